@@ -1,0 +1,116 @@
+package result
+
+import "time"
+
+// Evidence is what a spec saw.
+type Evidence struct {
+	Cells        []Cell        `json:"cells,omitempty"`
+	Certificates []Certificate `json:"certificates,omitempty"`
+	Conditions   []Condition   `json:"conditions,omitempty"`
+	Timings      []Timing      `json:"timings,omitempty"`
+	Notes        []string      `json:"notes,omitempty"`
+}
+
+// Expectation is what the contract says of a cell.
+type Expectation string
+
+// The expectations of a cell.
+const (
+	Open     Expectation = "open"
+	Closed   Expectation = "closed"
+	Unjudged Expectation = "unjudged"
+)
+
+// Verdict is what a probe showed.
+type Verdict string
+
+// The verdicts of a probe. NotListening is a real pod's miss of a port that it must serve.
+const (
+	Allowed      Verdict = "allowed"
+	Denied       Verdict = "denied"
+	NotListening Verdict = "not-listening"
+	Inconclusive Verdict = "inconclusive"
+)
+
+// Proof is the kind of evidence behind a verdict.
+type Proof string
+
+// The kinds of proof. Computed comes from reading policies in a dump: nothing was observed.
+const (
+	Answer           Proof = "answer"
+	PolicyDrop       Proof = "policy-drop"
+	ConfirmedTimeout Proof = "confirmed-timeout"
+	Computed         Proof = "computed"
+)
+
+// Cell is one connection: who dialled whom, what was expected and what happened.
+type Cell struct {
+	From End `json:"from"`
+	To   End `json:"to"`
+	// Port is the target's own port, such as "8443/TCP".
+	Port string `json:"port"`
+	// Service is the NAMESPACE/NAME that was dialled in place of the target's address.
+	Service  string      `json:"service,omitempty"`
+	Expected Expectation `json:"expected"`
+	// Verdict is empty for an unjudged cell, which is not probed.
+	Verdict Verdict `json:"verdict,omitempty"`
+	Proof   Proof   `json:"proof,omitempty"`
+	Millis  float64 `json:"millis,omitempty"`
+	Drop    *Drop   `json:"drop,omitempty"`
+	// Reason says why a cell is unjudged or inconclusive, or which policy decides a surprise.
+	Reason string `json:"reason,omitempty"`
+}
+
+// End is one side of a cell.
+type End struct {
+	// Party is the contract's name for it.
+	Party string `json:"party"`
+	// Name is NAMESPACE/POD, or the name of a node or host.
+	Name string `json:"name"`
+	Node string `json:"node,omitempty"`
+}
+
+// Drop is Cilium's report of a packet that it dropped.
+type Drop struct {
+	Node      string `json:"node"`
+	Direction string `json:"direction"`
+	Reason    string `json:"reason"`
+}
+
+// Surprising reports whether a cell has a firm verdict that goes against its expectation.
+func (c Cell) Surprising() bool {
+	switch c.Expected {
+	case Open:
+		return c.Verdict == Denied || c.Verdict == NotListening
+	case Closed:
+		return c.Verdict == Allowed
+	default:
+		return false
+	}
+}
+
+// Certificate is a certificate that was served or stored. It never holds a key.
+type Certificate struct {
+	// Source says where it was seen, such as a pod and port, or a Secret.
+	Source      string    `json:"source"`
+	DNSNames    []string  `json:"dnsNames,omitempty"`
+	NotBefore   time.Time `json:"notBefore"`
+	NotAfter    time.Time `json:"notAfter"`
+	Fingerprint string    `json:"fingerprint"`
+}
+
+// Condition is a status condition as it was read.
+type Condition struct {
+	// Object is KIND/NAME.
+	Object  string `json:"object"`
+	Type    string `json:"type"`
+	Status  string `json:"status"`
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Timing is how long the subject took to do something.
+type Timing struct {
+	What    string  `json:"what"`
+	Seconds float64 `json:"seconds"`
+}

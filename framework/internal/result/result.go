@@ -1,0 +1,107 @@
+// Package result is the one typed account of a run. Every report is rendered from it, and report.json stores it.
+package result
+
+import "time"
+
+// FormatVersion is the version of report.json that this build writes.
+const FormatVersion = 1
+
+// Run is everything that one run or audit found.
+type Run struct {
+	Version int       `json:"version"`
+	Started time.Time `json:"started"`
+	Seconds float64   `json:"seconds"`
+	// Dump is the audited path. It is empty when a cluster was judged.
+	Dump string `json:"dump,omitempty"`
+	// Strict makes advisory findings fail the run.
+	Strict bool `json:"strict,omitempty"`
+	// Interrupted is set when a signal ended the run before all specs had run.
+	Interrupted bool `json:"interrupted,omitempty"`
+	// Versions names what took part, such as wireproof, Kubernetes and Cilium.
+	Versions map[string]string `json:"versions,omitempty"`
+	Subjects []Subject         `json:"subjects,omitempty"`
+	// StandIns describes each part of the cluster that only imitates the real thing.
+	StandIns []string `json:"standIns,omitempty"`
+	// Bridge describes the API server bridge, when one is installed.
+	Bridge string `json:"bridge,omitempty"`
+	// Overrides lists each part of a contract that the user replaced.
+	Overrides []Override `json:"overrides,omitempty"`
+	// Notes holds warnings that belong to no one spec.
+	Notes []string `json:"notes,omitempty"`
+	// BadInput names each part of a dump that could not be read, with the cause.
+	BadInput []string `json:"badInput,omitempty"`
+	Steps    []Step   `json:"steps,omitempty"`
+	Specs    []Spec   `json:"specs"`
+}
+
+// Subject is an operator under test.
+type Subject struct {
+	// Suite is the suite that judges it, such as "kueue".
+	Suite string `json:"suite"`
+	// Name is "reference", "installed", "dump", or the base name of the user's image.
+	Name          string `json:"name"`
+	Image         string `json:"image,omitempty"`
+	Digest        string `json:"digest,omitempty"`
+	OperandImage  string `json:"operandImage,omitempty"`
+	OperandDigest string `json:"operandDigest,omitempty"`
+}
+
+// Override is one allowance, expected policy or name that replaced the contract's own.
+type Override struct {
+	Suite string `json:"suite"`
+	// Path is where it sits in the contract, such as "allow.api-server".
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Step is one timed piece of work outside the specs: set-up, a suite's process, or clean-up. Steps may overlap.
+type Step struct {
+	Name string `json:"name"`
+	// Start is in seconds after Run.Started.
+	Start   float64 `json:"start"`
+	Seconds float64 `json:"seconds"`
+	// Failure is the cause, when the step failed.
+	Failure string `json:"failure,omitempty"`
+}
+
+// Level says what a miss costs.
+type Level string
+
+// The levels of a requirement.
+const (
+	Required Level = "required"
+	Expected Level = "expected"
+	Advisory Level = "advisory"
+)
+
+// Outcome is how a spec ended.
+type Outcome string
+
+// The outcomes of a spec. A missed advisory is a finding: it fails only a strict run.
+const (
+	Passed    Outcome = "passed"
+	Missed    Outcome = "missed"
+	NotJudged Outcome = "inconclusive"
+	Skipped   Outcome = "skipped"
+)
+
+// Spec is the result of one spec. A requirement may have several.
+type Spec struct {
+	Suite string `json:"suite"`
+	ID    string `json:"id"`
+	// Name starts with the ID, and is the same in every run.
+	Name    string   `json:"name"`
+	Level   Level    `json:"level"`
+	Labels  []string `json:"labels,omitempty"`
+	Outcome Outcome  `json:"outcome"`
+	// Message explains any outcome but a pass. It may have several lines.
+	Message string `json:"message,omitempty"`
+	// Known is the reason given for this requirement in the known-issues file.
+	Known string `json:"known,omitempty"`
+	// Again is the command that repeats this spec.
+	Again   string  `json:"again,omitempty"`
+	Seconds float64 `json:"seconds"`
+	// Timeline is the spec's log. A pass has none.
+	Timeline string   `json:"timeline,omitempty"`
+	Evidence Evidence `json:"evidence,omitzero"`
+}

@@ -1,0 +1,59 @@
+package result
+
+import "slices"
+
+// Exit statuses of the command.
+const (
+	StatusPassed    = 0
+	StatusMissed    = 1
+	StatusBadInput  = 2
+	StatusNotJudged = 3
+)
+
+// Fails reports whether a spec is a miss that fails the run.
+func (r Run) Fails(spec Spec) bool {
+	return spec.Outcome == Missed && spec.Known == "" && (spec.Level != Advisory || r.Strict)
+}
+
+// FailedSteps returns the steps that ended in failure.
+func (r Run) FailedSteps() []Step {
+	return slices.DeleteFunc(slices.Clone(r.Steps), func(step Step) bool { return step.Failure == "" })
+}
+
+// StaleKnownIssues returns the IDs that the known-issues file lists although all their specs that ran passed.
+func (r Run) StaleKnownIssues() []string {
+	var stale []string
+	for _, spec := range r.Specs {
+		stillOpen := func(other Spec) bool {
+			return other.ID == spec.ID && (other.Outcome == Missed || other.Outcome == NotJudged)
+		}
+		if spec.Known != "" && spec.Outcome == Passed && !slices.Contains(stale, spec.ID) && !slices.ContainsFunc(r.Specs, stillOpen) {
+			stale = append(stale, spec.ID)
+		}
+	}
+	return stale
+}
+
+// EnvironmentSuite shows that the cluster is fit to judge on. It judges no subject.
+const EnvironmentSuite = "environment"
+
+// Status is the command's exit status for this run.
+func (r Run) Status() int {
+	inconclusive := func(spec Spec) bool { return spec.Outcome == NotJudged }
+	judgesSubject := func(spec Spec) bool {
+		return spec.Suite != EnvironmentSuite && (spec.Outcome == Passed || spec.Outcome == Missed)
+	}
+	onlyEnvironment := len(r.Subjects) == 0 && len(r.Specs) > 0 && r.Dump == ""
+	switch {
+	case slices.ContainsFunc(r.Specs, r.Fails):
+		return StatusMissed
+	case len(r.BadInput) > 0:
+		return StatusBadInput
+	case r.Interrupted, len(r.FailedSteps()) > 0, slices.ContainsFunc(r.Specs, inconclusive):
+		return StatusNotJudged
+	case onlyEnvironment, slices.ContainsFunc(r.Specs, judgesSubject):
+		return StatusPassed
+	default:
+		return StatusNotJudged
+	}
+}
