@@ -1,0 +1,115 @@
+package netpol
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// Selects reports whether a selector matches a set of labels.
+func Selects(selector *metav1.LabelSelector, labels map[string]string) bool {
+	return selects(selector, func(key string) (string, bool) {
+		value, present := labels[key]
+		return value, present
+	})
+}
+
+// SelectsNamespace is Selects with the name label that every namespace has.
+func SelectsNamespace(selector *metav1.LabelSelector, name string, labels map[string]string) bool {
+	return selects(selector, func(key string) (string, bool) {
+		if key == corev1.LabelMetadataName {
+			return name, true
+		}
+		value, present := labels[key]
+		return value, present
+	})
+}
+
+// selects avoids metav1.LabelSelectorAsSelector, which validates every term
+// with regular expressions on each call.
+func selects(selector *metav1.LabelSelector, lookup func(string) (string, bool)) bool {
+	for key, want := range selector.MatchLabels {
+		if value, present := lookup(key); !present || value != want {
+			return false
+		}
+	}
+	for _, term := range selector.MatchExpressions {
+		if !termValues(term).admits(lookup(term.Key)) {
+			return false
+		}
+	}
+	return true
+}
+
+// PortMatches reports whether one port of a rule covers a port of a
+// destination that declares the given container ports.
+func PortMatches(rule networkingv1.NetworkPolicyPort, declared []corev1.ContainerPort, port int32, protocol corev1.Protocol) bool {
+	if Protocol(rule) != protocol {
+		return false
+	}
+	if name, named := PortName(rule); named {
+		return slices.ContainsFunc(declared, func(p corev1.ContainerPort) bool {
+			return p.Name == name && p.ContainerPort == port && cmp.Or(p.Protocol, corev1.ProtocolTCP) == protocol
+		})
+	}
+	first, last := portRange(rule)
+	return first <= port && port <= last
+}
+
+// Protocol returns the protocol of a rule's port, TCP by default.
+func Protocol(port networkingv1.NetworkPolicyPort) corev1.Protocol {
+	if port.Protocol == nil {
+		return corev1.ProtocolTCP
+	}
+	return *port.Protocol
+}
+
+// PortName returns the name of a rule's port, if it is given by name.
+func PortName(port networkingv1.NetworkPolicyPort) (name string, named bool) {
+	if port.Port == nil || port.Port.Type != intstr.String {
+		return "", false
+	}
+	return port.Port.StrVal, true
+}
+
+const maxPort = 65535
+
+// portRange returns the numbers that a port which is not named covers.
+func portRange(port networkingv1.NetworkPolicyPort) (first, last int32) {
+	switch {
+	case port.Port == nil:
+		return 1, maxPort
+	case port.EndPort == nil:
+		return port.Port.IntVal, port.Port.IntVal
+	default:
+		return port.Port.IntVal, *port.EndPort
+	}
+}
+
+func peerMatches(peer networkingv1.NetworkPolicyPeer, policyNamespace string, e Endpoint) bool {
+	switch {
+	case peer.IPBlock != nil:
+		return blockContains(peer.IPBlock, e.IP)
+	case !e.onPodNetwork():
+		return false
+	case peer.PodSelector != nil && !Selects(peer.PodSelector, e.Labels):
+		return false
+	case peer.NamespaceSelector != nil:
+		return SelectsNamespace(peer.NamespaceSelector, e.Namespace, e.NamespaceLabels)
+	default:
+		return peer.PodSelector != nil && e.Namespace == policyNamespace
+	}
+}
+
+func blockContains(block *networkingv1.IPBlock, address netip.Addr) bool {
+	contains := func(cidr string) bool {
+		prefix, err := netip.ParsePrefix(cidr)
+		return err == nil && prefix.Contains(address)
+	}
+	return contains(block.CIDR) && !slices.ContainsFunc(block.Except, contains)
+}

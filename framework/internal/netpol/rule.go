@@ -1,0 +1,68 @@
+package netpol
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	networkingv1 "k8s.io/api/networking/v1"
+)
+
+// Rule is an ingress or an egress rule. No peers means every peer, and no
+// ports means every port.
+type Rule struct {
+	Direction networkingv1.PolicyType
+	// Index is the rule's place in the policy's ingress or egress list.
+	Index int
+	Peers []networkingv1.NetworkPolicyPeer
+	Ports []networkingv1.NetworkPolicyPort
+}
+
+// String names the rule, as in "ingress rule 0".
+func (r Rule) String() string {
+	return fmt.Sprintf("%s rule %d", lower(r.Direction), r.Index)
+}
+
+// Rules returns the rules in force: those of the directions that spec isolates.
+func Rules(spec *networkingv1.NetworkPolicySpec) []Rule {
+	var rules []Rule
+	if Isolates(spec, networkingv1.PolicyTypeIngress) {
+		for i, rule := range spec.Ingress {
+			rules = append(rules, Rule{networkingv1.PolicyTypeIngress, i, rule.From, rule.Ports})
+		}
+	}
+	if Isolates(spec, networkingv1.PolicyTypeEgress) {
+		for i, rule := range spec.Egress {
+			rules = append(rules, Rule{networkingv1.PolicyTypeEgress, i, rule.To, rule.Ports})
+		}
+	}
+	return rules
+}
+
+// Isolates reports whether spec restricts its pods in the given direction.
+func Isolates(spec *networkingv1.NetworkPolicySpec, direction networkingv1.PolicyType) bool {
+	return slices.Contains(policyTypes(spec), direction)
+}
+
+// policyTypes applies the API server's default.
+func policyTypes(spec *networkingv1.NetworkPolicySpec) []networkingv1.PolicyType {
+	switch {
+	case len(spec.PolicyTypes) > 0:
+		return spec.PolicyTypes
+	case len(spec.Egress) > 0:
+		return []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress}
+	default:
+		return []networkingv1.PolicyType{networkingv1.PolicyTypeIngress}
+	}
+}
+
+func lower(direction networkingv1.PolicyType) string {
+	return strings.ToLower(string(direction))
+}
+
+func preposition(direction networkingv1.PolicyType) string {
+	if direction == networkingv1.PolicyTypeIngress {
+		return "from"
+	}
+	return "to"
+}
