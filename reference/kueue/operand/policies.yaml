@@ -1,0 +1,119 @@
+# Applied from the top and removed from the bottom. The API server's policy must stay first:
+# any other egress policy that selects the operator would, alone, cut it off.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: kueue-allow-egress-kube-apiserver
+  namespace: openshift-kueue-operator
+spec:
+  podSelector:
+    matchLabels: {app.openshift.io/name: kueue}
+  policyTypes: [Egress]
+  egress:
+    - ports:
+        - {protocol: TCP, port: 6443}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: kueue-allow-egress-cluster-dns
+  namespace: openshift-kueue-operator
+spec:
+  podSelector:
+    matchLabels: {app.openshift.io/name: kueue}
+  policyTypes: [Egress]
+  egress:
+    - ports:
+        - {protocol: TCP, port: dns-tcp}
+        - {protocol: UDP, port: dns}
+      to:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: openshift-dns}
+          podSelector:
+            matchLabels: {dns.operator.openshift.io/daemonset-dns: default}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: kueue-allow-ingress-egress-metrics
+  namespace: openshift-kueue-operator
+spec:
+  podSelector:
+    matchLabels: {app.openshift.io/name: kueue}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - ports:
+        - {protocol: TCP, port: 8443}
+      from:
+        - namespaceSelector:
+            matchLabels: {openshift.io/cluster-monitoring: "true"}
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: openshift-monitoring}
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: openshift-user-workload-monitoring}
+  egress:
+    - ports:
+        - {protocol: TCP, port: 8443}
+      to:
+        - namespaceSelector:
+            matchLabels: {openshift.io/cluster-monitoring: "true"}
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: openshift-monitoring}
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: openshift-user-workload-monitoring}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: kueue-allow-ingress-egress-visibility
+  namespace: openshift-kueue-operator
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: kueue}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - ports:
+        - {protocol: TCP, port: visibility}
+      from:
+        - namespaceSelector: {}
+  egress:
+    - ports:
+        - {protocol: TCP, port: visibility}
+      to:
+        - namespaceSelector: {}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: kueue-allow-ingress-egress-webhook
+  namespace: openshift-kueue-operator
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: kueue}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - ports:
+        - {protocol: TCP, port: webhook-server}
+      from:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: openshift-kube-apiserver}
+          podSelector:
+            matchLabels: {app: openshift-kube-apiserver}
+  egress:
+    - ports:
+        - {protocol: TCP, port: webhook-server}
+      to:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: openshift-kube-apiserver}
+          podSelector:
+            matchLabels: {app: openshift-kube-apiserver}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: kueue-deny-all
+  namespace: openshift-kueue-operator
+spec:
+  podSelector:
+    matchLabels: {app.openshift.io/name: kueue}
+  policyTypes: [Ingress, Egress]
