@@ -13,9 +13,16 @@ type grant struct {
 	port *networkingv1.NetworkPolicyPort
 }
 
-func grants(spec *networkingv1.NetworkPolicySpec, direction networkingv1.PolicyType) []grant {
+// Within reports whether the rules of r's direction among others, taken
+// together, allow all that r does. All must be of one namespace.
+func (r Rule) Within(others []Rule) bool {
+	granted := grants(others, r.Direction)
+	return !slices.ContainsFunc(grants([]Rule{r}, r.Direction), func(g grant) bool { return !g.within(granted) })
+}
+
+func grants(rules []Rule, direction networkingv1.PolicyType) []grant {
 	var all []grant
-	for _, rule := range Rules(spec) {
+	for _, rule := range rules {
 		if rule.Direction != direction {
 			continue
 		}

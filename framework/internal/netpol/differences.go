@@ -24,7 +24,7 @@ func Differences(want, got networkingv1.NetworkPolicySpec) []string {
 		case has && !wanted:
 			lines = append(lines, fmt.Sprintf("has the extra policy type %s", direction))
 		}
-		wantGrants, gotGrants := grants(&want, direction), grants(&got, direction)
+		wantGrants, gotGrants := grants(Rules(&want), direction), grants(Rules(&got), direction)
 		lines = append(lines, uncovered("does not allow", direction, wantGrants, gotGrants)...)
 		lines = append(lines, uncovered("also allows", direction, gotGrants, wantGrants)...)
 	}

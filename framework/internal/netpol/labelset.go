@@ -62,6 +62,11 @@ func (s valueSet) intersect(other valueSet) valueSet {
 // hold may have any value or none.
 type labelSet map[string]valueSet
 
+// Overlap reports whether some set of labels matches both selectors.
+func Overlap(a, b *metav1.LabelSelector) bool {
+	return !labelSet{}.require("", a).require("", b).empty()
+}
+
 // require narrows the set by a selector, whose keys get the prefix.
 func (s labelSet) require(prefix string, selector *metav1.LabelSelector) labelSet {
 	if selector == nil {

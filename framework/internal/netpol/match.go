@@ -113,3 +113,24 @@ func blockContains(block *networkingv1.IPBlock, address netip.Addr) bool {
 	}
 	return contains(block.CIDR) && !slices.ContainsFunc(block.Except, contains)
 }
+
+// NeedsNamespaceLabels reports whether a namespace selector looks at more than
+// the namespace's name.
+func NeedsNamespaceLabels(selector *metav1.LabelSelector) bool {
+	for key := range (labelSet{}).require("", selector) {
+		if key != corev1.LabelMetadataName {
+			return true
+		}
+	}
+	return false
+}
+
+// NamedNamespaces returns the only namespaces that a selector can match, if it
+// lists them by name.
+func NamedNamespaces(selector *metav1.LabelSelector) (names []string, listed bool) {
+	values := labelSet{}.require("", selector).values(corev1.LabelMetadataName)
+	if values.inverted {
+		return nil, false
+	}
+	return values.listed, true
+}
