@@ -1,0 +1,63 @@
+package dump
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func TestInputAsPeopleHaveIt(t *testing.T) {
+	a, b := pod("shop", "a"), pod("shop", "b")
+	both := a + "---\n" + b
+	const jsonA = `{"apiVersion":"v1","kind":"Pod","metadata":{"namespace":"shop","name":"a"}}`
+	jsonB := strings.Replace(jsonA, `"a"`, `"b"`, 1)
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(both)
+	must(t, err)
+	for name, text := range map[string]string{
+		"CRLF":            strings.ReplaceAll(both, "\n", "\r\n"),
+		"a BOM":           "\uFEFF---\n" + both,
+		"UTF-16":          utf16,
+		"empty documents": "---\n---\n# nothing\n---\n" + both + "--- # the end\n\n",
+		"duplicates":      both + "---\n" + a,
+		"other data":      both + "---\nreplicas: 2\n---\n[1]\n---\napiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n",
+		"a JSON stream":   "\uFEFF" + jsonA + "\n" + jsonB,
+		"a List":          `{"apiVersion":"v1","kind":"List","items":[` + jsonB + "," + jsonA + `]}`,
+		"a typed list":    "apiVersion: v1\nkind: PodList\nitems:\n- metadata: {namespace: shop, name: a}\n- metadata: {namespace: shop, name: b}\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := readText(t, text)
+			if got := podNames(t, d); got != "shop/a shop/b" || len(d.Unreadable()) > 0 {
+				t.Errorf("pods %q, unreadable %q", got, d.Unreadable())
+			}
+		})
+	}
+}
+
+func TestABadFileIsNamedAndTheRestRead(t *testing.T) {
+	b := pod("shop", "b")
+	pasted := func(text string) string { return strings.ReplaceAll(text, "\n", " ") }
+	for _, tc := range []struct{ name, text, cause, pods string }{
+		{"a paste", pasted(b), "line breaks were lost", "shop/a"},
+		{"a paste after a separator", pasted("---\n" + b), "line breaks were lost", "shop/a"},
+		{"a paste after a comment", pasted("# a pod\n" + b), "line breaks were lost", "shop/a"},
+		{"one bad document", "a: [\n---\n" + b, "document 1: error converting YAML", "shop/a shop/b"},
+		{"cut-off JSON", `{"apiVersion": "v1", "items": [`, "unexpected EOF", "shop/a"},
+		{"bad JSON later on", `{} {} {"a": ]`, "document 3", "shop/a"},
+		{"a cut-off List", "apiVersion: v1\nitems:\n- kind: Pod\n", "no kind", "shop/a"},
+		{"files joined by cat", pod("shop", "c") + b, `no "---" line`, "shop/a shop/b"},
+		{"a field of the wrong type", b + "spec: {hostNetwork: 3}\n", "hostNetwork", "shop/a"},
+		{"no name", "apiVersion: v1\nkind: Pod\n", "no name", "shop/a"},
+		{"binary", "\x00\x1b[31m", "control characters", "shop/a"},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			d := readPath(t, files{"bad.yaml": tc.text, "good.yml": pod("shop", "a")}.folder(t))
+			if got := d.Unreadable(); len(got) != 1 || !strings.HasPrefix(got[0], "bad.yaml: ") || !strings.Contains(got[0], tc.cause) {
+				t.Errorf("unreadable %q, want bad.yaml with %q", got, tc.cause)
+			}
+			if got := podNames(t, d); got != tc.pods {
+				t.Errorf("pods %q, want %q", got, tc.pods)
+			}
+		})
+	}
+}
