@@ -36,6 +36,9 @@ func TestInputAsPeopleHaveIt(t *testing.T) {
 
 func TestABadFileIsNamedAndTheRestRead(t *testing.T) {
 	b := pod("shop", "b")
+	policy := func(spec string) string {
+		return "apiVersion: networking.k8s.io/v1\nkind: NetworkPolicy\nmetadata: {name: p}\nspec: {" + spec + "}"
+	}
 	pasted := func(text string) string { return strings.ReplaceAll(text, "\n", " ") }
 	for _, tc := range []struct{ name, text, cause, pods string }{
 		{"a paste", pasted(b), "line breaks were lost", "shop/a"},
@@ -48,6 +51,11 @@ func TestABadFileIsNamedAndTheRestRead(t *testing.T) {
 		{"files joined by cat", pod("shop", "c") + b, `no "---" line`, "shop/a shop/b"},
 		{"a field of the wrong type", b + "spec: {hostNetwork: 3}\n", "hostNetwork", "shop/a"},
 		{"no name", "apiVersion: v1\nkind: Pod\n", "no name", "shop/a"},
+		{"a policy type in lower case", policy(`policyTypes: [ingress]`), `"ingress" is not Ingress`, "shop/a"},
+		{"a protocol in lower case", policy(`ingress: [{ports: [{protocol: tcp}]}]`), `ingress rule 0: protocol "tcp"`, "shop/a"},
+		{"a quoted port", policy(`ingress: [{ports: [{port: "80"}]}]`), `port "80"`, "shop/a"},
+		{"an unknown operator", policy(`podSelector: {matchExpressions: [{key: k, operator: in}]}`), `"in" is not a valid`, "shop/a"},
+		{"an address for a CIDR", policy(`egress: [{to: [{ipBlock: {cidr: 10.0.0.1}}]}]`), "not a CIDR", "shop/a"},
 		{"binary", "\x00\x1b[31m", "control characters", "shop/a"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -126,7 +127,14 @@ func decodable(gvk schema.GroupVersionKind, data []byte) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(data, typed)
+	if err := json.Unmarshal(data, typed); err != nil {
+		return err
+	}
+	// What a cluster has stored is a fact to judge, valid or not.
+	if policy, isPolicy := typed.(*networkingv1.NetworkPolicy); isPolicy && policy.UID == "" {
+		return validatePolicy(&policy.Spec)
+	}
+	return nil
 }
 
 // encodeRedactedValues turns a stand-in such as "1679 bytes long" into base64,
