@@ -1,0 +1,186 @@
+package report
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/xml"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2/reporters"
+
+	"github.com/wireproof/wireproof/framework/internal/result"
+)
+
+const (
+	setupSuite = "setup"
+	setupFile  = "junit_" + setupSuite + ".xml"
+
+	headlineLimit = 300
+	// A case that is not red gets less room, so that a green file stays small.
+	calmTextLimit = 4 << 10
+	redTextLimit  = 64 << 10
+)
+
+var unsafeInFileName = regexp.MustCompile(`[^a-z0-9_-]+`)
+
+// junitFile names a suite's file. A name that has to be changed gains a hash, so that no two suites share a file.
+func junitFile(suite string) string {
+	name := unsafeInFileName.ReplaceAllString(strings.ToLower(suite), "-")
+	name = name[:min(len(name), 64)]
+	if name != suite || name == setupSuite || name == "" {
+		hash := sha256.Sum256([]byte(suite))
+		name = fmt.Sprintf("%s.%x", name, hash[:4])
+	}
+	return "junit_" + name + ".xml"
+}
+
+func (s suite) renderJUnit(run result.Run) ([]byte, error) {
+	name := s.Name
+	subjects := slices.DeleteFunc(slices.Clone(run.Subjects), func(subject result.Subject) bool { return subject.Suite != s.Name })
+	for _, subject := range subjects {
+		name += " (" + subject.Name + ")"
+	}
+	stale := run.StaleKnownIssues()
+	var cases []reporters.JUnitTestCase
+	var seconds float64
+	for _, spec := range s.Specs {
+		testCase := specCase(spec)
+		if spec.Standing == passed && slices.Contains(stale, spec.ID) {
+			testCase.SystemOut = staleNotice(spec.ID)
+		}
+		cases = append(cases, testCase)
+		seconds += spec.Seconds
+	}
+	return encodeJUnit(run, reporters.JUnitTestSuite{Name: name, Time: seconds, Properties: runProperties(run, subjects), TestCases: cases})
+}
+
+func specCase(spec judgedSpec) reporters.JUnitTestCase {
+	testCase := reporters.JUnitTestCase{Name: spec.Name, Time: spec.Seconds, Properties: &reporters.JUnitProperties{}}
+	addProperty(testCase.Properties, "id", spec.ID)
+	addProperty(testCase.Properties, "level", string(spec.Level))
+	addProperty(testCase.Properties, "outcome", string(spec.Outcome))
+	addProperty(testCase.Properties, "labels", strings.Join(spec.Labels, ","))
+	addProperty(testCase.Properties, "known", spec.Known)
+
+	headline := clip(cmp.Or(firstLine(spec.Message), spec.Standing.Name), headlineLimit)
+	body := func(limit int) string {
+		return paragraphs(cmp.Or(excerpt(spec.Message, limit), headline), prefixed("again: ", spec.Again))
+	}
+	switch spec.Standing {
+	case missed:
+		testCase.Failure = &reporters.JUnitFailure{Message: headline, Type: "missed", Description: body(redTextLimit)}
+		testCase.SystemErr = excerpt(spec.Timeline, redTextLimit)
+	case inconclusive:
+		testCase.Error = &reporters.JUnitError{Message: headline, Type: "inconclusive", Description: body(redTextLimit)}
+		testCase.SystemErr = excerpt(spec.Timeline, redTextLimit)
+	case finding:
+		testCase.Skipped = &reporters.JUnitSkipped{Message: "advisory finding: " + headline}
+		testCase.SystemOut = body(calmTextLimit)
+	case known:
+		testCase.Skipped = &reporters.JUnitSkipped{Message: "known issue: " + clip(oneLine(spec.Known), headlineLimit)}
+		testCase.SystemOut = body(calmTextLimit)
+	case skipped:
+		testCase.Skipped = &reporters.JUnitSkipped{Message: headline}
+	}
+	return testCase
+}
+
+// renderSetupJUnit covers every way in which a run can end badly with no spec being red.
+func renderSetupJUnit(run result.Run) ([]byte, error) {
+	var cases []reporters.JUnitTestCase
+	add := func(name string, seconds float64, kind, failure string) {
+		testCase := reporters.JUnitTestCase{Name: name, Time: seconds}
+		if failure != "" {
+			testCase.Error = &reporters.JUnitError{
+				Message: clip(firstLine(failure), headlineLimit), Type: kind, Description: excerpt(failure, redTextLimit),
+			}
+		}
+		cases = append(cases, testCase)
+	}
+	for _, step := range run.Steps {
+		add(step.Name, step.Seconds, "step-failed", step.Failure)
+	}
+	var interruption, noVerdict string
+	if run.Interrupted {
+		interruption = "a signal ended the run before all specs had run"
+	}
+	if nothingJudged(run) {
+		noVerdict = "no spec passed or missed on a subject"
+	}
+	add("the input is readable", 0, "bad-input", strings.Join(run.BadInput, "\n"))
+	add("the run is not interrupted", 0, "interrupted", interruption)
+	add("something is judged", 0, "nothing-judged", noVerdict)
+	return encodeJUnit(run, reporters.JUnitTestSuite{
+		Name: setupSuite, Time: run.Seconds, Properties: runProperties(run, run.Subjects), TestCases: cases,
+	})
+}
+
+func runProperties(run result.Run, subjects []result.Subject) reporters.JUnitProperties {
+	var properties reporters.JUnitProperties
+	for _, subject := range subjects {
+		addProperty(&properties, "subject."+subject.Suite, subject.Name)
+		addProperty(&properties, "image."+subject.Suite, subject.Image)
+		addProperty(&properties, "digest."+subject.Suite, subject.Digest)
+	}
+	for _, name := range slices.Sorted(maps.Keys(run.Versions)) {
+		addProperty(&properties, "version."+name, run.Versions[name])
+	}
+	for _, override := range run.Overrides {
+		addProperty(&properties, "override."+override.Suite+"."+override.Path, cmp.Or(override.Reason, "no reason given"))
+	}
+	addProperty(&properties, "bridge", run.Bridge)
+	addProperty(&properties, "dump", run.Dump)
+	return properties
+}
+
+func addProperty(to *reporters.JUnitProperties, name, value string) {
+	if value != "" {
+		to.Properties = append(to.Properties, reporters.JUnitProperty{Name: name, Value: clip(value, headlineLimit)})
+	}
+}
+
+// encodeJUnit fills in what follows from the suite's cases.
+func encodeJUnit(run result.Run, suite reporters.JUnitTestSuite) ([]byte, error) {
+	suite.Name, suite.Package, suite.Tests = oneLine(suite.Name), "wireproof", len(suite.TestCases)
+	suite.Time, suite.Timestamp = toMilliseconds(suite.Time), run.Started.UTC().Format("2006-01-02T15:04:05")
+	uses := map[string]int{}
+	for i := range suite.TestCases {
+		testCase := &suite.TestCases[i]
+		// Prow shows a name that both passes and fails as a flake, not as a failure.
+		uses[testCase.Name]++
+		if n := uses[testCase.Name]; n > 1 {
+			testCase.Name += fmt.Sprintf(" #%d", n)
+		}
+		// Jenkins takes all before the last dot as the package.
+		testCase.Classname = suite.Package + "." + strings.ReplaceAll(suite.Name, ".", "_")
+		testCase.Time = toMilliseconds(testCase.Time)
+		switch {
+		case testCase.Failure != nil:
+			testCase.Status = "failed"
+			suite.Failures++
+		case testCase.Error != nil:
+			testCase.Status = "error"
+			suite.Errors++
+		case testCase.Skipped != nil:
+			testCase.Status = "skipped"
+			suite.Skipped++
+		default:
+			testCase.Status = "passed"
+		}
+	}
+	content, err := xml.MarshalIndent(reporters.JUnitTestSuites{
+		Tests: suite.Tests, Disabled: suite.Skipped, Errors: suite.Errors, Failures: suite.Failures, Time: suite.Time,
+		TestSuites: []reporters.JUnitTestSuite{suite},
+	}, "", "  ")
+	return slices.Concat([]byte(xml.Header), content, []byte("\n")), err
+}
+
+// toMilliseconds rounds, because a smaller number would be written with an exponent.
+func toMilliseconds(seconds float64) float64 {
+	return math.Round(seconds*1000) / 1000
+}

@@ -1,0 +1,24 @@
+package report_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/wireproof/wireproof/framework/internal/result"
+)
+
+func TestJobSummary(t *testing.T) {
+	run := runOf(spec("K-1", result.Advisory, result.Missed), spec("K-2", result.Required, result.Missed))
+	wantInOrder(t, written(t, run)["summary.md"], "## ✕ wireproof: Failed", "exit status 1", "- Suite `kueue`: 1 missed, 1 finding",
+		"own reference operator", "Missed (1)", "`K-2 holds`\n\n    why K-2\n", "    again: wireproof run --focus K-2", "Findings (1)")
+}
+
+func TestClusterTextStaysTextInTheJobSummary(t *testing.T) {
+	span := regexp.MustCompile("```` .* ````")
+	for line := range strings.Lines(written(t, saying(t, "``` <img>\n\n# <img>\r<img>"))["summary.md"]) {
+		if !strings.HasPrefix(line, "    ") && strings.Contains(span.ReplaceAllString(line, ""), "<img") || strings.Contains(line, "\r") {
+			t.Errorf("markup in %q", line)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+// Package report renders the result of a run: JUnit, JSON, a page, a job summary and a terminal summary.
+package report
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/wireproof/wireproof/framework/internal/result"
+)
+
+const (
+	jsonFile     = "report.json"
+	pageFile     = "index.html"
+	markdownFile = "summary.md"
+)
+
+// Directory is where reports go: the flag's value, else $ARTIFACTS, else $ARTIFACT_DIR, else "reports".
+func Directory(flag string) string {
+	return cmp.Or(flag, os.Getenv("ARTIFACTS"), os.Getenv("ARTIFACT_DIR"), "reports")
+}
+
+// Write creates dir and writes every report into it. One that cannot be written does not stop the others.
+func Write(dir string, run result.Run) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return fmt.Errorf("creating the report folder: %w", err)
+	}
+	run = sanitised(run)
+	problems := []error{removeStaleJUnit(dir, run)}
+	write := func(name string, render func(result.Run) ([]byte, error)) {
+		content, err := render(run)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name), content, 0o644)
+		}
+		if err != nil {
+			problems = append(problems, fmt.Errorf("writing %s: %w", name, err))
+		}
+	}
+	write(jsonFile, renderJSON)
+	write(setupFile, renderSetupJUnit)
+	for _, suite := range suites(run) {
+		write(junitFile(suite.Name), suite.renderJUnit)
+	}
+	write(pageFile, renderPage)
+	write(markdownFile, renderMarkdown)
+	return errors.Join(problems...)
+}
+
+// removeStaleJUnit keeps a dashboard from reading an earlier run's suites as part of this one.
+func removeStaleJUnit(dir string, run result.Run) error {
+	earlier, err := Read(filepath.Join(dir, jsonFile))
+	if err != nil {
+		return nil // Without an earlier report, no file here is known to be ours.
+	}
+	stale := map[string]bool{}
+	for _, spec := range earlier.Specs {
+		stale[spec.Suite] = true
+	}
+	for _, spec := range run.Specs {
+		delete(stale, spec.Suite)
+	}
+	var problems []error
+	for suite := range stale {
+		if err := os.Remove(filepath.Join(dir, junitFile(suite))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			problems = append(problems, fmt.Errorf("removing an earlier run's report: %w", err))
+		}
+	}
+	return errors.Join(problems...)
+}

@@ -1,0 +1,105 @@
+package report_test
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/wireproof/wireproof/framework/internal/report"
+	"github.com/wireproof/wireproof/framework/internal/result"
+)
+
+func TestDirectory(t *testing.T) {
+	for _, test := range []struct{ flag, artifacts, artifactDir, want string }{
+		{"a", "b", "c", "a"}, {"", "b", "c", "b"}, {"", "", "c", "c"}, {"", "", "", "reports"},
+	} {
+		t.Setenv("ARTIFACTS", test.artifacts)
+		t.Setenv("ARTIFACT_DIR", test.artifactDir)
+		if got := report.Directory(test.flag); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
+
+func TestWriteRemovesOnlyItsOwnStaleFiles(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "junit_other.xml"), nil, 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "report.json"), []byte(`{"version": 1, "specs": [{"suite": "other"}]}`), 0o600))
+	must(t, report.Write(dir, runOf(inSuite("kueue"), inSuite("maas"), inSuite("My/Contract"))))
+	must(t, report.Write(dir, runOf(inSuite("kueue"))))
+	want := []string{"index.html", "junit_kueue.xml", "junit_other.xml", "junit_setup.xml", "report.json", "summary.md"}
+	if got := slices.Sorted(maps.Keys(filesIn(t, dir))); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestEverySuiteHasItsOwnFileInsideTheFolder(t *testing.T) {
+	names := []string{"../../x", "/../x", "a/b", `a\b`, "a-b", "A-b", "setup", "", "..", "é", strings.Repeat("x", 300)}
+	var run result.Run
+	for _, name := range names {
+		run.Specs = append(run.Specs, inSuite(name))
+	}
+	files := map[string]bool{}
+	for name := range written(t, run) {
+		files[strings.ToLower(name)] = true // Some file systems ignore case.
+	}
+	if want := len(names) + 4; len(files) != want {
+		t.Errorf("want %d files, got %v", want, files)
+	}
+}
+
+func TestOneUnwritableReportDoesNotStopTheOthers(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.Mkdir(filepath.Join(dir, "report.json"), 0o700))
+	if err := report.Write(dir, runOf()); err == nil || !strings.Contains(err.Error(), "writing report.json") {
+		t.Errorf("got error %v", err)
+	}
+	_, err := os.Stat(filepath.Join(dir, "index.html"))
+	must(t, err)
+}
+
+// The fixture stands for reports that users have kept. Never edit it: add one for each new version.
+func TestVersion1OpensWhole(t *testing.T) {
+	run, err := report.Read(fixturePath)
+	must(t, err)
+	stored, err := os.ReadFile(fixturePath)
+	must(t, err)
+	var want, got map[string]any
+	must(t, json.Unmarshal(stored, &want))
+	must(t, json.Unmarshal([]byte(written(t, run)["report.json"]), &got))
+	want["version"] = float64(result.FormatVersion)
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got\n%v\nwant\n%v", got, want)
+	}
+}
+
+func TestAnEmptyRunReadsBack(t *testing.T) {
+	dir := t.TempDir()
+	must(t, report.Write(dir, result.Run{}))
+	run, err := report.Read(filepath.Join(dir, "report.json"))
+	if err != nil || run.Version != result.FormatVersion || run.Specs == nil {
+		t.Errorf("got %+v, %v", run, err)
+	}
+}
+
+func TestReadNamesWhatIsWrong(t *testing.T) {
+	for content, want := range map[string]string{
+		`{"specs": []}`:                      "no format version",
+		`{"version": 999, "specs": "moved"}`: "format version 999",
+		`{"version": 1}`:                     `needs "started" and "specs"`,
+		`{"version": 1, "sta`:                "not a wireproof report",
+		`[]`:                                 "not a wireproof report",
+		`{"version": 1, "started": "2026-03-04T05:06:07Z", "specs": 3}`: "damaged",
+	} {
+		path := filepath.Join(t.TempDir(), "report.json")
+		must(t, os.WriteFile(path, []byte(content), 0o600))
+		if _, err := report.Read(path); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
+			t.Errorf("%s: got %v, want %q and the path", content, err, want)
+		}
+	}
+}

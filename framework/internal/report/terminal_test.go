@@ -1,0 +1,111 @@
+package report_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/wireproof/wireproof/framework/internal/result"
+)
+
+func TestSummary(t *testing.T) {
+	run := runOf(
+		probing(result.Passed,
+			cell("a", "b", "1/TCP", result.Closed, result.Denied, result.ConfirmedTimeout),
+			cell("a", "b", "2/TCP", result.Closed, result.Denied, result.PolicyDrop),
+			cell("a", "b", "3/TCP", result.Closed, result.Denied, result.PolicyDrop),
+			cell("a", "b", "4/TCP", result.Open, result.Allowed, result.Answer)),
+		spec("K-2", result.Required, result.Missed),
+		spec("K-3", result.Advisory, result.Missed),
+		knownAs("soon", spec("K-4", result.Required, result.Missed)),
+		knownAs("soon", spec("K-5", result.Required, result.Passed)),
+	)
+	run.Bridge = "nodes may reach 9443"
+	run.Steps = []result.Step{{Name: "clean up", Failure: "no engine"}}
+	run.Overrides = []result.Override{{Suite: "kueue", Path: "allow.dns", Reason: "our resolver"}}
+	want := `FAILED in 1 min 00 s: 1 step failed; 2 passed, 1 missed, 1 finding, 1 known issue
+  kueue        2 passed, 1 missed, 1 finding, 1 known issue
+Subject of kueue: reference (wireproof's own reference operator)
+
+Failed steps (1)
+  ✕ clean up
+    | no engine
+Missed (1)
+  ✕ K-2 holds
+    | why K-2
+    | more on K-2
+    again: wireproof run --focus K-2
+Stale known issues (1)
+  △ K-5 passes now: remove it from the known-issues file
+Findings (1)
+  △ K-3 holds
+    | why K-3 …
+Known issues (1)
+  △ K-4 holds
+    | known: soon …
+Overrides (1)
+  ○ kueue allow.dns: our resolver
+
+Bridge: nodes may reach 9443
+Denials: 2 by a policy drop; 1 by a confirmed timeout
+Reports: out (open index.html)
+`
+	if got := summary(run); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestSummaryLeadsWithTheVerdict(t *testing.T) {
+	pass := []result.Spec{inSuite("kueue")}
+	for want, run := range map[string]result.Run{
+		"PASSED in 2.0 s: 1 passed":                        {Specs: pass},
+		"NOT JUDGED in 2.0 s: no subject was judged":       {},
+		"NOT JUDGED in 2.0 s: interrupted; 1 passed":       {Specs: pass, Interrupted: true},
+		"BAD INPUT in 2.0 s: 1 input unreadable; 1 passed": {Specs: pass, BadInput: []string{"a.yaml"}},
+	} {
+		run.Seconds = 2
+		if got := summary(run); !strings.HasPrefix(got, want+"\n") {
+			t.Errorf("want %q, got\n%s", want, got)
+		}
+	}
+}
+
+func TestSummaryKeepsACauseAtTheEndOfALongLine(t *testing.T) {
+	run := runOf()
+	run.Steps = []result.Step{{Name: "install", Failure: strings.Repeat("while waiting: ", 15) + "ImagePullBackOff"}}
+	wantInOrder(t, summary(run), "ImagePullBackOff")
+}
+
+func TestSummaryFitsOneScreenWhenAllIsRed(t *testing.T) {
+	run := saying(t, strings.Repeat("long ", 10))
+	for i := range 90 {
+		s := spec(fmt.Sprint("K-", i), result.Required, []result.Outcome{result.Missed, result.NotJudged}[i%2])
+		s.Suite, s.Message = fmt.Sprint("suite-", i%30), strings.Repeat(strings.Repeat("word ", 50)+"\n", 20)
+		run.Specs = append(run.Specs, s)
+	}
+	got := summary(run)
+	if lines := strings.Count(got, "\n"); lines > 40 {
+		t.Errorf("%d lines:\n%s", lines, got)
+	}
+	for line := range strings.SplitSeq(got, "\n") {
+		if utf8.RuneCountInString(line) > 120 {
+			t.Errorf("too wide: %s", line)
+		}
+	}
+	wantInOrder(t, got, "more suites", "Failed steps (1)", "Missed (46)", "again: wireproof run --focus K-0", " more: K-",
+		"Bad input (1)", "Inconclusive (45)", "Known issues (1)", "Overrides (1)", "Notes (1)", "Reports: out")
+}
+
+func TestClusterTextCannotSteerTheTerminal(t *testing.T) {
+	got := summary(saying(t, "\x1b[2J\x1b[31m\r\a\u009b\u202e\n::error::x"))
+	if strings.ContainsFunc(got, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {
+		t.Errorf("got %q", got)
+	}
+	for line := range strings.Lines(got) {
+		if strings.HasPrefix(strings.TrimSpace(line), "::") {
+			t.Errorf("a CI runner would obey %q", line)
+		}
+	}
+}
