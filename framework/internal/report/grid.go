@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -60,15 +59,16 @@ func newGrid(id, title string, specs judgedSpecs) grid {
 	g := grid{Title: title}
 	squares := map[[2]string]*square{}
 	rows := map[observation]*evidenceRow{}
-	sources, targets := map[string]bool{}, map[string]bool{}
+	sources, targets := map[string]int{}, map[string]int{}
 	for _, spec := range specs {
 		for _, cell := range spec.Evidence.Cells {
 			g.count(cell)
 			from, to := cmp.Or(cell.From.Party, cell.From.Name), cmp.Or(cell.To.Party, cell.To.Name)
-			sources[from], targets[to] = true, true
 			pair := [2]string{from, to}
 			if squares[pair] == nil {
 				squares[pair] = &square{ID: fmt.Sprintf("%s-%d", id, len(squares)), From: from, To: to}
+				sources[from]++
+				targets[to]++
 			}
 			seen := observe(spec, cell)
 			if rows[seen] == nil {
@@ -83,8 +83,9 @@ func newGrid(id, title string, specs judgedSpecs) grid {
 	for _, each := range squares {
 		each.summarise()
 	}
-	g.Columns = slices.Sorted(maps.Keys(targets))
-	for _, from := range slices.Sorted(maps.Keys(sources)) {
+	// The parties under test have the most squares, so they come first, next to the names.
+	g.Columns = commonestFirst(targets)
+	for _, from := range commonestFirst(sources) {
 		row := gridRow{Party: from}
 		for _, to := range g.Columns {
 			row.Squares = append(row.Squares, squares[[2]string{from, to}])

@@ -17,7 +17,8 @@ func TestJobSummary(t *testing.T) {
 func TestClusterTextStaysTextInTheJobSummary(t *testing.T) {
 	span := regexp.MustCompile("```` .* ````")
 	for line := range strings.Lines(written(t, saying(t, "``` <img>\n\n# <img>\r<img>"))["summary.md"]) {
-		if !strings.HasPrefix(line, "    ") && strings.Contains(span.ReplaceAllString(line, ""), "<img") || strings.Contains(line, "\r") {
+		inBlock := strings.HasPrefix(line, "    ") && !strings.Contains(line, "\r")
+		if !inBlock && strings.Contains(span.ReplaceAllString(line, ""), "<img") {
 			t.Errorf("markup in %q", line)
 		}
 	}

@@ -93,12 +93,15 @@ func denials(run result.Run) string {
 			}
 		}
 	}
-	commonestFirst := func(a, b result.Proof) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
 	var parts []string
-	for _, proof := range slices.SortedFunc(maps.Keys(counts), commonestFirst) {
+	for _, proof := range commonestFirst(counts) {
 		parts = append(parts, fmt.Sprintf("%s %s", number(counts[proof]), describeProof(proof)))
 	}
 	return strings.Join(parts, "; ")
+}
+
+func commonestFirst[K cmp.Ordered](counts map[K]int) []K {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b K) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 }
 
 // topic is one kind of thing that a reader should know of, such as misses or overrides.

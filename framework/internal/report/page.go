@@ -28,6 +28,7 @@ var pageTemplate = template.Must(template.New("page.html").Funcs(template.FuncMa
 	"describeSubject": describeSubject,
 	"duration":        duration,
 	"excerpt":         func(text string) string { return excerpt(text, pageTextLimit) },
+	"headline":        func(text string) string { return clip(firstLine(text), headlineLimit) },
 	"join":            strings.Join,
 	"moment":          func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") },
 }).ParseFS(pageSource, "page.html", "page.css"))
@@ -78,11 +79,17 @@ func renderPage(run result.Run) ([]byte, error) {
 		Run: run, Verdict: verdictOf(run), Topics: topics(run), Suites: suites(run), Denials: denials(run),
 		Certificates: certificateRows(run), StepBars: stepBars(run), SpecBars: specBars(run),
 	}
+	var environment []reach
 	for i, suite := range p.Suites {
-		if grids := reachOf(fmt.Sprint("g", i), suite); grids.Whole.Cells > 0 {
+		switch grids := reachOf(fmt.Sprint("g", i), suite); {
+		case grids.Whole.Cells == 0:
+		case suite.Name == result.EnvironmentSuite:
+			environment = append(environment, grids)
+		default:
 			p.Reach = append(p.Reach, grids)
 		}
 	}
+	p.Reach = append(p.Reach, environment...) // It runs first, but the reader came for the subjects.
 	for _, spec := range run.Specs {
 		for _, condition := range spec.Evidence.Conditions {
 			p.Conditions = append(p.Conditions, fromSpec[result.Condition]{&spec, condition})

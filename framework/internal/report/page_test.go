@@ -13,7 +13,7 @@ import (
 
 var (
 	tag          = regexp.MustCompile(`<style>[^<]*|<[^>]*>`)
-	squareButton = regexp.MustCompile(`<button popovertarget="([^"]*)"[^>]*>(.*?)</button>`)
+	squareButton = regexp.MustCompile(`<button popovertarget="([^"]*)" class[^>]*>(.*?)</button>`)
 )
 
 func textOf(markup string) string {
