@@ -43,7 +43,8 @@ func (r Run) Status() int {
 	judgesSubject := func(spec Spec) bool {
 		return spec.Suite != EnvironmentSuite && (spec.Outcome == Passed || spec.Outcome == Missed)
 	}
-	onlyEnvironment := len(r.Subjects) == 0 && len(r.Specs) > 0 && r.Dump == ""
+	notEnvironmentPass := func(spec Spec) bool { return spec.Suite != EnvironmentSuite || spec.Outcome != Passed }
+	onlyEnvironment := len(r.Subjects) == 0 && len(r.Specs) > 0 && !slices.ContainsFunc(r.Specs, notEnvironmentPass)
 	switch {
 	case slices.ContainsFunc(r.Specs, r.Fails):
 		return StatusMissed

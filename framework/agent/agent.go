@@ -1,0 +1,32 @@
+// Package agent listens and dials on request, inside a pod, on a node or on the outside host.
+package agent
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// Main runs the agent's command line. That command line is private to wireproof.
+func Main(args []string) error {
+	command, argument := append(args, "")[0], append(args, "", "")[1]
+	switch command {
+	case "idle":
+		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
+		defer stop()
+		<-ctx.Done()
+		return nil
+	case "stream":
+		return Serve(os.Stdin, os.Stdout)
+	case "relay":
+		return relay(argument)
+	case "forward":
+		return forward(argument)
+	case "registry":
+		return serveRegistry(argument)
+	default:
+		return errors.New("usage: agent idle | stream | relay SOCKET | forward ADDRESS | registry DIR")
+	}
+}

@@ -1,0 +1,71 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"net"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/wireproof/wireproof/framework/internal/wire"
+)
+
+func openCanaries(lifetime context.Context, sockets []wire.Socket) []string {
+	unbound := make([]string, len(sockets))
+	for i, socket := range sockets {
+		if err := openCanary(lifetime, socket); err != nil {
+			unbound[i] = err.Error()
+		}
+	}
+	return unbound
+}
+
+func openCanary(lifetime context.Context, socket wire.Socket) error {
+	// Suites that run side by side share some pods, and each needs a canary that outlives the other's stream.
+	config := net.ListenConfig{Control: socketOption(unix.SO_REUSEPORT)}
+	config.SetMultipathTCP(false)
+	if socket.Network == "udp" {
+		packets, err := config.ListenPacket(lifetime, socket.Network, socket.Address.String())
+		if err == nil {
+			context.AfterFunc(lifetime, func() { _ = packets.Close() })
+			go echo(packets)
+		}
+		return err
+	}
+	listener, err := config.Listen(lifetime, socket.Network, socket.Address.String())
+	if err == nil {
+		context.AfterFunc(lifetime, func() { _ = listener.Close() })
+		go accept(listener)
+	}
+	return err
+}
+
+func socketOption(option int) func(string, string, syscall.RawConn) error {
+	return func(_, _ string, raw syscall.RawConn) error {
+		var setErr error
+		err := raw.Control(func(fd uintptr) { setErr = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, option, 1) })
+		return errors.Join(err, setErr)
+	}
+}
+
+func echo(packets net.PacketConn) {
+	buffer := make([]byte, 512)
+	for {
+		size, peer, err := packets.ReadFrom(buffer)
+		if err != nil {
+			return
+		}
+		_, _ = packets.WriteTo(buffer[:size], peer)
+	}
+}
+
+func accept(listener net.Listener) {
+	for {
+		connection, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		_ = connection.Close()
+	}
+}

@@ -1,0 +1,74 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/wireproof/wireproof/framework/internal/wire"
+)
+
+// Every UDP probe is a DNS question, kubernetes.default.svc.cluster.local A, so a real resolver answers it as a canary does.
+const question = "wp\x01\x00\x00\x01\x00\x00\x00\x00\x00\x00" + "\x0akubernetes\x07default\x03svc\x07cluster\x05local\x00" + "\x00\x01\x00\x01"
+
+func dialAll(ctx context.Context, dials []wire.Dial, report func(wire.Outcome)) {
+	var group sync.WaitGroup
+	for index, one := range dials {
+		group.Go(func() {
+			began := time.Now()
+			err := dial(ctx, one)
+			if errors.Is(ctx.Err(), context.Canceled) {
+				return
+			}
+			outcome := wire.Outcome{Index: index, Ending: endingOf(err), Took: time.Since(began)}
+			if outcome.Ending == wire.Failed {
+				outcome.Error = err.Error()
+			}
+			report(outcome)
+		})
+	}
+	group.Wait()
+}
+
+func dial(ctx context.Context, probe wire.Dial) error {
+	dialer := net.Dialer{KeepAlive: -1, LocalAddr: &net.UDPAddr{Port: int(probe.SourcePort)}}
+	if probe.To.Network == "tcp" {
+		dialer.LocalAddr, dialer.Control = &net.TCPAddr{Port: int(probe.SourcePort)}, socketOption(unix.SO_REUSEADDR)
+	}
+	connection, err := dialer.DialContext(ctx, probe.To.Network, probe.To.Address.String())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = connection.Close() }()
+	if stream, ok := connection.(*net.TCPConn); ok {
+		// A reset leaves no socket in TIME_WAIT, of which a sweep would leave thousands.
+		return stream.SetLinger(0)
+	}
+	defer context.AfterFunc(ctx, func() { _ = connection.SetDeadline(time.Now()) })()
+	if _, err := connection.Write([]byte(question)); err != nil {
+		return err
+	}
+	_, err = connection.Read(make([]byte, 1))
+	return err
+}
+
+func endingOf(err error) wire.Ending {
+	switch {
+	case err == nil:
+		return wire.Answered
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return wire.Refused
+	case errors.Is(err, syscall.EADDRINUSE), errors.Is(err, syscall.EADDRNOTAVAIL):
+		return wire.PortBusy
+	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded):
+		return wire.Silent
+	default:
+		return wire.Failed
+	}
+}

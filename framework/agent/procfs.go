@@ -1,0 +1,58 @@
+package agent
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/wireproof/wireproof/framework/internal/wire"
+)
+
+// The states, in /proc/net, of a socket that waits for peers.
+var waitingState = map[string]string{"tcp": "0A", "udp": "07"}
+
+func listening() wire.Reply {
+	var reply wire.Reply
+	for _, table := range []string{"tcp", "tcp6", "udp", "udp6"} {
+		content, err := os.ReadFile("/proc/net/" + table)
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
+			return failure(err)
+		}
+		reply.Listening = append(reply.Listening, parseSockets(table[:3], string(content))...)
+	}
+	return reply
+}
+
+// parseSockets returns the waiting sockets of a /proc/net table that another host could reach.
+func parseSockets(network, table string) []wire.Socket {
+	var sockets []wire.Socket
+	for line := range strings.Lines(table) {
+		fields := strings.Fields(line)
+		if len(fields) < 4 || fields[3] != waitingState[network] {
+			continue
+		}
+		hexAddress, hexPort, _ := strings.Cut(fields[1], ":")
+		words, _ := hex.DecodeString(hexAddress)
+		for at := 0; at+4 <= len(words); at += 4 {
+			binary.BigEndian.PutUint32(words[at:], binary.NativeEndian.Uint32(words[at:]))
+		}
+		address, _ := netip.AddrFromSlice(words)
+		port, _ := strconv.ParseUint(hexPort, 16, 16)
+		if !address.Unmap().IsLoopback() {
+			sockets = append(sockets, wire.Socket{Network: network, Address: netip.AddrPortFrom(address.Unmap(), uint16(port))})
+		}
+	}
+	return sockets
+}
+
+func peakKiB() (peak int) {
+	status, _ := os.ReadFile("/proc/self/status")
+	_, line, _ := strings.Cut(string(status), "VmHWM:")
+	_, _ = fmt.Sscan(line, &peak)
+	return peak
+}

@@ -1,0 +1,163 @@
+// Package contract is what an operator is held to: its parties, the paths between them, and its objects.
+// Expectations come from here, and never from the policies under test.
+package contract
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// FormatVersion is the version of contracts and known-issues files that this build reads.
+const FormatVersion = 1
+
+// Contract is one contract file. docs/contracts.md describes each field.
+type Contract struct {
+	Version      int                                       `json:"version"`
+	Name         string                                    `json:"name"`
+	Install      Install                                   `json:"install,omitzero"`
+	Parties      map[string]Party                          `json:"parties"`
+	Groups       map[string][]string                       `json:"groups,omitempty"`
+	Allow        map[string]Path                           `json:"allow,omitempty"`
+	Unjudged     map[string]Path                           `json:"unjudged,omitempty"`
+	Sweep        []Port                                    `json:"sweep,omitempty"`
+	Policies     map[string]networkingv1.NetworkPolicySpec `json:"policies,omitempty"`
+	Certificates map[string]Certificate                    `json:"certificates,omitempty"`
+	Conditions   []Condition                               `json:"conditions,omitempty"`
+	Names        map[string]string                         `json:"names,omitempty"`
+}
+
+// Install says how the subject gets into a cluster.
+type Install struct {
+	// Operator is the Deployment that runs the subject's image.
+	Operator     Name     `json:"operator,omitempty"`
+	Image        string   `json:"image,omitempty"`
+	OperandImage string   `json:"operandImage,omitempty"`
+	Manifests    []string `json:"manifests,omitempty"`
+	CertManager  bool     `json:"certManager,omitempty"`
+	// Resources are created once the operator runs.
+	Resources []map[string]any `json:"resources,omitempty"`
+	// Ready lists what must hold before any spec runs.
+	Ready []Condition `json:"ready,omitempty"`
+}
+
+// Party is something that sends or receives traffic. Exactly one of its first five fields is set.
+type Party struct {
+	Deployment Name     `json:"deployment,omitempty"`
+	DaemonSet  Name     `json:"daemonSet,omitempty"`
+	StandIn    *StandIn `json:"standIn,omitempty"`
+	Nodes      Nodes    `json:"nodes,omitempty"`
+	Outside    bool     `json:"outside,omitempty"`
+	// Restricted parties may use only the paths that the contract allows.
+	Restricted bool `json:"restricted,omitempty"`
+	// Serves lists the ports that the party's own program answers on. No canary stands in for it there.
+	Serves   []Port    `json:"serves,omitempty"`
+	Services []Service `json:"services,omitempty"`
+}
+
+// Nodes selects nodes by role.
+type Nodes string
+
+// The roles of a node.
+const (
+	ControlPlane Nodes = "control-plane"
+	Workers      Nodes = "workers"
+)
+
+// StandIn is a pod that wireproof runs, with the identity of a peer or of a near miss.
+type StandIn struct {
+	Namespace       string            `json:"namespace"`
+	NamespaceLabels map[string]string `json:"namespaceLabels,omitempty"`
+	Labels          map[string]string `json:"labels,omitempty"`
+	Ports           map[string]Port   `json:"ports,omitempty"`
+	// Replicas go on different nodes. The default is one.
+	Replicas int `json:"replicas,omitempty"`
+	// RealLabels select the pods to use instead, where the namespace is a real one of OpenShift's.
+	RealLabels map[string]string `json:"realLabels,omitempty"`
+}
+
+// ContainerPorts returns the named ports that a stand-in declares.
+func (s StandIn) ContainerPorts() []corev1.ContainerPort {
+	var ports []corev1.ContainerPort
+	for _, name := range slices.Sorted(maps.Keys(s.Ports)) {
+		ports = append(ports, corev1.ContainerPort{Name: name, ContainerPort: s.Ports[name].Number, Protocol: s.Ports[name].Protocol})
+	}
+	return ports
+}
+
+// Service is another way to reach one port of a party.
+type Service struct {
+	Name   Name  `json:"name"`
+	Port   int32 `json:"port"`
+	Target Port  `json:"target"`
+}
+
+// Path is traffic from some parties to others, end to end: between two restricted pods, both policies must let it pass.
+type Path struct {
+	ID     string   `json:"id,omitempty"`
+	From   []string `json:"from"`
+	To     []string `json:"to"`
+	Ports  []Port   `json:"ports"`
+	Reason string   `json:"reason,omitempty"`
+}
+
+// Certificate is a serving certificate.
+type Certificate struct {
+	Party  string `json:"party"`
+	Port   Port   `json:"port"`
+	Secret Name   `json:"secret"`
+	// Service gives the names that it must hold: NAME.NAMESPACE.svc, and the same with .cluster.local.
+	Service Name `json:"service"`
+}
+
+// DNSNames returns the names that a certificate must hold.
+func (c Certificate) DNSNames() []string {
+	short := c.Service.Key().Name + "." + c.Service.Key().Namespace + ".svc"
+	return []string{short, short + ".cluster.local"}
+}
+
+// Condition is a status condition that an object must have.
+type Condition struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Name       Name   `json:"name"`
+	Type       string `json:"type"`
+	Status     string `json:"status"`
+	// Reason is not compared when it is empty.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Name is NAMESPACE/NAME, or the bare name of a cluster-scoped object.
+type Name string
+
+// Key splits a name.
+func (n Name) Key() types.NamespacedName {
+	if namespace, name, found := strings.Cut(string(n), "/"); found {
+		return types.NamespacedName{Namespace: namespace, Name: name}
+	}
+	return types.NamespacedName{Name: string(n)}
+}
+
+// Everyone is the group of all parties.
+const Everyone = "everyone"
+
+// Expand replaces groups with their parties. The result is sorted, and names each party once.
+func (c *Contract) Expand(names ...string) []string {
+	var parties []string
+	for _, name := range names {
+		switch members, isGroup := c.Groups[name]; {
+		case name == Everyone:
+			parties = slices.AppendSeq(parties, maps.Keys(c.Parties))
+		case isGroup:
+			parties = append(parties, members...)
+		default:
+			parties = append(parties, name)
+		}
+	}
+	slices.Sort(parties)
+	return slices.Compact(parties)
+}

@@ -1,0 +1,179 @@
+package contract
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// mistakes gathers all that is wrong with a contract, so that one run shows it all.
+type mistakes struct {
+	*Contract
+	found []string
+}
+
+func (m *mistakes) addf(place, format string, args ...any) {
+	m.found = append(m.found, place+": "+fmt.Sprintf(format, args...))
+}
+
+func (c *Contract) validate() error {
+	m := &mistakes{Contract: c}
+	m.label("name", c.Name)
+	for name, party := range c.Parties {
+		m.party("parties."+name, name, party)
+	}
+	for name, members := range c.Groups {
+		if _, taken := c.Parties[name]; taken || name == Everyone {
+			m.addf("groups."+name, "a party or the built-in group has this name")
+		}
+		m.parties("groups."+name, members)
+	}
+	for name, path := range c.Allow {
+		m.path("allow."+name, path)
+	}
+	for name, path := range c.Unjudged {
+		m.path("unjudged."+name, path)
+		if path.Reason == "" {
+			m.addf("unjudged."+name+".reason", "missing; say why this path is not judged")
+		}
+	}
+	m.ports("sweep", c.Sweep...)
+	for name, certificate := range c.Certificates {
+		place := "certificates." + name
+		m.parties(place+".party", []string{certificate.Party})
+		m.ports(place+".port", certificate.Port)
+		m.namespaced(place+".secret", certificate.Secret)
+		m.namespaced(place+".service", certificate.Service)
+	}
+	m.conditions("conditions", c.Conditions)
+	m.conditions("install.ready", c.Install.Ready)
+	if c.Install.Operator != "" || c.Install.Image != "" || c.Install.OperandImage != "" {
+		m.namespaced("install.operator", c.Install.Operator)
+	}
+	if len(c.RestrictedParties())+len(c.Allow)+len(c.Certificates)+len(c.Conditions)+len(c.Policies) == 0 {
+		m.addf("parties", "this contract would check nothing: mark a party restricted, or add a path, policy, certificate or condition")
+	}
+	if len(c.RestrictedParties()) > 0 && len(c.Parties) < 2 {
+		m.addf("parties", "a restricted party needs another party to be tried against, such as a standIn")
+	}
+	if len(m.found) == 0 {
+		return nil
+	}
+	slices.Sort(m.found)
+	return errors.New(strings.Join(m.found, "\n  "))
+}
+
+// RestrictedParties returns the parties whose traffic is denied unless allowed.
+func (c *Contract) RestrictedParties() []string {
+	return slices.DeleteFunc(c.Expand(Everyone), func(name string) bool { return !c.Parties[name].Restricted })
+}
+
+func (m *mistakes) party(place, name string, party Party) {
+	m.label(place, name)
+	if name == Everyone {
+		m.addf(place, "this name is that of the built-in group")
+	}
+	kinds := []bool{party.Deployment != "", party.DaemonSet != "", party.StandIn != nil, party.Nodes != "", party.Outside}
+	if len(slices.DeleteFunc(kinds, func(set bool) bool { return !set })) != 1 {
+		m.addf(place, "needs exactly one of deployment, daemonSet, standIn, nodes and outside")
+	}
+	if workload := party.Deployment + party.DaemonSet; workload != "" {
+		m.namespaced(place, workload)
+	}
+	if party.Nodes != "" && party.Nodes != ControlPlane && party.Nodes != Workers {
+		m.addf(place+".nodes", "%q is neither %s nor %s", party.Nodes, ControlPlane, Workers)
+	}
+	if party.Restricted && (party.Nodes != "" || party.Outside) {
+		m.addf(place+".restricted", "a NetworkPolicy restricts only pods")
+	}
+	m.ports(place+".serves", party.Serves...)
+	for i, service := range party.Services {
+		at := fmt.Sprintf("%s.services[%d]", place, i)
+		m.namespaced(at+".name", service.Name)
+		m.ports(at+".target", service.Target)
+		m.cause(at+".port", validation.IsValidPortNum(int(service.Port)))
+	}
+	if party.StandIn != nil {
+		m.standIn(place+".standIn", *party.StandIn)
+	}
+}
+
+func (m *mistakes) standIn(place string, standIn StandIn) {
+	m.label(place+".namespace", standIn.Namespace)
+	for name, port := range standIn.Ports {
+		m.cause(place+".ports."+name, validation.IsValidPortName(name))
+		m.ports(place+".ports."+name, port)
+	}
+	m.cause(place+".replicas", validation.IsInRange(standIn.Replicas, 0, 10))
+	for _, wrong := range append(metavalidation.ValidateLabels(standIn.Labels, field.NewPath(place, "labels")),
+		metavalidation.ValidateLabels(standIn.NamespaceLabels, field.NewPath(place, "namespaceLabels"))...) {
+		m.found = append(m.found, wrong.Error())
+	}
+}
+
+func (m *mistakes) path(place string, path Path) {
+	m.parties(place+".from", m.Expand(path.From...))
+	m.parties(place+".to", m.Expand(path.To...))
+	m.ports(place+".ports", path.Ports...)
+	if len(path.Ports) == 0 {
+		m.addf(place+".ports", "lists no port")
+	}
+}
+
+func (m *mistakes) parties(place string, names []string) {
+	if len(names) == 0 {
+		m.addf(place, "names no party")
+	}
+	for _, name := range names {
+		if _, known := m.Parties[name]; !known {
+			m.addf(place, "there is no party %q; the parties are %s", name, strings.Join(slices.Sorted(maps.Keys(m.Parties)), ", "))
+		}
+	}
+}
+
+func (m *mistakes) ports(place string, ports ...Port) {
+	for _, port := range ports {
+		if port.malformed != "" {
+			m.addf(place, "%s", port.malformed)
+		} else if port.Number == 0 {
+			m.addf(place, "missing")
+		}
+	}
+}
+
+func (m *mistakes) conditions(place string, conditions []Condition) {
+	for i, condition := range conditions {
+		at := fmt.Sprintf("%s[%d]", place, i)
+		if slices.Contains([]string{condition.APIVersion, condition.Kind, string(condition.Name), condition.Type}, "") {
+			m.addf(at, "needs apiVersion, kind, name and type")
+		}
+		if !slices.Contains([]string{"True", "False", "Unknown"}, condition.Status) {
+			m.addf(at+".status", `is %q, and must be "True", "False" or "Unknown"`, condition.Status)
+		}
+	}
+}
+
+func (m *mistakes) namespaced(place string, name Name) {
+	key := name.Key()
+	if len(validation.IsDNS1123Label(key.Namespace))+len(validation.IsDNS1123Subdomain(key.Name)) > 0 {
+		m.addf(place, "%q is not NAMESPACE/NAME", name)
+	}
+}
+
+func (m *mistakes) label(place, name string) {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		m.addf(place, "%q is not a name of up to 63 lower-case letters, digits and hyphens", name)
+	}
+}
+
+func (m *mistakes) cause(place string, causes []string) {
+	if len(causes) > 0 {
+		m.addf(place, "%s", causes[0])
+	}
+}

@@ -1,0 +1,122 @@
+// Package engine drives Docker or Podman.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/wireproof/wireproof/framework/internal/process"
+)
+
+// The engines.
+const (
+	Docker = "docker"
+	Podman = "podman"
+)
+
+// Engine is a container engine, as a cluster's state remembers it.
+type Engine struct {
+	Name string `json:"name"`
+	// Program runs its command line.
+	Program string `json:"program"`
+	// Namespace is the network namespace of a private Podman. See Private.
+	Namespace string `json:"namespace,omitempty"`
+}
+
+// Installed returns the user's own engine: the one named, or else the first that answers.
+func Installed(ctx context.Context, name string) (Engine, error) {
+	names := []string{Docker, Podman}
+	if name != "" {
+		names = []string{name}
+	}
+	var causes []string
+	for _, name := range names {
+		program, err := exec.LookPath(name)
+		if err == nil {
+			// A client on the PATH does not mean that there is an engine.
+			_, err = process.Run(ctx, program, "ps")
+		}
+		if err == nil {
+			return Engine{Name: name, Program: program}, nil
+		}
+		causes = append(causes, err.Error())
+	}
+	return Engine{}, fmt.Errorf("no container engine answers. Start one or, on Debian or Ubuntu, install one:\n"+
+		"  sudo apt-get install docker.io && sudo usermod -aG docker \"$USER\"\n%s", strings.Join(causes, "\n"))
+}
+
+// Run runs one of the engine's commands.
+func (e Engine) Run(ctx context.Context, args ...string) (string, error) {
+	return process.Run(ctx, e.Program, args...)
+}
+
+// Arch returns the architecture that containers run on, as Go names it.
+func (e Engine) Arch(ctx context.Context) (string, error) {
+	if e.Name == Docker {
+		return e.Run(ctx, "version", "--format", "{{.Server.Arch}}")
+	}
+	return e.Run(ctx, "info", "--format", "{{.Host.Arch}}")
+}
+
+// ImportNode makes a node image out of a root file system, unless the engine has it.
+func (e Engine) ImportNode(ctx context.Context, name, archive string) error {
+	if _, err := e.Run(ctx, "image", "inspect", name); err == nil {
+		return nil
+	}
+	_, err := e.Run(ctx, "import",
+		"--change", `ENTRYPOINT ["/usr/local/bin/entrypoint","/sbin/init"]`,
+		"--change", "ENV container=docker",
+		"--change", "ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+		archive, name)
+	return err
+}
+
+// CreateNetwork makes a bridge network. One that is cut off has no way out of the machine.
+func (e Engine) CreateNetwork(ctx context.Context, name string, cutOff bool) error {
+	args := []string{"network", "create"}
+	if cutOff && e.Name == Docker {
+		args = append(args, "--opt", "com.docker.network.bridge.enable_ip_masquerade=false")
+	}
+	_, err := e.Run(ctx, append(args, name)...)
+	return err
+}
+
+// Address returns the address of a container that is on one network.
+func (e Engine) Address(ctx context.Context, container string) (string, error) {
+	return e.Run(ctx, "inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}", container)
+}
+
+// Remove removes the containers that have one of the labels, with their volumes, and then a network.
+func (e Engine) Remove(ctx context.Context, network string, labels ...string) error {
+	remove := []string{"rm", "--force", "--volumes"}
+	if e.Name == Podman {
+		remove = append(remove, "--time", "0")
+	}
+	for _, label := range labels {
+		containers, err := e.Run(ctx, "ps", "--all", "--quiet", "--filter", "label="+label)
+		if err == nil && containers != "" {
+			_, err = e.Run(ctx, append(remove, strings.Fields(containers)...)...)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if _, absent := e.Run(ctx, "network", "inspect", network); absent != nil {
+		return ctx.Err()
+	}
+	_, err := e.Run(ctx, "network", "rm", network)
+	return err
+}
+
+// UseForKind makes kind's library, which runs the engine by name, use this engine and the given network.
+func (e Engine) UseForKind(network string) error {
+	if e.Namespace != "" {
+		if err := os.Setenv("PATH", strings.TrimSuffix(e.Program, Podman)+":"+os.Getenv("PATH")); err != nil {
+			return err
+		}
+	}
+	return os.Setenv("KIND_EXPERIMENTAL_"+strings.ToUpper(e.Name)+"_NETWORK", network)
+}

@@ -1,0 +1,70 @@
+package images
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/wireproof/wireproof/framework/internal/cache"
+	"github.com/wireproof/wireproof/framework/internal/process"
+	"github.com/wireproof/wireproof/framework/internal/source"
+)
+
+// packaged is what built images take from Debian and conda-forge.
+type packaged struct {
+	kubernetesBin string
+	toolsTar      string
+	nodeTar       string
+}
+
+func (m Maker) packages(ctx context.Context) (made packaged, err error) {
+	kind, err := m.Tree.Files(ctx, source.Upstream{PinnedBy: ".", Module: "sigs.k8s.io/kind"})
+	if err != nil {
+		return made, err
+	}
+	if made.kubernetesBin, err = m.kubernetes(ctx); err != nil {
+		return made, err
+	}
+	base, err := m.rootfs(ctx, "base")
+	if err != nil {
+		return made, err
+	}
+	if made.toolsTar, err = m.rootfs(ctx, "tools", base); err != nil {
+		return made, err
+	}
+	made.nodeTar, err = m.rootfs(ctx, "node", base, kind, made.kubernetesBin, "v"+BuiltKubernetes)
+	return made, err
+}
+
+func (m Maker) kubernetes(ctx context.Context) (string, error) {
+	dir, err := m.Tree.Cache.Entry(ctx, "kubernetes", cache.Key(BuiltKubernetes, m.Arch), func(dir string) error {
+		return m.Tree.Log.Step(ctx, "get Kubernetes "+BuiltKubernetes+" from conda-forge", func() error {
+			_, err := process.Run(ctx, "micromamba", "create", "--yes", "--quiet", "--no-deps", "--always-copy",
+				"--prefix", filepath.Join(dir, "env"), "--root-prefix", filepath.Join(dir, "mamba"),
+				"--override-channels", "--channel", "conda-forge",
+				"kubernetes-server="+BuiltKubernetes, "kubernetes-node="+BuiltKubernetes, "kubernetes-client="+BuiltKubernetes)
+			if err != nil {
+				return err
+			}
+			return os.RemoveAll(filepath.Join(dir, "mamba"))
+		})
+	})
+	return filepath.Join(dir, "env", "bin"), err
+}
+
+// rootfs runs a recipe of scripts/images, in namespaces of its own so that no mount or process outlives it.
+func (m Maker) rootfs(ctx context.Context, recipe string, args ...string) (string, error) {
+	scripts := m.Tree.Path("scripts/images")
+	sources, err := cache.TreeKey(os.DirFS(scripts), recipe+".sh", "rootfs.sh")
+	if err != nil {
+		return "", err
+	}
+	dir, err := m.Tree.Cache.Entry(ctx, "rootfs-"+recipe, cache.Key(sources, args), func(dir string) error {
+		return m.Tree.Log.Step(ctx, "build the "+recipe+" file system from Debian", func() error {
+			isolated := []string{"--mount", "--pid", "--fork", "--kill-child", "bash", filepath.Join(scripts, recipe+".sh"), dir}
+			_, err := process.Run(ctx, "unshare", append(isolated, args...)...)
+			return err
+		})
+	})
+	return filepath.Join(dir, "rootfs.tar"), err
+}

@@ -1,0 +1,53 @@
+package kindcluster
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const (
+	outsideLabel = "dev.wireproof.outside"
+	outsideAgent = "/wireproof/agent"
+)
+
+func (c *Cluster) outsideName() string { return c.kindName() + "-outside" }
+
+// startOutsideHost starts a container on the nodes' network that is no node, and returns the address of the
+// registry that it also serves.
+func (c *Cluster) startOutsideHost(ctx context.Context, image, agentBinary string) (string, error) {
+	if err := errors.Join(os.MkdirAll(string(c.Registry()), 0o755), os.Link(agentBinary, filepath.Join(c.shared(), "agent"))); err != nil {
+		return "", err
+	}
+	_, err := c.State.Engine.Run(ctx, "run", "--detach", "--name", c.outsideName(), "--label", outsideLabel+"="+c.kindName(),
+		"--network", c.kindName(), "--cap-add", "NET_ADMIN", "--security-opt", "label=disable",
+		"--volume", c.shared()+":/wireproof:ro", "--entrypoint", outsideAgent, image, "registry", "/wireproof/registry")
+	if err != nil {
+		return "", err
+	}
+	address, err := c.State.Engine.Address(ctx, c.outsideName())
+	return address + ":5000", err
+}
+
+// RouteOutsideHost gives the outside host a way to the pods, so that only policy can stop its packets.
+func (c *Cluster) RouteOutsideHost(ctx context.Context, nodes []corev1.Node) error {
+	for _, node := range nodes {
+		address, err := c.State.Engine.Address(ctx, node.Name)
+		if err != nil {
+			return err
+		}
+		if _, err := c.State.Engine.Run(ctx, "exec", c.outsideName(), "ip", "route", "replace", node.Spec.PodCIDR, "via", address); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// OutsideHost returns its address, and the command that opens a stream to its agent.
+func (c *Cluster) OutsideHost(ctx context.Context) (address string, command []string, err error) {
+	address, err = c.State.Engine.Address(ctx, c.outsideName())
+	return address, []string{c.State.Engine.Program, "exec", "--interactive", c.outsideName(), outsideAgent, "stream"}, err
+}

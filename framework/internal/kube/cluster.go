@@ -1,0 +1,72 @@
+// Package kube talks to an API server.
+package kube
+
+import (
+	"github.com/go-logr/logr"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/kubernetes"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// Cluster is a connection to one cluster.
+type Cluster struct {
+	client.WithWatch
+	Config    *rest.Config
+	Clientset kubernetes.Interface
+}
+
+// Connect reads one kubeconfig file, and nothing from the environment.
+func Connect(kubeconfig string) (*Cluster, error) {
+	rules := &clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}
+	loaded, err := rules.Load()
+	if err != nil {
+		return nil, err
+	}
+	config, err := clientcmd.NewDefaultClientConfig(*loaded, nil).ClientConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.QPS = -1
+	config.UserAgent = "wireproof"
+	config.WarningHandler = rest.NoWarnings{}
+	// The libraries log what they also return as errors.
+	klog.SetLogger(logr.Discard())
+	log.SetLogger(logr.Discard())
+
+	scheme := runtime.NewScheme()
+	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme)
+	utilruntime.Must(types.AddToScheme(scheme))
+	objects, err := client.NewWithWatch(config, client.Options{Scheme: scheme})
+	if err != nil {
+		return nil, err
+	}
+	clientset, err := kubernetes.NewForConfig(config)
+	return &Cluster{WithWatch: objects, Config: config, Clientset: clientset}, err
+}
+
+// Object names an object of any kind.
+func Object(apiVersion, kind string, key client.ObjectKey) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetAPIVersion(apiVersion)
+	object.SetKind(kind)
+	object.SetNamespace(key.Namespace)
+	object.SetName(key.Name)
+	return object
+}
+
+// Describe returns KIND/NAME, with the namespace if there is one.
+func Describe(object *unstructured.Unstructured) string {
+	if object.GetNamespace() == "" {
+		return object.GetKind() + "/" + object.GetName()
+	}
+	return object.GetKind() + "/" + object.GetNamespace() + "/" + object.GetName()
+}

@@ -1,0 +1,126 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/wait"
+)
+
+const (
+	// A program may crash once or twice while what it needs is still starting.
+	restartsThatAreHopeless = 3
+	logLinesShown           = 12
+	eventsShown             = 10
+)
+
+var hopelessReasons = []string{"ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"}
+
+// Await waits for a state that pods of the given namespaces should bring about. It gives up early on a pod that
+// cannot start, and a failure comes with the status, events and last log lines of the pods concerned.
+func (c *Cluster) Await(ctx context.Context, deadline time.Duration, namespaces []string, check func(context.Context) error) error {
+	var looked time.Time
+	err := wait.For(ctx, deadline, func(ctx context.Context) error {
+		err := check(ctx)
+		if err != nil && time.Since(looked) > 2*time.Second {
+			looked = time.Now()
+			for _, pod := range c.pods(ctx, namespaces) {
+				if cause := CannotStart(&pod); cause != "" {
+					return wait.Final(fmt.Errorf("pod %s/%s cannot start: %s", pod.Namespace, pod.Name, cause))
+				}
+			}
+		}
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%w\n%s", err, c.diagnose(ctx, namespaces))
+	}
+	return err
+}
+
+func (c *Cluster) pods(ctx context.Context, namespaces []string) []corev1.Pod {
+	var all []corev1.Pod
+	for _, namespace := range namespaces {
+		var pods corev1.PodList
+		if c.List(ctx, &pods, client.InNamespace(namespace)) == nil {
+			all = append(all, pods.Items...)
+		}
+	}
+	return slices.DeleteFunc(all, func(pod corev1.Pod) bool { return pod.DeletionTimestamp != nil })
+}
+
+// CannotStart says why waiting for a pod is of no use, if that is so.
+func CannotStart(pod *corev1.Pod) string {
+	for _, status := range append(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses...) {
+		waiting := status.State.Waiting
+		if waiting != nil && slices.Contains(hopelessReasons, waiting.Reason) {
+			return waiting.Reason + ": " + waiting.Message
+		}
+		if waiting != nil && waiting.Reason == "CreateContainerConfigError" && strings.Contains(waiting.Message, "runAsNonRoot") {
+			return waiting.Message
+		}
+		if status.State.Running == nil && !status.Ready && status.RestartCount >= restartsThatAreHopeless {
+			return fmt.Sprintf("container %s has been restarted %d times", status.Name, status.RestartCount)
+		}
+	}
+	return ""
+}
+
+// PodReady reports whether a pod has the condition Ready.
+func PodReady(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
+		return condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
+	})
+}
+
+func (c *Cluster) diagnose(ctx context.Context, namespaces []string) string {
+	ctx, cancel := context.WithTimeout(ctx, wait.Diagnosis)
+	defer cancel()
+	var text strings.Builder
+	pods := slices.DeleteFunc(c.pods(ctx, namespaces), func(pod corev1.Pod) bool { return len(pod.OwnerReferences) == 0 && PodReady(&pod) })
+	// When every pod is ready, the cause is in the log of one that is.
+	if unready := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return PodReady(&pod) }); len(unready) > 0 {
+		pods = unready
+	}
+	for _, pod := range pods {
+		fmt.Fprintf(&text, "pod %s/%s is %s\n", pod.Namespace, pod.Name, pod.Status.Phase)
+		for _, status := range append(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses...) {
+			fmt.Fprintf(&text, "  container %s: %s\n", status.Name, describeState(status))
+			options := &corev1.PodLogOptions{Container: status.Name, TailLines: ptr.To[int64](logLinesShown)}
+			if log, err := c.Clientset.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx); err == nil {
+				for line := range strings.Lines(string(log)) {
+					fmt.Fprintf(&text, "    | %.400s\n", strings.TrimRight(line, "\n"))
+				}
+			}
+		}
+	}
+	for _, namespace := range namespaces {
+		var events corev1.EventList
+		_ = c.List(ctx, &events, client.InNamespace(namespace), client.MatchingFields{"type": corev1.EventTypeWarning})
+		slices.SortFunc(events.Items, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
+		for _, event := range events.Items[max(0, len(events.Items)-eventsShown):] {
+			fmt.Fprintf(&text, "event on %s/%s: %s: %s\n", event.InvolvedObject.Kind, event.InvolvedObject.Name, event.Reason, event.Message)
+		}
+	}
+	return strings.TrimSpace(text.String())
+}
+
+func describeState(status corev1.ContainerStatus) string {
+	state := "running"
+	if waiting := status.State.Waiting; waiting != nil {
+		state = "waiting, " + waiting.Reason + " " + waiting.Message
+	}
+	for _, ended := range []*corev1.ContainerStateTerminated{status.State.Terminated, status.LastTerminationState.Terminated} {
+		if ended != nil {
+			return fmt.Sprintf("ended with status %d (%s) %s; %d restarts", ended.ExitCode, ended.Reason, ended.Message, status.RestartCount)
+		}
+	}
+	return state
+}

@@ -1,0 +1,46 @@
+// Package process runs other programs, so that a failure says what they printed and a cancellation leaves no child behind.
+package process
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const linesInError = 25
+
+// Command prepares a program whose whole process group is killed when ctx ends.
+func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, name, args...)
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
+	command.WaitDelay = 5 * time.Second
+	return command
+}
+
+// Output runs a prepared command and returns its standard output, trimmed.
+func Output(command *exec.Cmd) (string, error) {
+	var stdout, stderr bytes.Buffer
+	command.Stdout, command.Stderr = &stdout, &stderr
+	if err := command.Run(); err != nil {
+		return "", fmt.Errorf("%s %s: %w\n%s", filepath.Base(command.Path), strings.Join(command.Args[1:], " "), err,
+			LastLines(stdout.String()+stderr.String(), linesInError))
+	}
+	return strings.TrimSpace(stdout.String()), nil
+}
+
+// Run runs a program and returns its standard output, trimmed.
+func Run(ctx context.Context, name string, args ...string) (string, error) {
+	return Output(Command(ctx, name, args...))
+}
+
+// LastLines returns the end of a log.
+func LastLines(log string, count int) string {
+	lines := strings.Split(strings.TrimSpace(log), "\n")
+	return strings.Join(lines[max(0, len(lines)-count):], "\n")
+}

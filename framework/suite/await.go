@@ -1,0 +1,104 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/onsi/ginkgo/v2"
+	appsv1 "k8s.io/api/apps/v1"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/harness"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+)
+
+// Check says how things differ from what is wanted, or returns nil.
+type Check func(context.Context) error
+
+// All passes when every check does.
+func All(checks ...Check) Check {
+	return func(ctx context.Context) (err error) {
+		for _, check := range checks {
+			err = errors.Join(err, check(ctx))
+		}
+		return err
+	}
+}
+
+// Within waits for a check to pass, and says how it last failed if it does not. A dump is checked once.
+func Within(ctx context.Context, deadline time.Duration, check Check) error {
+	if !Live() {
+		return check(ctx)
+	}
+	return wait.For(ctx, deadline, check)
+}
+
+// Await fails the spec unless a check passes in time, and reports how long it took.
+func Await(ctx context.Context, what string, deadline time.Duration, check Check) {
+	ginkgo.GinkgoHelper()
+	ginkgo.By("waiting until " + what)
+	began := time.Now()
+	if err := Within(ctx, deadline, check); err != nil {
+		Hold(fmt.Errorf("expected that %s, but %w", what, err))
+	}
+	if Live() {
+		Took("until "+what, began)
+	}
+}
+
+// Throughout returns the first failure of a check during a window of time.
+func Throughout(ctx context.Context, window time.Duration, check Check) error {
+	end := time.Now().Add(window)
+	return wait.For(ctx, window+wait.APIServer, func(ctx context.Context) error {
+		if err := check(ctx); err != nil || time.Now().After(end) {
+			return wait.Final(err)
+		}
+		return errors.New("the window has not passed")
+	})
+}
+
+// Conditions passes when objects have the given conditions, for their current generation.
+func Conditions(wanted ...contract.Condition) Check {
+	return func(ctx context.Context) (misses error) {
+		for _, condition := range wanted {
+			object := Object(condition.APIVersion, condition.Kind, condition.Name)
+			if err := Objects().Get(ctx, condition.Name.Key(), object); err != nil {
+				return err
+			}
+			for _, got := range kube.Conditions(object) {
+				if got.Type == condition.Type {
+					recordCondition(result.Condition{Object: kube.Describe(object), Type: got.Type, Status: string(got.Status), Reason: got.Reason, Message: got.Message})
+				}
+			}
+			misses = errors.Join(misses, kube.HasCondition(object, condition))
+		}
+		return misses
+	}
+}
+
+// recordCondition keeps each state that a condition passed through, once.
+func recordCondition(seen result.Condition) {
+	evidence := &harness.Current().Evidence
+	if !slices.ContainsFunc(evidence.Conditions, func(earlier result.Condition) bool {
+		earlier.Message = seen.Message
+		return earlier == seen
+	}) {
+		evidence.Conditions = append(evidence.Conditions, seen)
+	}
+}
+
+// RolledOut passes when a Deployment runs exactly its current replicas, all available.
+func RolledOut(name contract.Name) Check {
+	return func(ctx context.Context) error {
+		var deployment appsv1.Deployment
+		if err := Objects().Get(ctx, name.Key(), &deployment); err != nil {
+			return err
+		}
+		return kube.RolledOut(&deployment)
+	}
+}

@@ -1,0 +1,86 @@
+package suite
+
+import (
+	"context"
+	"slices"
+
+	"github.com/onsi/ginkgo/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/kubernetes"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/harness"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/party"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+)
+
+// Objects reads the cluster or the dump.
+func Objects() client.Reader { return harness.Current().Objects() }
+
+// Cluster returns a client of the cluster. In an audit it skips the spec.
+func Cluster() client.WithWatch { return live() }
+
+// Clientset returns a typed client of the cluster. In an audit it skips the spec.
+func Clientset() kubernetes.Interface { return live().Clientset }
+
+func live() *kube.Cluster {
+	if !Live() {
+		ginkgo.Skip("not judged: this needs a live cluster")
+	}
+	return harness.Current().Cluster()
+}
+
+// Object names an object of any kind.
+func Object(apiVersion, kind string, name contract.Name) *unstructured.Unstructured {
+	return kube.Object(apiVersion, kind, name.Key())
+}
+
+// Get fills in an object that the subject must have made. Its absence is a miss.
+func Get[T client.Object](ctx context.Context, name contract.Name, object T) T {
+	ginkgo.GinkgoHelper()
+	err := Objects().Get(ctx, name.Key(), object)
+	Must(kube.IgnoreAbsent(err))
+	Hold(err)
+	return object
+}
+
+// Pods returns every replica of a party's Deployment or DaemonSet, Ready or not.
+func Pods(ctx context.Context, name string) (pods []corev1.Pod) {
+	ginkgo.GinkgoHelper()
+	Must(Within(ctx, wait.PodsPresent, func(ctx context.Context) (err error) {
+		pods, err = party.RunningPods(ctx, Objects(), Contract().Parties[name])
+		return err
+	}))
+	return pods
+}
+
+// Create makes the objects of a YAML text, and removes them, last first, when the spec ends.
+func Create(ctx context.Context, manifests string) {
+	ginkgo.GinkgoHelper()
+	cluster, objects := live(), Decode(manifests)
+	var created kube.Objects
+	ginkgo.DeferCleanup(func(ctx context.Context) error {
+		// A namespace takes seconds to go, and holds nothing of the subject's.
+		namespaces := slices.DeleteFunc(slices.Clone(created), func(object *unstructured.Unstructured) bool { return object.GetKind() != "Namespace" })
+		err := cluster.Uninstall(ctx, slices.DeleteFunc(created, func(object *unstructured.Unstructured) bool { return object.GetKind() == "Namespace" })...)
+		for _, namespace := range namespaces {
+			_ = cluster.Delete(ctx, namespace)
+		}
+		return err
+	})
+	for _, object := range objects {
+		Must(cluster.Create(ctx, object))
+		created = append(created, object)
+	}
+}
+
+// Decode reads the objects of a YAML text.
+func Decode(manifests string) []*unstructured.Unstructured {
+	ginkgo.GinkgoHelper()
+	objects, err := kube.Decode([]byte(manifests))
+	Must(err)
+	return objects
+}

@@ -1,0 +1,92 @@
+// Package suite is what a spec calls to reach its subject, and to say what it found.
+package suite
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/dump"
+	"github.com/wireproof/wireproof/framework/internal/harness"
+	"github.com/wireproof/wireproof/framework/internal/result"
+)
+
+// Contract returns the suite's contract, with the user's overrides. It works while specs are being declared, too.
+func Contract() *contract.Contract { return harness.Current().Contract }
+
+// Now is the time to judge dates at: for a dump, when it was captured.
+func Now() time.Time { return harness.Current().Now() }
+
+// Live reports whether a cluster is judged, and not a dump.
+func Live() bool { return harness.Current().Dump == nil }
+
+// OwnCluster reports whether wireproof created the cluster.
+func OwnCluster() bool { return Live() && !harness.Current().Existing }
+
+// NeedsOwnCluster skips a spec that changes the whole cluster, unless wireproof created it.
+func NeedsOwnCluster() {
+	if Cluster(); !OwnCluster() {
+		ginkgo.Skip("this changes the whole cluster, so it runs only on one that wireproof created")
+	}
+}
+
+// IsReference reports whether the subject is the bundled reference operator.
+func IsReference() bool { return harness.Current().Reference }
+
+// Must ends the spec without blaming the subject: as inconclusive or, where a dump lacks an object, as skipped.
+func Must(err error) {
+	ginkgo.GinkgoHelper()
+	if dump.IsNotCollected(err) {
+		ginkgo.Skip("not judged: " + err.Error())
+	} else if err != nil {
+		harness.Current().CannotJudge(err.Error())
+	}
+}
+
+// Notef adds a line to the spec's evidence.
+func Notef(format string, args ...any) {
+	evidence := &harness.Current().Evidence
+	evidence.Notes = append(evidence.Notes, fmt.Sprintf(format, args...))
+}
+
+// Took reports how long the subject needed, from a moment until now.
+func Took(what string, since time.Time) {
+	evidence := &harness.Current().Evidence
+	evidence.Timings = append(evidence.Timings, result.Timing{What: what, Seconds: time.Since(since).Seconds()})
+}
+
+// Advise reports an advisory's findings, if there are any, and how to mend them. They fail only a strict run.
+func Advise(mend string, findings ...string) {
+	ginkgo.GinkgoHelper()
+	if len(findings) == 0 {
+		return
+	}
+	spec := harness.Current()
+	spec.Findings = findings
+	if mend != "" {
+		spec.Findings = append(spec.Findings, "To mend it: "+mend)
+	}
+	if spec.Strict {
+		ginkgo.Fail(strings.Join(spec.Findings, "\n"))
+	}
+	ginkgo.AddReportEntry("finding", strings.Join(spec.Findings, "\n"))
+}
+
+// Hold fails the spec with each of the errors that is not nil. It is how a spec uses a pure check.
+func Hold(misses ...error) {
+	ginkgo.GinkgoHelper()
+	var lines []string
+	for _, miss := range misses {
+		if dump.IsNotCollected(miss) {
+			Must(miss)
+		} else if miss != nil {
+			lines = append(lines, miss.Error())
+		}
+	}
+	if len(lines) > 0 {
+		ginkgo.Fail(strings.Join(lines, "\n"))
+	}
+}

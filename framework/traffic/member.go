@@ -1,0 +1,128 @@
+package traffic
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/party"
+	"github.com/wireproof/wireproof/framework/internal/wire"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+const exchangeTimeout = 10 * time.Second
+
+// Member is one pod, node or host of a party, from inside which a spec can speak real protocols.
+type Member struct{ member *party.Member }
+
+// Members returns the members of parties or groups. It skips the spec if the cluster has none of them.
+func Members(ctx context.Context, parties ...string) []Member {
+	ginkgo.GinkgoHelper()
+	suite.Cluster()
+	var members []Member
+	var absent []string
+	names := suite.Contract().Expand(parties...)
+	found := find(ctx, names)
+	for _, name := range names {
+		for _, member := range found[name] {
+			if member.Absent != "" {
+				absent = append(absent, member.Absent)
+			} else {
+				members = append(members, Member{member})
+			}
+		}
+	}
+	if len(members) == 0 {
+		ginkgo.Skip("not judged: " + strings.Join(absent, "; "))
+	}
+	return members
+}
+
+// String is NAMESPACE/POD, or the name of a node or host.
+func (m Member) String() string { return m.member.Name }
+
+// Node is the node that the member runs on.
+func (m Member) Node() string { return m.member.Node }
+
+// At returns a port of the member's address.
+func (m Member) At(port contract.Port) netip.AddrPort { return m.member.At(port) }
+
+// ServiceAddress returns the address of a Service, which must have a ready endpoint.
+func ServiceAddress(ctx context.Context, service contract.Service) netip.AddrPort {
+	ginkgo.GinkgoHelper()
+	address, err := network().ServiceAddress(ctx, service)
+	suite.Must(err)
+	return address
+}
+
+func (m Member) ask(ctx context.Context, request wire.Request) wire.Reply {
+	ginkgo.GinkgoHelper()
+	request.Timeout = exchangeTimeout
+	// A wait's deadline must not make the agent look dead.
+	reply, err := network().Ask(context.WithoutCancel(ctx), m.member, request)
+	suite.Must(err)
+	return reply
+}
+
+func errorOf(reply wire.Reply) error {
+	switch {
+	case reply.Alert:
+		return fmt.Errorf("%w: %s", ErrAlert, reply.Error)
+	case reply.Error != "":
+		return errors.New(reply.Error)
+	default:
+		return nil
+	}
+}
+
+// Resolve asks one DNS server, over "udp" or "tcp", for the IPv4 addresses of a name.
+func (m Member) Resolve(ctx context.Context, network string, server netip.AddrPort, name string) ([]netip.Addr, error) {
+	reply := m.ask(ctx, wire.Request{Resolve: &wire.Resolve{Server: wire.Socket{Network: network, Address: server}, Name: name}})
+	return reply.Addresses, errorOf(reply)
+}
+
+// ErrAlert marks a handshake that the server itself refused, with a TLS alert.
+var ErrAlert = errors.New("the server refused")
+
+// Offer is what a client proposes. The zero value offers TLS 1.2 and 1.3 with the usual suites.
+type Offer struct {
+	ServerName string
+	Version    uint16
+	Suites     []uint16
+}
+
+// Handshake returns the chain that a server presents, unverified.
+func (m Member) Handshake(ctx context.Context, server netip.AddrPort, offer Offer) ([]*x509.Certificate, error) {
+	reply := m.ask(ctx, wire.Request{Handshake: &wire.Handshake{Address: server, ServerName: offer.ServerName, Version: offer.Version, Suites: offer.Suites}})
+	var chain []*x509.Certificate
+	for _, encoded := range reply.Chain {
+		certificate, err := x509.ParseCertificate(encoded)
+		if err != nil {
+			return nil, err
+		}
+		chain = append(chain, certificate)
+	}
+	return chain, errorOf(reply)
+}
+
+// Request is an HTTPS GET that verifies its server against PEM roots.
+type Request struct {
+	URL        string
+	ServerName string
+	Roots      []byte
+	Token      string
+}
+
+// Get returns the status and body of the response.
+func (m Member) Get(ctx context.Context, request Request) (int, string, error) {
+	get := wire.Get(request)
+	reply := m.ask(ctx, wire.Request{Get: &get})
+	return reply.Status, reply.Body, errorOf(reply)
+}

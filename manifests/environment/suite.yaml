@@ -1,0 +1,1 @@
+everywhere: [environment/surroundings.yaml]

@@ -1,0 +1,19 @@
+onKind: [kueue/bridge.yaml]
+bridge: >-
+  The CiliumNetworkPolicy wireproof-api-server-bridge admits the nodes to the managers' 8082 and 9443, because the
+  specified policies drop a host-networked API server on Cilium. K-NET-9, K-NET-10 and K-CON-1 go via the bridge,
+  and are no evidence for a policy.
+standIns:
+  - The pods of openshift-kube-apiserver and of the monitoring namespaces are agents with those identities.
+reference:
+  program: {name: kueue-operator, module: reference, package: ./kueue, sources: [kueue]}
+  manifests: reference/kueue/deploy
+  files:
+    /operand: reference/kueue/operand
+  upstream:
+    /upstream: {pinnedBy: scripts/modules/kueue, module: sigs.k8s.io/kueue, path: config/components}
+operand:
+  version: Kueue v0.17.8
+  image: registry.k8s.io/kueue/kueue:v0.17.8
+  program: {name: kueue, module: scripts/modules/kueue, package: sigs.k8s.io/kueue/cmd/kueue}
+  entrypoint: /manager

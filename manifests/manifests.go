@@ -1,0 +1,9 @@
+// Package manifests holds the data that is built into wireproof: cluster settings, stand-ins and contracts.
+package manifests
+
+import "embed"
+
+// Files has a folder for the platform and one for each suite. Its layout is private to wireproof.
+//
+//go:embed platform environment kueue maas
+var Files embed.FS

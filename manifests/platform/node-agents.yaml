@@ -1,0 +1,41 @@
+# An agent on each node, to dial and listen as the node and to read Hubble.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: wireproof-nodes
+  labels:
+    pod-security.kubernetes.io/enforce: privileged
+    security.openshift.io/scc.podSecurityLabelSync: "false"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: privileged-on-openshift, namespace: wireproof-nodes}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "system:openshift:scc:privileged"}
+subjects:
+  - {kind: ServiceAccount, name: default, namespace: wireproof-nodes}
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {name: agent, namespace: wireproof-nodes}
+spec:
+  selector:
+    matchLabels: {wireproof.dev/agent: node}
+  template:
+    metadata:
+      labels: {wireproof.dev/agent: node}
+    spec:
+      hostNetwork: true
+      automountServiceAccountToken: false
+      terminationGracePeriodSeconds: 1
+      tolerations:
+        - operator: Exists
+      containers:
+        - name: agent
+          image: set-by-wireproof
+          args: [idle]
+          # Hubble's socket is root's.
+          securityContext: {runAsUser: 0}
+          volumeMounts:
+            - {name: cilium, mountPath: /var/run/cilium, readOnly: true}
+      volumes:
+        - {name: cilium, hostPath: {path: /var/run/cilium, type: DirectoryOrCreate}}

@@ -1,0 +1,7 @@
+// Package kueue holds the OpenShift Kueue operator to its requirements.
+package kueue
+
+// Specs declares the suite.
+func Specs() {
+	trafficSpecs()
+}
