@@ -1,0 +1,130 @@
+package maas
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	. "github.com/onsi/ginkgo/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+// The fields of Config's spec, and the two modes.
+const (
+	scrapeInterval   = "limitadorScrapeInterval"
+	egressMode       = "maasApiEgressNetworkPolicy"
+	replacementRules = "networkPolicyEgressRules"
+	additionalRules  = "networkPolicyAdditionalEgressRules"
+	usageLogging     = "usageLogging"
+	usageDashboard   = "usageMetricsDashboard"
+
+	managed  = "Managed"
+	disabled = "Disabled"
+)
+
+// settings is a whole spec of Config. It is a map so that it can say what a Go type cannot: empty, absent or invalid.
+type settings map[string]any
+
+var noSpec settings
+
+func specOf(object *unstructured.Unstructured) settings {
+	spec, _ := object.Object["spec"].(map[string]any)
+	return spec
+}
+
+func (s settings) String() string {
+	if s == nil {
+		return "no spec"
+	}
+	return "the spec " + asJSON(s)
+}
+
+func (s settings) hasRules() bool {
+	replacement, _ := s[replacementRules].([]any)
+	additional, _ := s[additionalRules].([]any)
+	return len(replacement)+len(additional) > 0
+}
+
+// replaceField sets a field as a whole, or removes it if the value is nil. Unlike an update, it cannot conflict with a status write.
+func replaceField(ctx context.Context, of ref, path string, value map[string]any, options ...client.PatchOption) (*unstructured.Unstructured, error) {
+	operations := []map[string]any{{"op": "add", "path": path, "value": value}}
+	if value == nil {
+		// Removing what is not there is an error.
+		operations = []map[string]any{{"op": "add", "path": path, "value": struct{}{}}, {"op": "remove", "path": path}}
+	}
+	patch, err := json.Marshal(operations)
+	if err != nil {
+		return nil, err
+	}
+	object := of.object()
+	return object, suite.Cluster().Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch), options...)
+}
+
+func writeSpec(ctx context.Context, spec settings) error {
+	_, err := replaceField(ctx, config, "/spec", spec)
+	return err
+}
+
+// configure replaces the spec of Config. What the CRD refuses is for the admission specs to judge.
+func configure(ctx context.Context, spec settings) {
+	GinkgoHelper()
+	suite.Must(writeSpec(ctx, spec))
+}
+
+// borrowConfig has the spec of Config put back when the spec ends, and returns it.
+func borrowConfig(ctx context.Context) settings {
+	GinkgoHelper()
+	suite.Cluster()
+	found := specOf(config.mustRead(ctx))
+	DeferCleanup(func(ctx context.Context) error { return writeSpec(ctx, found) })
+	return found
+}
+
+// borrowEgress is borrowConfig for a spec that changes the egress policy.
+func borrowEgress(ctx context.Context) settings {
+	GinkgoHelper()
+	found := borrowConfig(ctx)
+	DeferCleanup(dropPolicy)
+	return found
+}
+
+// dropPolicy resets through Disabled, since a controller may keep rules that were merely cleared.
+// It deletes a policy that Disabled leaves, so that only M-NET-6 fails for that.
+func dropPolicy(ctx context.Context) error {
+	if err := writeSpec(ctx, settings{egressMode: disabled}); err != nil {
+		return err
+	}
+	policy := egressPolicy()
+	err := suite.Within(ctx, reconciled, func(ctx context.Context) error {
+		if policy.isGone(ctx) == nil {
+			return nil
+		}
+		return configSeen(ctx)
+	})
+	return errors.Join(err, client.IgnoreNotFound(suite.Cluster().Delete(ctx, policy.object())))
+}
+
+func configSeen(ctx context.Context) error { return config.meets(observed(ready))(ctx) }
+
+// awaitSeen comes before every claim that something does not happen.
+func awaitSeen(ctx context.Context) {
+	GinkgoHelper()
+	if err := suite.Within(ctx, reconciled, configSeen); err != nil {
+		suite.Must(fmt.Errorf("nothing shows that the controller has seen the change: %w", err))
+	}
+}
+
+// remains fails the spec unless a check passes throughout the quiet window.
+func remains(ctx context.Context, what string, check suite.Check) {
+	GinkgoHelper()
+	By("holding that " + what)
+	if err := suite.Throughout(ctx, quietWindow, check); err != nil {
+		suite.Hold(fmt.Errorf("expected that %s, but %w", what, err))
+	}
+	suite.Notef("held for %s: %s", quietWindow, what)
+}

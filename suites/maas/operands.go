@@ -1,0 +1,103 @@
+package maas
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	. "github.com/onsi/ginkgo/v2"
+
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+const defaultInterval = "30s"
+
+func operandSpecs() {
+	changing := Label("objects", "required", "disruptive")
+
+	It("M-OBJ-1 keeps the expected ServiceMonitor at the configured interval", Label("objects", "expected"), func(ctx SpecContext) {
+		interval, _ := specOf(config.mustRead(ctx))[scrapeInterval].(string)
+		suite.Await(ctx, "the ServiceMonitor has the interval of Config", reconciled, serviceMonitor().meets(scrapesEvery(cmp.Or(interval, defaultInterval))))
+	})
+
+	It("M-OBJ-1 takes each change of limitadorScrapeInterval to the ServiceMonitor", changing, func(ctx SpecContext) {
+		borrowConfig(ctx)
+		for _, interval := range []string{"45s", "1m30s"} {
+			configure(ctx, settings{scrapeInterval: interval})
+			suite.Await(ctx, "Limitador is scraped every "+interval, reconciled, serviceMonitor().meets(scrapesEvery(interval)))
+		}
+		configure(ctx, noSpec)
+		suite.Await(ctx, "Limitador is scraped every 30s with no spec", reconciled, serviceMonitor().meets(scrapesEvery(defaultInterval)))
+	})
+
+	It("M-OBJ-2 keeps the expected EnvoyFilter with telemetry on", Label("objects", "expected", "disruptive"), func(ctx SpecContext) {
+		borrowTelemetry(ctx)
+		suite.Await(ctx, "the EnvoyFilter exists", reconciled, accessLogs().exists)
+	})
+
+	It("M-OBJ-2 exports usage logs to the collector that usageLogging chooses", changing, func(ctx SpecContext) {
+		borrowConfig(ctx)
+		borrowTelemetry(ctx)
+		for _, other := range []settings{{usageLogging: false}, noSpec} {
+			configure(ctx, settings{usageLogging: true})
+			suite.Await(ctx, "logs go to "+legacyCollector+" with usageLogging true", reconciled, accessLogs().meets(exportsTo(legacyCollector)))
+			configure(ctx, other)
+			suite.Await(ctx, fmt.Sprintf("logs go to %s with %s", defaultCollector, other), reconciled, accessLogs().meets(exportsTo(defaultCollector)))
+		}
+	})
+
+	It("M-OBJ-3 logs user_id only when captureUser is true", changing, func(ctx SpecContext) {
+		borrowConfig(ctx)
+		borrowTelemetry(ctx)
+		for _, legacy := range []bool{false, true} {
+			configure(ctx, settings{usageLogging: legacy})
+			for _, without := range []map[string]any{{"captureUser": false}, {}} {
+				setTelemetry(ctx, map[string]any{"enabled": true, "logs": map[string]any{"captureUser": true}})
+				suite.Await(ctx, "the logs carry user_id with captureUser true", reconciled, accessLogs().meets(logsUser(true)))
+				setTelemetry(ctx, map[string]any{"enabled": true, "logs": without})
+				suite.Await(ctx, "the logs lack user_id with logs: "+asJSON(without), reconciled, accessLogs().meets(logsUser(false)))
+			}
+		}
+	})
+
+	It("M-OBJ-4 deploys and removes the dashboard with usageMetricsDashboard", changing, func(ctx SpecContext) {
+		deployAndRemoveDashboard(ctx)
+	})
+
+	It("M-OBJ-4 leaves a user's copy of the dashboard alone", changing, func(ctx SpecContext) {
+		deployAndRemoveDashboard(ctx)
+		suite.Create(ctx, asJSON(usersDashboard()))
+		own := dashboard().mustRead(ctx)
+		configure(ctx, settings{usageDashboard: false, scrapeInterval: "41s"})
+		awaitSeen(ctx)
+		remains(ctx, "the user's copy stays while the dashboard is off", untouched(own))
+
+		configure(ctx, settings{usageDashboard: true})
+		awaitSeen(ctx)
+		if own = suite.Get(ctx, dashboard().name, dashboard().object()); len(own.GetOwnerReferences()) > 0 {
+			suite.Notef("turning the dashboard on takes over a user's copy, which the controller may then remove")
+			return
+		}
+		configure(ctx, settings{usageDashboard: false})
+		awaitSeen(ctx)
+		remains(ctx, "the user's copy stays when the dashboard is turned off", untouched(own))
+	})
+}
+
+func deployAndRemoveDashboard(ctx context.Context) {
+	GinkgoHelper()
+	asked := borrowConfig(ctx)[usageDashboard] == true
+	if found, err := dashboard().read(ctx); err == nil && !asked && len(found.GetOwnerReferences()) == 0 {
+		Skip("not judged: " + dashboard().String() + " is a user's own")
+	}
+	configure(ctx, settings{usageDashboard: true})
+	suite.Await(ctx, "the dashboard is deployed", reconciled, dashboard().exists)
+	configure(ctx, settings{usageDashboard: false})
+	suite.Await(ctx, "the dashboard is removed", reconciled, dashboard().isGone)
+}
+
+func usersDashboard() map[string]any {
+	object := dashboard().object().Object
+	object["spec"] = map[string]any{"duration": "1h", "panels": map[string]any{}, "layouts": []any{}}
+	return object
+}

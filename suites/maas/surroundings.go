@@ -1,0 +1,134 @@
+package maas
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+const (
+	standInLabel = "wireproof.dev/stand-in"
+	// ourReason tells the conditions that a spec has set from those of a controller.
+	ourReason = "SetByWireproof"
+	// unset is the status of a condition that is to be absent.
+	unset = ""
+)
+
+// input is a condition that the controller reads and a spec sets.
+type input struct {
+	of            ref
+	conditionType string
+}
+
+// inputs are those that a spec has borrowed.
+type inputs []input
+
+// borrowInputs sets conditions True, and has them removed when the spec ends.
+// It skips the spec if a real controller owns one of them.
+func borrowInputs(ctx context.Context, borrowed ...input) inputs {
+	GinkgoHelper()
+	for _, one := range borrowed {
+		needsStandIn(ctx, one.of)
+	}
+	inputs(borrowed).skipIfOwned(ctx)
+	for _, one := range borrowed {
+		DeferCleanup(func(ctx context.Context) error { return one.write(ctx, unset) })
+		one.set(ctx, isTrue)
+	}
+	return borrowed
+}
+
+func needsStandIn(ctx context.Context, of ref) {
+	GinkgoHelper()
+	kind := of.object().GroupVersionKind()
+	mapping, err := suite.Cluster().RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
+	suite.Must(err)
+	var crd apiextensionsv1.CustomResourceDefinition
+	suite.Must(suite.Cluster().Get(ctx, client.ObjectKey{Name: mapping.Resource.GroupResource().String()}, &crd))
+	// Applying the real CRD over a stand-in can leave the label, but brings a schema.
+	if crd.Labels[standInLabel] == "" || hasSchema(&crd) {
+		Skip(fmt.Sprintf("not judged: the CRD %s is the real one, so a real controller owns the status of %s", crd.Name, of))
+	}
+}
+
+func hasSchema(crd *apiextensionsv1.CustomResourceDefinition) bool {
+	for _, version := range crd.Spec.Versions {
+		if len(version.Schema.OpenAPIV3Schema.Properties) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (in inputs) skipIfOwned(ctx context.Context) {
+	for _, one := range in {
+		// An object that cannot be read shows no owner. Writing to it will say what is wrong.
+		object, _ := one.of.read(ctx)
+		if condition := conditionOf(object, one.conditionType); condition != nil && condition["reason"] != ourReason {
+			Skip(fmt.Sprintf("not judged: a controller owns the condition %s of %s, and has set it to %s",
+				one.conditionType, one.of, stateOf(object, one.conditionType)))
+		}
+	}
+}
+
+// await is suite.Await, but skips the spec if a controller takes over an input meanwhile.
+func (in inputs) await(ctx context.Context, what string, check suite.Check) {
+	GinkgoHelper()
+	suite.Await(ctx, what, reconciled, func(ctx context.Context) error {
+		err := check(ctx)
+		in.skipIfOwned(ctx)
+		return err
+	})
+}
+
+func (i input) set(ctx context.Context, status string) {
+	GinkgoHelper()
+	suite.Must(i.write(ctx, status))
+}
+
+// write retries, since the controller writes other conditions of the same status.
+func (i input) write(ctx context.Context, status string) error {
+	return suite.Within(ctx, writeAllowed, func(ctx context.Context) error {
+		object, err := i.of.read(ctx)
+		if err != nil {
+			return err
+		}
+		current, conditions := splitConditions(object, i.conditionType)
+		if status != unset {
+			conditions = append(conditions, map[string]any{
+				"type": i.conditionType, "status": status, "reason": ourReason, "message": "",
+				"observedGeneration": object.GetGeneration(), "lastTransitionTime": time.Now().UTC().Format(time.RFC3339),
+			})
+		} else if current["reason"] != ourReason {
+			return nil
+		}
+		return errors.Join(unstructured.SetNestedSlice(object.Object, conditions, "status", "conditions"), suite.Cluster().Status().Update(ctx, object))
+	})
+}
+
+// borrowTelemetry turns the default tenant's telemetry on, and has it put back when the spec ends.
+func borrowTelemetry(ctx context.Context) {
+	GinkgoHelper()
+	suite.Cluster()
+	found, _ := specOf(tenantConfig().mustRead(ctx))["telemetry"].(map[string]any)
+	DeferCleanup(func(ctx context.Context) error { return writeTelemetry(ctx, found) })
+	setTelemetry(ctx, map[string]any{"enabled": true})
+}
+
+func setTelemetry(ctx context.Context, telemetry map[string]any) {
+	GinkgoHelper()
+	suite.Must(writeTelemetry(ctx, telemetry))
+}
+
+func writeTelemetry(ctx context.Context, telemetry map[string]any) error {
+	_, err := replaceField(ctx, tenantConfig(), "/spec/telemetry", telemetry)
+	return err
+}
