@@ -80,7 +80,7 @@ func Hold(misses ...error) {
 	ginkgo.GinkgoHelper()
 	var lines []string
 	for _, miss := range misses {
-		if dump.IsNotCollected(miss) {
+		if dump.IsNotCollected(miss) || isDoubt(miss) {
 			Must(miss)
 		} else if miss != nil {
 			lines = append(lines, miss.Error())

@@ -1,0 +1,84 @@
+package certificate
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/onsi/ginkgo/v2"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/harness"
+	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/suite"
+	"github.com/wireproof/wireproof/framework/traffic"
+)
+
+// Check passes when every replica serves the Secret's certificate, in date and with the Service's names.
+// In an audit it judges the stored certificate. Give its error to suite.Hold.
+func Check(ctx context.Context, expected contract.Certificate) error {
+	stored, err := Stored(ctx, expected)
+	if err != nil {
+		return err
+	}
+	served, misses := Served(ctx, expected)
+	for _, one := range served {
+		misses = errors.Join(misses, one.Equals(stored), one.InDate(suite.Now()), one.HoldsNames(expected.DNSNames()...))
+	}
+	return misses
+}
+
+// Stored returns the certificate in the Secret.
+func Stored(ctx context.Context, expected contract.Certificate) (Seen, error) {
+	var secret corev1.Secret
+	if err := suite.Objects().Get(ctx, expected.Secret.Key(), &secret); apierrors.IsNotFound(err) {
+		return Seen{}, fmt.Errorf("the Secret %s does not exist", expected.Secret)
+	} else if err != nil {
+		return Seen{}, suite.Doubt(err)
+	}
+	encoded := secret.Data[corev1.TLSCertKey]
+	if !suite.Live() && len(encoded) > 0 && !bytes.Contains(encoded, []byte("-----BEGIN")) {
+		ginkgo.Skip(fmt.Sprintf("not judged: the Secret %s is redacted", expected.Secret))
+	}
+	return Parse(fmt.Sprintf("%s of the Secret %s", corev1.TLSCertKey, expected.Secret), encoded)
+}
+
+// Served returns what each replica presents or, in an audit, what is stored. It keeps them as the spec's evidence.
+func Served(ctx context.Context, expected contract.Certificate) (served []Seen, misses error) {
+	if !suite.Live() {
+		stored, err := Stored(ctx, expected)
+		if err != nil {
+			return nil, err
+		}
+		Record(stored)
+		return []Seen{stored}, nil
+	}
+	handshakes, err := Handshakes(ctx, expected, traffic.Offer{ServerName: expected.DNSNames()[0]})
+	if err != nil {
+		return nil, err
+	}
+	for _, handshake := range handshakes {
+		if handshake.Err != nil {
+			misses = errors.Join(misses, fmt.Errorf("%s serves no certificate: %w", handshake.Source, handshake.Err))
+			continue
+		}
+		Record(handshake.Seen)
+		served = append(served, handshake.Seen)
+	}
+	return served, misses
+}
+
+// Record keeps the first certificate of a chain as the spec's evidence, once.
+func Record(seen Seen) {
+	leaf, evidence := seen.Chain[0], &harness.Current().Evidence
+	entry := result.Certificate{Source: seen.Source, DNSNames: leaf.DNSNames, NotBefore: leaf.NotBefore, NotAfter: leaf.NotAfter, Fingerprint: fingerprint(leaf)}
+	if !slices.ContainsFunc(evidence.Certificates, func(earlier result.Certificate) bool {
+		return earlier.Source == entry.Source && earlier.Fingerprint == entry.Fingerprint
+	}) {
+		evidence.Certificates = append(evidence.Certificates, entry)
+	}
+}

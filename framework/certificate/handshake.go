@@ -1,0 +1,93 @@
+package certificate
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/harness"
+	"github.com/wireproof/wireproof/framework/internal/party"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+	"github.com/wireproof/wireproof/framework/internal/wire"
+	"github.com/wireproof/wireproof/framework/suite"
+	"github.com/wireproof/wireproof/framework/traffic"
+)
+
+const (
+	handshakeTimeout = 10 * time.Second
+	// Each handshake costs the server a signature, and the subject may have little CPU.
+	handshakesAtOnce = 8
+)
+
+// Handshake is how one replica answered one offer.
+type Handshake struct {
+	Seen
+	Offer traffic.Offer
+	// Err is why there is no chain. It wraps traffic.ErrAlert when the server itself refused.
+	Err error
+}
+
+// Handshakes makes each offer to each replica that serves a certificate. Each comes from inside the replica's own pod,
+// where no policy can stand in its way. The error is a suite.Doubt. In an audit it skips the spec.
+func Handshakes(ctx context.Context, expected contract.Certificate, offers ...traffic.Offer) ([]Handshake, error) {
+	suite.Cluster()
+	network := harness.Current().Network()
+	replicas, err := replicasOf(ctx, expected.Party)
+	if err != nil {
+		return nil, suite.Doubt(err)
+	}
+	handshakes := make([]Handshake, len(replicas)*len(offers))
+	var group errgroup.Group
+	group.SetLimit(handshakesAtOnce)
+	for i := range handshakes {
+		replica, offer := replicas[i%len(replicas)], offers[i/len(replicas)]
+		group.Go(func() error {
+			reply, err := network.Ask(ctx, replica, wire.Request{Timeout: handshakeTimeout, Handshake: &wire.Handshake{
+				Address: replica.At(expected.Port), ServerName: offer.ServerName, Version: offer.Version, Suites: offer.Suites,
+			}})
+			handshakes[i] = Handshake{Seen: Seen{Source: fmt.Sprintf("%s %s", replica.Name, expected.Port)}, Offer: offer}
+			handshakes[i].Chain, handshakes[i].Err = chainOf(reply)
+			return err
+		})
+	}
+	return handshakes, suite.Doubt(group.Wait())
+}
+
+func replicasOf(ctx context.Context, name string) ([]*party.Member, error) {
+	var found party.Members
+	if err := wait.For(ctx, wait.PodsPresent, func(ctx context.Context) (err error) {
+		found, err = harness.Current().Directory().Find(ctx, suite.Contract().Expand(name))
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	var replicas []*party.Member
+	for _, name := range suite.Contract().Expand(name) {
+		if absent := found[name][0].Absent; absent != "" {
+			return nil, errors.New(absent)
+		}
+		replicas = append(replicas, found[name]...)
+	}
+	return replicas, nil
+}
+
+func chainOf(reply wire.Reply) (chain []*x509.Certificate, err error) {
+	if reply.Alert {
+		return nil, fmt.Errorf("%w: %s", traffic.ErrAlert, reply.Error)
+	} else if reply.Error != "" {
+		return nil, errors.New(reply.Error)
+	}
+	for _, encoded := range reply.Chain {
+		one, err := x509.ParseCertificate(encoded)
+		if err != nil {
+			return nil, err
+		}
+		chain = append(chain, one)
+	}
+	return chain, nil
+}
