@@ -4,4 +4,8 @@ package kueue
 // Specs declares the suite.
 func Specs() {
 	trafficSpecs()
+	metricsSpecs()
+	admissionSpecs()
+	visibilitySpecs()
+	objectSpecs()
 }

@@ -1,0 +1,95 @@
+package kueue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+func admissionSpecs() {
+	It("K-NET-9 has Kueue's webhook refuse an invalid ClusterQueue", Label("traffic", "admission", "expected"), func(ctx SpecContext) {
+		noteBridge()
+		suite.Hold(webhookAnswers()(ctx))
+	})
+
+	It("K-NET-9 mutates a queued Deployment in a managed namespace, and in no other", Label("traffic", "admission", "expected"), func(ctx SpecContext) {
+		noteBridge()
+		if !slices.Contains(frameworksOf(suite.Get(ctx, singleton, theKueue())), "Deployment") {
+			Skip("not judged: Kueue/cluster does not list the framework Deployment")
+		}
+		managed, other := newNamespace(ctx, managedNamespace), newNamespace(ctx, plainNamespace)
+		// The webhook reads namespaces from a cache.
+		suite.Await(ctx, "the webhook queues the pods of a Deployment in a managed namespace", cachesFilled, podsQueued(managed, true))
+		suite.Hold(podsQueued(other, false)(ctx))
+	})
+}
+
+func noteBridge() {
+	if suite.Cluster(); suite.OwnCluster() {
+		suite.Notef("via the bridge: the API server's calls are no evidence for a NetworkPolicy")
+	}
+}
+
+// dryRun returns an object as admission leaves it.
+func dryRun(ctx context.Context, cluster client.Client, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	ctx, cancel := context.WithTimeout(ctx, apiServerAnswers)
+	defer cancel()
+	admitted := object.DeepCopy()
+	return admitted, cluster.Create(ctx, admitted, client.DryRunAll)
+}
+
+// webhookAnswers passes when Kueue refuses a ClusterQueue that its schema accepts. The check may run in any goroutine.
+func webhookAnswers() suite.Check {
+	cluster, invalid := suite.Cluster(), suite.Decode(fmt.Sprintf(queueOfQuota, generatedName(), -1))[0]
+	return func(ctx context.Context) error {
+		switch _, err := dryRun(ctx, cluster, invalid); {
+		case err == nil:
+			return errors.New("a ClusterQueue with a negative quota was accepted: Kueue's webhook is not registered, or it fails open and is not reached")
+		case !strings.Contains(err.Error(), `admission webhook "vclusterqueue.kb.io" denied`):
+			return fmt.Errorf("a ClusterQueue with a negative quota got no answer from Kueue's webhook: %w", err)
+		default:
+			return nil
+		}
+	}
+}
+
+func podsQueued(name string, expected bool) suite.Check {
+	deployment := suite.Decode(fmt.Sprintf(queuedDeployment, name, runsForever))[0]
+	return func(ctx context.Context) error {
+		admitted, err := dryRun(ctx, suite.Cluster(), deployment)
+		if err != nil {
+			return fmt.Errorf("a queued Deployment in %s was refused: %w", name, err)
+		}
+		queue, queued, _ := unstructured.NestedString(admitted.Object, "spec", "template", "metadata", "labels", queueLabel)
+		switch {
+		case expected && queue != name:
+			return fmt.Errorf("its pod template has the label %s=%q, expected %q", queueLabel, queue, name)
+		case !expected && queued:
+			return fmt.Errorf("a Deployment in %s, which is not a managed namespace, had the label %s put on its pods", name, queueLabel)
+		default:
+			return nil
+		}
+	}
+}
+
+func jobSuspended(name string, expected bool) suite.Check {
+	job := suite.Decode(fmt.Sprintf(queuedJob, name, runsOnce))[0]
+	return func(ctx context.Context) error {
+		admitted, err := dryRun(ctx, suite.Cluster(), job)
+		if err != nil {
+			return fmt.Errorf("a queued Job in %s was refused: %w", name, err)
+		}
+		if suspended, _, _ := unstructured.NestedBool(admitted.Object, "spec", "suspend"); suspended != expected {
+			return fmt.Errorf("a queued Job was admitted with suspend: %t", suspended)
+		}
+		return nil
+	}
+}

@@ -1,0 +1,117 @@
+package kueue
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/yaml"
+
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+const configurationKey = "controller_manager_config.yaml"
+
+//go:embed configuration.yaml
+var specifiedConfiguration []byte
+
+// integrations gives the name in Kueue's configuration of each framework of the Kueue resource.
+var integrations = map[string]string{
+	"AppWrapper":       "workload.codeflare.dev/appwrapper",
+	"BatchJob":         "batch/job",
+	"Deployment":       "deployment",
+	"JaxJob":           "kubeflow.org/jaxjob",
+	"JobSet":           "jobset.x-k8s.io/jobset",
+	"LeaderWorkerSet":  "leaderworkerset.x-k8s.io/leaderworkerset",
+	"MPIJob":           "kubeflow.org/mpijob",
+	"PaddleJob":        "kubeflow.org/paddlejob",
+	"Pod":              "pod",
+	"PyTorchJob":       "kubeflow.org/pytorchjob",
+	"RayCluster":       "ray.io/raycluster",
+	"RayJob":           "ray.io/rayjob",
+	"RayService":       "ray.io/rayservice",
+	"SparkApplication": "sparkoperator.k8s.io/sparkapplication",
+	"StatefulSet":      "statefulset",
+	"TFJob":            "kubeflow.org/tfjob",
+	"TrainJob":         "trainer.kubeflow.org/trainjob",
+	"XGBoostJob":       "kubeflow.org/xgboostjob",
+}
+
+func frameworksOf(kueue *unstructured.Unstructured) []string {
+	frameworks, _, _ := unstructured.NestedStringSlice(kueue.Object, "spec", "config", "integrations", "frameworks")
+	return frameworks
+}
+
+// ifPresent leaves an object empty where the cluster or the dump has none.
+func ifPresent(ctx context.Context, object *unstructured.Unstructured) *unstructured.Unstructured {
+	suite.Find(ctx, object)
+	return object
+}
+
+// expectedConfiguration returns the specified values, as the installed frameworks and TLS profile change them.
+func expectedConfiguration(frameworks []string, settings tlsSettings) (map[string]any, error) {
+	var expected map[string]any
+	utilruntime.Must(yaml.Unmarshal(specifiedConfiguration, &expected))
+	tls := map[string]any{"minVersion": settings.MinVersion}
+	if expected["tls"] = tls; len(settings.CipherSuites) > 0 {
+		utilruntime.Must(unstructured.SetNestedStringSlice(tls, settings.CipherSuites, "cipherSuites"))
+	}
+	if len(frameworks) == 0 {
+		return expected, nil
+	}
+	var names []string
+	for _, framework := range frameworks {
+		if integrations[framework] == "" {
+			return nil, fmt.Errorf("this suite does not know the framework %s", framework)
+		}
+		names = append(names, integrations[framework])
+	}
+	return expected, unstructured.SetNestedStringSlice(expected, names, "integrations", "frameworks")
+}
+
+func checkConfiguration(expected map[string]any, configMap *corev1.ConfigMap) error {
+	var got map[string]any
+	if err := yaml.Unmarshal([]byte(configMap.Data[configurationKey]), &got); err != nil {
+		return fmt.Errorf("%s of the ConfigMap %s cannot be read: %w", configurationKey, configMap.Name, err)
+	}
+	if len(got) == 0 {
+		return fmt.Errorf("the ConfigMap %s has no %s", configMap.Name, configurationKey)
+	}
+	return holdsValues(configMap.Name+": ", expected, got)
+}
+
+// holdsValues allows extra keys, and lists in any order.
+func holdsValues(path string, expected, got map[string]any) (misses error) {
+	for _, key := range slices.Sorted(maps.Keys(expected)) {
+		value, present := got[key]
+		switch nested, isMap := expected[key].(map[string]any); {
+		case !present:
+			misses = errors.Join(misses, fmt.Errorf("%s%s is missing, expected %v", path, key, expected[key]))
+		case isMap:
+			inner, _ := value.(map[string]any)
+			misses = errors.Join(misses, holdsValues(path+key+".", nested, inner))
+		case !reflect.DeepEqual(unordered(value), unordered(expected[key])):
+			misses = errors.Join(misses, fmt.Errorf("%s%s is %v, expected %v", path, key, value, expected[key]))
+		}
+	}
+	return misses
+}
+
+func unordered(value any) any {
+	list, isList := value.([]any)
+	if !isList {
+		return value
+	}
+	items := map[string]bool{}
+	for _, item := range list {
+		items[fmt.Sprint(item)] = true
+	}
+	return items
+}

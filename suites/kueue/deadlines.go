@@ -1,0 +1,39 @@
+package kueue
+
+import "time"
+
+// Deadlines, named for what is awaited. They cost time only when something is wrong.
+const (
+	// A webhook that cannot be reached takes the API server 10 s, and a request may meet two.
+	apiServerAnswers = 25 * time.Second
+	cachesFilled     = 15 * time.Second
+	policyOnTheWire  = 15 * time.Second
+	operatorReacts   = time.Minute
+	managerSettles   = 90 * time.Second
+	objectsRemoved   = 90 * time.Second
+	namespaceRemoved = 45 * time.Second
+	// A kubelet may take a minute and a half to refresh a mounted Secret.
+	certificateServed = 150 * time.Second
+	managerRolled     = 3 * time.Minute
+	// A leader that did not give up its lease is followed after 2m17s, and up to a minute of retry period.
+	leaderElected  = 4 * time.Minute
+	subjectHealthy = 5 * time.Minute
+)
+
+// Windows, for which something must not happen.
+const (
+	// The real operator rolls the manager again as each caBundle arrives.
+	noFurtherRollout = 5 * time.Second
+	stuckRollout     = 45 * time.Second
+	staysHealthy     = 2 * time.Second
+	staysUnchanged   = 3 * time.Second
+	// A manager that rolled more lately than this is watched for the rest of the time.
+	sinceLastRollout = 35 * time.Second
+	operatorNotices  = 8 * time.Second
+)
+
+const (
+	betweenAdmissionCalls = 100 * time.Millisecond
+	// A request that is expected to be dropped is given up after this long.
+	droppedRequest = 2 * time.Second
+)

@@ -1,0 +1,58 @@
+package kueue
+
+import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+const (
+	namespace = "openshift-kueue-operator"
+
+	kueueAPIVersion = "kueue.openshift.io/v1"
+	kueueKind       = "Kueue"
+	singleton       = "cluster"
+
+	managerName   = "kueue-controller-manager"
+	managers      = 2
+	configMapName = namespace + "/kueue-manager-config"
+	apiPolicyName = namespace + "/kueue-allow-egress-kube-apiserver"
+
+	visibilityGroup = "visibility.kueue.x-k8s.io"
+	// The dumps hold the first of the visibility API's versions, and the real operator serves both.
+	requiredVersion = "v1beta1"
+	expectedVersion = "v1beta2"
+)
+
+// Certificates of the contract.
+const (
+	webhookCertificate    = "webhook-cert"
+	visibilityCertificate = "kueue-visibility-server-cert"
+	metricsCertificate    = "metrics-certs"
+)
+
+var allCertificates = []string{visibilityCertificate, webhookCertificate, metricsCertificate}
+
+func theKueue() *unstructured.Unstructured { return suite.Object(kueueAPIVersion, kueueKind, singleton) }
+
+func theAPIServer() *unstructured.Unstructured {
+	return suite.Object("config.openshift.io/v1", "APIServer", singleton)
+}
+
+func managerDeployment() contract.Name { return suite.Contract().Parties[manager].Deployment }
+
+func apiServiceName(version string) contract.Name {
+	return contract.Name(version + "." + visibilityGroup)
+}
+
+func kueueIs(conditionType, status, reason string) contract.Condition {
+	return contract.Condition{APIVersion: kueueAPIVersion, Kind: kueueKind, Name: singleton, Type: conditionType, Status: status, Reason: reason}
+}
+
+func apiServiceAvailable(status, reason string) contract.Condition {
+	return contract.Condition{
+		APIVersion: "apiregistration.k8s.io/v1", Kind: "APIService", Name: apiServiceName(requiredVersion),
+		Type: "Available", Status: status, Reason: reason,
+	}
+}

@@ -1,0 +1,61 @@
+package kueue
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+func visibilitySpecs() {
+	It("K-NET-10 lists a workload that is held for lack of quota, through the aggregator", Label("traffic", "expected"), func(ctx SpecContext) {
+		noteBridge()
+		_, err := askVisibility(ctx, expectedVersion)
+		suite.Hold(err)
+		name := newHeldWorkload(ctx)
+		suite.Await(ctx, "Kueue's leader holds the workload", leaderElected, suite.Conditions(contract.Condition{
+			APIVersion: "kueue.x-k8s.io/v1beta2", Kind: "Workload", Name: contract.Name(name + "/" + name), Type: "QuotaReserved", Status: "False", Reason: "Pending",
+		}))
+		suite.Await(ctx, "the visibility API lists it", cachesFilled, listedAsPending(name))
+	})
+}
+
+func askVisibility(ctx context.Context, version string, path ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, apiServerAnswers)
+	defer cancel()
+	address := strings.Join(append([]string{"/apis", visibilityGroup, version}, path...), "/")
+	body, err := suite.Clientset().CoreV1().RESTClient().Get().AbsPath(address).DoRaw(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("GET %s through the aggregator failed: %w %.300s", address, err, body)
+	}
+	return body, nil
+}
+
+func visibilityAnswers(ctx context.Context) error {
+	_, err := askVisibility(ctx, requiredVersion)
+	return err
+}
+
+func listedAsPending(name string) suite.Check {
+	return func(ctx context.Context) error {
+		body, err := askVisibility(ctx, expectedVersion, "clusterqueues", name, "pendingworkloads")
+		if err != nil {
+			return err
+		}
+		var pending metav1.PartialObjectMetadataList
+		if err := json.Unmarshal(body, &pending); err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(pending.Items, func(workload metav1.PartialObjectMetadata) bool { return workload.Name == name }) {
+			return fmt.Errorf("the pending workloads of the ClusterQueue %s are %s", name, body)
+		}
+		return nil
+	}
+}
