@@ -19,7 +19,7 @@ bpf:
   # The default sizes follow the host's memory, which all three nodes share.
   mapDynamicSizeRatio: 0.001
 # The default allows one new pod every two seconds on each node.
-apiRateLimit: '{"endpoint-create": {"rate-limit": "50/s", "rate-burst": 50, "auto-adjust": false}}'
+apiRateLimit: '{"endpoint-create": "rate-limit:50/s,rate-burst:50,auto-adjust:false"}'
 k8sClientRateLimit: {qps: 100, burst: 200}
 startupProbe: {periodSeconds: 1, failureThreshold: 600}
 readinessProbe: {periodSeconds: 5}

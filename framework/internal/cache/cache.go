@@ -34,10 +34,13 @@ func (d Dir) Path(elements ...string) string {
 	return filepath.Join(append([]string{string(d)}, elements...)...)
 }
 
+// EntryPath is where an entry is, once it has been built.
+func (d Dir) EntryPath(kind, key string) string { return d.Path("entries", kind, key) }
+
 // Entry returns the folder of an entry, calling build to fill it when it is not there.
 // An entry gets its name only once it is whole, so one that was cut off is built again.
 func (d Dir) Entry(ctx context.Context, kind, key string, build func(dir string) error) (string, error) {
-	dir := d.Path("entries", kind, key)
+	dir := d.EntryPath(kind, key)
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return "", err
 	}

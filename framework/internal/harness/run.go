@@ -1,9 +1,11 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
@@ -90,7 +92,12 @@ func Declare(jobs []*Job, emit func(result.Spec)) {
 // Preview returns the declared specs that a filter selects, without running them.
 func Preview(filter Filter) []result.Spec {
 	var specs []result.Spec
-	for _, report := range ginkgo.PreviewSpecs("", filter.Config()).SpecReports {
+	reports := ginkgo.PreviewSpecs("", filter.Config()).SpecReports
+	// Ginkgo shuffles the suites.
+	slices.SortStableFunc(reports, func(a, b types.SpecReport) int {
+		return cmp.Compare(a.ContainerHierarchyTexts[0], b.ContainerHierarchyTexts[0])
+	})
+	for _, report := range reports {
 		if report.LeafNodeType == types.NodeTypeIt && report.State != types.SpecStateSkipped {
 			specs = append(specs, describe(report))
 		}

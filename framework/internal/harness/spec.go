@@ -24,6 +24,9 @@ type Spec struct {
 	doubt string
 }
 
+// NotPutBack is in the message of a spec whose clean-up failed.
+const NotPutBack = "could not put things back"
+
 var current *Spec
 
 // Current returns the running spec. While specs are being declared, it has only its job.
@@ -65,7 +68,7 @@ func (s *Spec) result(report types.SpecReport) result.Spec {
 	spec.Seconds, spec.Evidence = report.RunTime.Seconds(), s.Evidence
 	spec.Outcome, spec.Message = s.outcome(report)
 	for _, later := range report.AdditionalFailures {
-		spec.Message += "\nthen, while putting things back: " + later.Failure.Message
+		spec.Message += "\nthen it " + NotPutBack + ": " + later.Failure.Message
 	}
 	if spec.Outcome != result.Passed {
 		spec.Timeline = timeline(report)
@@ -89,7 +92,7 @@ func (s *Spec) outcome(report types.SpecReport) (result.Outcome, string) {
 	case s.Name() == result.EnvironmentSuite:
 		return result.NotJudged, "the cluster is not fit to judge on: " + message
 	case report.Failure.FailureNodeType == types.NodeTypeCleanupAfterEach:
-		return result.NotJudged, "the spec held, but could not put things back: " + message
+		return result.NotJudged, "the spec held, but " + NotPutBack + ": " + message
 	case describe(report).Level == result.Advisory:
 		// An advisory reports through its findings. Any other failure kept it from looking.
 		return result.NotJudged, message

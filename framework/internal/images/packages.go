@@ -36,8 +36,13 @@ func (m Maker) packages(ctx context.Context) (made packaged, err error) {
 	return made, err
 }
 
+// KubernetesBin is where the cache has kubectl and the rest, once images have been built.
+func KubernetesBin(store cache.Dir) string {
+	return filepath.Join(store.EntryPath("kubernetes", BuiltKubernetes), "env", "bin")
+}
+
 func (m Maker) kubernetes(ctx context.Context) (string, error) {
-	dir, err := m.Tree.Cache.Entry(ctx, "kubernetes", cache.Key(BuiltKubernetes, m.Arch), func(dir string) error {
+	_, err := m.Tree.Cache.Entry(ctx, "kubernetes", BuiltKubernetes, func(dir string) error {
 		return m.Tree.Log.Step(ctx, "get Kubernetes "+BuiltKubernetes+" from conda-forge", func() error {
 			_, err := process.Run(ctx, "micromamba", "create", "--yes", "--quiet", "--no-deps", "--always-copy",
 				"--prefix", filepath.Join(dir, "env"), "--root-prefix", filepath.Join(dir, "mamba"),
@@ -49,7 +54,7 @@ func (m Maker) kubernetes(ctx context.Context) (string, error) {
 			return os.RemoveAll(filepath.Join(dir, "mamba"))
 		})
 	})
-	return filepath.Join(dir, "env", "bin"), err
+	return KubernetesBin(m.Tree.Cache), err
 }
 
 // rootfs runs a recipe of scripts/images, in namespaces of its own so that no mount or process outlives it.

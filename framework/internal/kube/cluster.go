@@ -2,11 +2,15 @@
 package kube
 
 import (
+	"context"
+	"encoding/json"
+
 	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/kubernetes"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
@@ -69,4 +73,15 @@ func Describe(object *unstructured.Unstructured) string {
 		return object.GetKind() + "/" + object.GetName()
 	}
 	return object.GetKind() + "/" + object.GetNamespace() + "/" + object.GetName()
+}
+
+// Version asks the API server for its version.
+func (c *Cluster) Version(ctx context.Context) (string, error) {
+	body, err := c.Clientset.CoreV1().RESTClient().Get().AbsPath("/version").DoRaw(ctx)
+	if err != nil {
+		return "", err
+	}
+	var info version.Info
+	err = json.Unmarshal(body, &info)
+	return info.GitVersion, err
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/internal/process"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
@@ -92,6 +93,9 @@ func (c *Cluster) diagnose(ctx context.Context, namespaces []string) string {
 	for _, pod := range pods {
 		fmt.Fprintf(&text, "pod %s/%s is %s\n", pod.Namespace, pod.Name, pod.Status.Phase)
 		for _, status := range append(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses...) {
+			if ended := status.State.Terminated; ended != nil && ended.ExitCode == 0 && status.RestartCount == 0 {
+				continue
+			}
 			fmt.Fprintf(&text, "  container %s: %s\n", status.Name, describeState(status))
 			options := &corev1.PodLogOptions{Container: status.Name, TailLines: ptr.To[int64](logLinesShown)}
 			if log, err := c.Clientset.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx); err == nil {
@@ -119,7 +123,7 @@ func describeState(status corev1.ContainerStatus) string {
 	}
 	for _, ended := range []*corev1.ContainerStateTerminated{status.State.Terminated, status.LastTerminationState.Terminated} {
 		if ended != nil {
-			return fmt.Sprintf("ended with status %d (%s) %s; %d restarts", ended.ExitCode, ended.Reason, ended.Message, status.RestartCount)
+			return fmt.Sprintf("ended with status %d (%s) %s; %d restarts", ended.ExitCode, ended.Reason, process.LastLines(ended.Message, 1), status.RestartCount)
 		}
 	}
 	return state

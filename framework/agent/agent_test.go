@@ -1,0 +1,113 @@
+package agent
+
+import (
+	"crypto/tls"
+	"io"
+	"log"
+	"net"
+	"net/http/httptest"
+	"net/netip"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/v1/random"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/validate"
+	. "github.com/onsi/gomega"
+
+	"github.com/wireproof/wireproof/framework/internal/oci"
+	"github.com/wireproof/wireproof/framework/internal/wire"
+)
+
+func connect(t *testing.T) *wire.Client {
+	ours, theirs := net.Pipe()
+	go func() { _ = Serve(theirs, theirs) }()
+	client := wire.NewClient(ours)
+	t.Cleanup(func() { _ = client.Close() })
+	return client
+}
+
+func freeAddress(g Gomega) netip.AddrPort {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(listener.Close()).To(Succeed())
+	return netip.MustParseAddrPort(listener.Addr().String())
+}
+
+func endings(t *testing.T, client *wire.Client, dials ...wire.Dial) []wire.Ending {
+	got := make([]wire.Ending, len(dials))
+	_, err := client.Ask(t.Context(), wire.Request{Dials: dials, Timeout: time.Second}, func(outcome wire.Outcome) { got[outcome.Index] = outcome.Ending })
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return got
+}
+
+func TestACanaryAnswersForAsLongAsItsStreamLasts(t *testing.T) {
+	g, target, source := NewWithT(t), connect(t), connect(t)
+	address := freeAddress(g)
+	tcp, udp := wire.Socket{Network: "tcp", Address: address}, wire.Socket{Network: "udp", Address: address}
+	both := func() []wire.Ending { return endings(t, source, wire.Dial{To: tcp}, wire.Dial{To: udp}) }
+
+	g.Expect(both()).To(HaveEach(wire.Refused))
+	g.Expect(target.Ask(t.Context(), wire.Request{Listen: []wire.Socket{tcp, udp}}, nil)).To(HaveField("Unbound", HaveEach("")))
+	g.Expect(both()).To(HaveEach(wire.Answered))
+	g.Expect(target.Close()).To(Succeed())
+	g.Eventually(both).WithTimeout(10 * time.Second).Should(HaveEach(wire.Refused))
+	g.Expect(target.Ask(t.Context(), wire.Request{}, nil)).Error().To(MatchError(ContainSubstring("stream ended")))
+}
+
+func TestAPortInUseIsNeitherTakenNorSentFrom(t *testing.T) {
+	g, client := NewWithT(t), connect(t)
+	mute, err := net.ListenPacket("udp", "127.0.0.1:0")
+	g.Expect(err).NotTo(HaveOccurred())
+	defer func() { _ = mute.Close() }()
+	socket := wire.Socket{Network: "udp", Address: netip.MustParseAddrPort(mute.LocalAddr().String())}
+
+	g.Expect(client.Ask(t.Context(), wire.Request{Listen: []wire.Socket{socket}}, nil)).To(HaveField("Unbound", ConsistOf(ContainSubstring("in use"))))
+	g.Expect(endings(t, client, wire.Dial{To: socket}, wire.Dial{To: socket, SourcePort: socket.Address.Port()})).To(Equal([]wire.Ending{wire.Silent, wire.PortBusy}))
+}
+
+func TestOnlyTheServersAlertIsARefusal(t *testing.T) {
+	g, client := NewWithT(t), connect(t)
+	server := httptest.NewUnstartedServer(nil)
+	server.TLS, server.Config.ErrorLog = &tls.Config{MinVersion: tls.VersionTLS13}, log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	offer := func(address netip.AddrPort, version uint16) (wire.Reply, error) {
+		return client.Ask(t.Context(), wire.Request{Handshake: &wire.Handshake{Address: address, Version: version}, Timeout: 10 * time.Second}, nil)
+	}
+	address := netip.MustParseAddrPort(server.Listener.Addr().String())
+	g.Expect(offer(address, tls.VersionTLS13)).To(HaveField("Chain", ConsistOf(Equal(server.Certificate().Raw))))
+	g.Expect(offer(address, tls.VersionTLS11)).To(HaveField("Alert", true))
+	g.Expect(offer(freeAddress(g), tls.VersionTLS11)).To(And(HaveField("Alert", false), HaveField("Error", ContainSubstring("refused"))))
+}
+
+func TestOnlySocketsThatOthersCanReachAreListed(t *testing.T) {
+	table := `  sl  local_address rem_address   st
+   0: 00000000:1F91 00000000:0000 0A
+   1: 0100007F:1F92 00000000:0000 0A
+   2: 0501F40A:1F93 0601F40A:9C40 01
+   3: 0501F40A:1F94 00000000:0000 0A
+`
+	NewWithT(t).Expect(parseSockets("tcp", table)).To(Equal([]wire.Socket{
+		{Network: "tcp", Address: netip.MustParseAddrPort("0.0.0.0:8081")}, {Network: "tcp", Address: netip.MustParseAddrPort("10.244.1.5:8084")},
+	}))
+}
+
+func TestTheRegistryServesWhatWasPublished(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	image, _ := random.Image(1024, 2)
+	g.Expect(oci.Registry(dir).PublishTagged("pause", "1", image)).To(Succeed())
+	server := httptest.NewServer(registry(os.DirFS(dir)))
+	defer server.Close()
+	digest, _ := image.Digest()
+	for _, suffix := range []string{":1", "@" + digest.String()} {
+		reference, _ := name.ParseReference(strings.TrimPrefix(server.URL, "http://") + "/pause" + suffix)
+		pulled, err := remote.Image(reference)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(validate.Image(pulled)).To(Succeed())
+		g.Expect(pulled.Digest()).To(Equal(digest))
+	}
+}

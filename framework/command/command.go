@@ -1,0 +1,85 @@
+// Package command is wireproof's command line.
+package command
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/runner"
+)
+
+// Suite is a built-in suite. Its contract is in the manifests package, under its name.
+type Suite struct {
+	Name  string
+	Specs func()
+}
+
+// Suites are the specs that the program runs.
+type Suites struct {
+	// BuiltIn starts with the environment suite.
+	BuiltIn []Suite
+	// Contract declares the specs of a user's contract, and General those that apply to any dump.
+	Contract, General func()
+}
+
+// program is one invocation.
+type program struct {
+	catalogue runner.Catalogue
+	status    int
+}
+
+// Main runs the command line, and returns the exit status.
+func Main(args []string, suites Suites) int {
+	p := &program{catalogue: runner.Catalogue{Specs: map[string]func(){}, Contract: suites.Contract, General: suites.General}}
+	for _, suite := range suites.BuiltIn {
+		p.catalogue.Names, p.catalogue.Specs[suite.Name] = append(p.catalogue.Names, suite.Name), suite.Specs
+	}
+	root := &cobra.Command{
+		Use:   "wireproof",
+		Short: "Prove with real traffic that an operator's policies, certificates and conditions behave as specified",
+		Long: "wireproof proves with real traffic that an operator's policies, certificates and conditions behave as specified.\n\n" +
+			"Exit status: 1 if anything is missed; else 3 if set-up failed, anything is inconclusive or nothing was judged; else 0.\n" +
+			"Bad usage or input is 2.",
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.AddCommand(p.run(), p.up(), p.down(), p.exec(), p.list(), p.audit(), p.explain(), p.version())
+	root.AddCommand(p.measurements()...)
+	root.AddCommand(&cobra.Command{Use: runner.ProcessCommand, Hidden: true, RunE: func(*cobra.Command, []string) error {
+		return runner.ServeProcess(p.catalogue)
+	}})
+	root.SetArgs(args)
+	if err := root.Execute(); err != nil {
+		fmt.Fprintln(os.Stderr, "wireproof:", err)
+		if p.status == result.StatusPassed {
+			return result.StatusBadInput
+		}
+	}
+	return p.status
+}
+
+// end sets the exit status. An error that comes without one is the user's to mend.
+func (p *program) end(status int, err error) error {
+	p.status = status
+	return err
+}
+
+// unless ends as "could not judge" if there is an error.
+func (p *program) unless(err error) error {
+	if err != nil {
+		p.status = result.StatusNotJudged
+	}
+	return err
+}
+
+// interruptible ends on Ctrl-C or SIGTERM. Further signals are absorbed, since make and terminals send them
+// twice: clean-up has its own deadline.
+func interruptible() (context.Context, context.CancelFunc) {
+	// A reader of our output that goes away must not end the clean-up either.
+	return signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+}

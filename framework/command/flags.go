@@ -1,0 +1,92 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/wireproof/wireproof/framework/internal/engine"
+	"github.com/wireproof/wireproof/framework/internal/images"
+	"github.com/wireproof/wireproof/framework/internal/rig"
+	"github.com/wireproof/wireproof/framework/internal/runner"
+)
+
+const (
+	defaultCluster = "default"
+	// A node's host name is "wireproof-", this name and "-control-plane", in at most 63 characters.
+	longestName = 30
+)
+
+func nameFlag(command *cobra.Command, name *string) {
+	command.Flags().StringVar(name, "name", defaultCluster, "name of the cluster, so that several can run side by side")
+}
+
+func reportFlag(command *cobra.Command, dir *string) {
+	command.Flags().StringVar(dir, "report-dir", "", "folder for the reports (default $ARTIFACTS, $ARTIFACT_DIR or reports)")
+}
+
+func clusterFlags(command *cobra.Command, options *rig.Options) {
+	nameFlag(command, &options.Name)
+	flags := command.Flags()
+	flags.StringVar((*string)(&options.Images), "images", "", "build or pull (default: build where this machine can)")
+	flags.StringVar(&options.Engine, "engine", "", "docker or podman (default: a private Podman to build, else the first that answers)")
+	flags.StringVar(&options.Mirror, "mirror", "", "registry to pull the upstream images from, as HOST[/PREFIX]")
+	flags.StringVar(&options.NodeImage, "node-image", "", "kind node image to pull, which chooses the Kubernetes version")
+}
+
+func selectionFlags(command *cobra.Command, request *runner.Request) {
+	flags := command.Flags()
+	flags.StringVar(&request.Filter.Labels, "label-filter", "", "select specs by label, such as 'kueue && !disruptive'")
+	flags.StringArrayVar(&request.Filter.Focus, "focus", nil, "select specs by requirement ID or regular expression; repeatable")
+	flags.StringVar(&request.Suite, "suite", "", "select one suite")
+	flags.StringVar(&request.Contract, "contract", "", "judge by this contract, in place of the built-in ones")
+	flags.StringVar(&request.KnownIssues, "known-issues", "", "file of accepted misses and of overrides")
+	command.MarkFlagsMutuallyExclusive("suite", "contract")
+}
+
+func strictFlag(command *cobra.Command, request *runner.Request) {
+	command.Flags().BoolVar(&request.Strict, "strict", false, "fail on advisory findings too")
+}
+
+func subjectFlags(command *cobra.Command, request *runner.Request) {
+	flags := command.Flags()
+	flags.StringVar(&request.Image, "operator-image", "", "your operator: an image reference, an image archive or a static Linux binary")
+	flags.StringVar(&request.OperandImage, "operand-image", "", "the operand, in the same forms; it goes in RELATED_IMAGE_OPERAND_IMAGE")
+	flags.StringArrayVar(&request.Manifests, "manifests", nil, "your operator's manifests: a file or a folder, not recursive; repeatable")
+}
+
+func checkName(name string) error {
+	if len(validation.IsDNS1123Label(name)) > 0 || len(name) > longestName {
+		return fmt.Errorf("--name: %q is not a name of up to %d lower-case letters, digits and hyphens", name, longestName)
+	}
+	return nil
+}
+
+func checkOptions(options rig.Options) error {
+	switch {
+	case !slices.Contains([]images.Source{"", images.Build, images.Pull}, options.Images):
+		return fmt.Errorf("--images: %q is neither build nor pull", options.Images)
+	case !slices.Contains([]string{"", engine.Docker, engine.Podman}, options.Engine):
+		return fmt.Errorf("--engine: %q is neither docker nor podman", options.Engine)
+	case options.Images == images.Build && options.Mirror+options.NodeImage != "":
+		return errors.New("--mirror and --node-image are for pulled images")
+	}
+	return checkName(options.Name)
+}
+
+// repeated returns the given flags that a repeat of one spec needs.
+func repeated(command *cobra.Command) []string {
+	var args []string
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		if slices.Contains([]string{"name", "images", "engine", "mirror", "node-image", "kubeconfig", "agent-image", "contract", "known-issues"}, flag.Name) {
+			args = append(args, "--"+flag.Name, flag.Value.String())
+		} else if flag.Name == "strict" || flag.Name == "disruptive" {
+			args = append(args, "--"+flag.Name+"="+flag.Value.String())
+		}
+	})
+	return args
+}

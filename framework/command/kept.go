@@ -1,0 +1,51 @@
+package command
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/wireproof/wireproof/framework/internal/harness"
+	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/rig"
+	"github.com/wireproof/wireproof/framework/internal/subject"
+)
+
+// TestKept runs a suite from a test, against the kept cluster that $WIREPROOF_CLUSTER names, or the default one.
+// It does so only when asked: by that variable, or by a Ginkgo flag, which the ginkgo command and IDEs pass.
+func TestKept(t *testing.T, suite Suite) {
+	t.Helper()
+	name := os.Getenv("WIREPROOF_CLUSTER")
+	if name == "" && !slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "ginkgo.") }) {
+		t.Skip("these specs need the kept cluster: run them with ginkgo, or set WIREPROOF_CLUSTER")
+	}
+	job, err := keptJob(cmp.Or(name, defaultCluster), suite)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer job.Close()
+	harness.Declare([]*harness.Job{job}, func(result.Spec) {})
+	ginkgo.RunSpecs(t, suite.Name)
+}
+
+func keptJob(name string, suite Suite) (*harness.Job, error) {
+	cluster, err := rig.Kept(name)
+	if err != nil {
+		return nil, err
+	}
+	builtIn, err := subject.BuiltIn(suite.Name)
+	if err != nil {
+		return nil, err
+	}
+	installed, err := rig.InstalledIn(cluster, suite.Name)
+	if err != nil {
+		return nil, err
+	}
+	builtIn.Choice = installed.Choice
+	job := &harness.Job{Contract: builtIn.Contract, Specs: suite.Specs, Reference: builtIn.IsReference()}
+	return job, cluster.Recall("access", &job.Access)
+}

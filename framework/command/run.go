@@ -1,0 +1,94 @@
+package command
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/progress"
+	"github.com/wireproof/wireproof/framework/internal/report"
+	"github.com/wireproof/wireproof/framework/internal/rig"
+	"github.com/wireproof/wireproof/framework/internal/runner"
+)
+
+// clusterJob is what run and up share.
+type clusterJob struct {
+	options rig.Options
+	request runner.Request
+	run     runner.Run
+}
+
+func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) (err error) {
+		if err := checkOptions(job.options); err != nil {
+			return err
+		}
+		if job.options.Kubeconfig != "" {
+			if _, err := kube.Connect(job.options.Kubeconfig); err != nil {
+				return fmt.Errorf("--kubeconfig: %w", err)
+			}
+		}
+		run := job.run
+		if run.Selection, err = runner.Select(p.catalogue, job.request); err != nil {
+			return err
+		}
+		ctx, stop := interruptible()
+		defer stop()
+		if run.Rig, err = rig.Open(job.options, progress.New(os.Stdout)); err != nil {
+			return p.unless(err)
+		}
+		run.ReportDir, run.Version, run.Flags = report.Directory(run.ReportDir), ownVersion(), repeated(command)
+		return p.end(run.Do(ctx))
+	}}
+	clusterFlags(command, &job.options)
+	selectionFlags(command, &job.request)
+	subjectFlags(command, &job.request)
+	reportFlag(command, &job.run.ReportDir)
+	return command
+}
+
+func (p *program) run() *cobra.Command {
+	var job clusterJob
+	command := p.clusterCommand("run", "Run the suites on the kept cluster, or on a new one that is then removed", &job)
+	strictFlag(command, &job.request)
+	flags := command.Flags()
+	flags.BoolVar(&job.options.Keep, "keep", false, "keep the cluster afterwards")
+	flags.Int64Var(&job.request.Filter.Seed, "seed", 0, "shuffle the specs of each phase with this seed")
+	flags.StringVar(&job.options.Kubeconfig, "kubeconfig", "", "judge the operator that is installed in this existing cluster")
+	flags.StringVar(&job.options.AgentImage, "agent-image", "", "with --kubeconfig: where that cluster can pull the agent from")
+	flags.BoolVar(&job.run.Disruptive, "disruptive", false, "with --kubeconfig: also run the specs that change the subject")
+	command.MarkFlagsRequiredTogether("kubeconfig", "agent-image")
+	for _, other := range []string{"keep", "name", "images", "engine", "mirror", "node-image", "operator-image", "operand-image", "manifests"} {
+		command.MarkFlagsMutuallyExclusive("kubeconfig", other)
+	}
+	return command
+}
+
+func (p *program) up() *cobra.Command {
+	return p.clusterCommand("up", "Start a kept cluster with everything installed, for fast runs",
+		&clusterJob{options: rig.Options{Keep: true}, run: runner.Run{SetUpOnly: true}})
+}
+
+func (p *program) down() *cobra.Command {
+	var options rig.Options
+	command := &cobra.Command{Use: "down", Short: "Remove the kept cluster, or what a killed run left", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+		if err := checkName(options.Name); err != nil {
+			return err
+		}
+		ctx, stop := interruptible()
+		defer stop()
+		held, err := rig.Open(options, progress.New(os.Stdout))
+		if err != nil {
+			return p.unless(err)
+		}
+		if held.Kind.State == nil {
+			fmt.Printf("there is no cluster %q\n", options.Name)
+			return nil
+		}
+		return p.unless(held.Remove(ctx))
+	}}
+	nameFlag(command, &options.Name)
+	return command
+}

@@ -1,0 +1,104 @@
+package contract_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/wireproof/wireproof/framework/contract"
+)
+
+const sample = `version: 1
+name: shop
+parties:
+  web: {deployment: shop/web, restricted: true}
+  client: {standIn: {namespace: shop}}
+allow:
+  in: {from: [client], to: [web], ports: [8080/TCP]}
+`
+
+func TestAFileAsUsersSaveItGivesTheCleanResult(t *testing.T) {
+	clean, err := contract.Parse("c.yaml", []byte(sample))
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	for name, text := range map[string]string{
+		"CRLF":            strings.ReplaceAll(sample, "\n", "\r\n"),
+		"BOM":             "\ufeff" + sample,
+		"empty documents": "# note\n---\n" + sample + "---\n",
+		"a bare port":     strings.Replace(sample, "8080/TCP", "8080", 1),
+		"lower case":      strings.Replace(sample, "/TCP", "/tcp", 1),
+	} {
+		t.Run(name, func(t *testing.T) { NewWithT(t).Expect(contract.Parse("c.yaml", []byte(text))).To(Equal(clean)) })
+	}
+}
+
+func TestAMistakeNamesTheFileThePlaceAndTheCause(t *testing.T) {
+	for _, mistake := range []struct{ old, new, says string }{
+		{"restricted:", "restrictd:", `unknown field "parties.web.restrictd"`},
+		{"from: [client]", "from: [clint]", `allow.in.from: there is no party "clint"`},
+		{"8080/TCP", "80800/TCP", `allow.in.ports: "80800/TCP" is not a port`},
+		{"8080/TCP", "8080/SCTP", `allow.in.ports: "8080/SCTP" is not a port`},
+		{"[8080/TCP]", "[]", "allow.in.ports: lists no port"},
+		{"shop/web", "web", `parties.web: "web" is not NAMESPACE/NAME`},
+		{"{standIn: {namespace: shop}}", "{}", "parties.client: needs exactly one of"},
+		{"version: 1", "version: 2", "reads version 1"},
+		{"version: 1\n", "", "version: missing"},
+		{"name: shop", "name: shop\nname: other", `"name" already set`},
+		{"allow:", "---\nallow:", "2 YAML documents"},
+		{", restricted: true}\n  client: {standIn: {namespace: shop}}\nallow:\n  in: {from: [client], to: [web], ports: [8080/TCP]}", "}", "would check nothing"},
+	} {
+		t.Run(mistake.says, func(t *testing.T) {
+			_, err := contract.Parse("c.yaml", []byte(strings.Replace(sample, mistake.old, mistake.new, 1)))
+			NewWithT(t).Expect(err).To(MatchError(And(HavePrefix("c.yaml: "), ContainSubstring(mistake.says))))
+		})
+	}
+}
+
+func TestAnOverrideChangesOneEntry(t *testing.T) {
+	g := NewWithT(t)
+	original, _ := contract.Parse("c.yaml", []byte(sample))
+	apply := func(override string) (*contract.Contract, error) {
+		issues, err := contract.ParseKnownIssues("k.yaml", []byte("version: 1\noverrides: [{contract: shop, reason: why, "+override+"}]"))
+		if err != nil {
+			return nil, err
+		}
+		return issues.Apply(original)
+	}
+	moved, err := apply("entry: allow.in, value: {from: [client], to: [web], ports: [9090]}")
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(moved.Allow["in"].Ports).To(ConsistOf(contract.TCP(9090)))
+	g.Expect(moved.Parties).To(Equal(original.Parties))
+	g.Expect(original.Allow["in"].Ports).To(ConsistOf(contract.TCP(8080)))
+	g.Expect(apply("entry: allow.in, remove: true")).To(HaveField("Allow", BeEmpty()))
+
+	for override, says := range map[string]string{
+		"entry: allow.out, remove: true": "has no allow.out",
+		"entry: allow.in":                "needs either a value",
+		"entry: version, value: 2":       "is not SECTION.NAME",
+		"entry: allow.in, value: {from: [nobody], to: [web], ports: [1]}": `there is no party "nobody"`,
+	} {
+		g.Expect(apply(override)).Error().To(MatchError(And(HavePrefix("k.yaml: "), ContainSubstring(says))))
+	}
+}
+
+func TestAKnownIssueNeedsAReason(t *testing.T) {
+	_, err := contract.ParseKnownIssues("k.yaml", []byte("version: 1\nknown: [{id: K-NET-1}]"))
+	NewWithT(t).Expect(err).To(MatchError("k.yaml: known[0]: needs an id and a reason"))
+}
+
+// The files in testdata use every key of version 1. They never change: users have stored files like them.
+func TestVersionOneStillOpens(t *testing.T) {
+	g := NewWithT(t)
+	read := func(name string) (string, []byte) {
+		content, err := os.ReadFile("testdata/" + name)
+		g.Expect(err).NotTo(HaveOccurred())
+		return name, content
+	}
+	stored, err := contract.Parse(read("contract-v1.yaml"))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(stored.Expand("peers", "web")).To(Equal([]string{"client", "logs", "web"}))
+	issues, err := contract.ParseKnownIssues(read("known-issues-v1.yaml"))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(issues.Apply(stored)).To(And(HaveField("Names", HaveKeyWithValue("queue", "other")), HaveField("Unjudged", BeEmpty())))
+}

@@ -1,0 +1,136 @@
+// Package gather saves what is needed to debug a run once its cluster is gone, in must-gather layout.
+package gather
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/report"
+)
+
+const logLines = 2000
+
+var (
+	namespacedKinds = []string{
+		"Pod.v1.", "Service.v1.", "ConfigMap.v1.", "Secret.v1.", "Event.v1.", "Deployment.v1.apps", "DaemonSet.v1.apps", "ReplicaSet.v1.apps",
+		"EndpointSlice.v1.discovery.k8s.io", "NetworkPolicy.v1.networking.k8s.io", "CiliumNetworkPolicy.v2.cilium.io",
+		"Certificate.v1.cert-manager.io", "ServiceMonitor.v1.monitoring.coreos.com",
+	}
+	clusterKinds = []string{
+		"Namespace.v1.", "Node.v1.", "APIService.v1.apiregistration.k8s.io",
+		"MutatingWebhookConfiguration.v1.admissionregistration.k8s.io", "ValidatingWebhookConfiguration.v1.admissionregistration.k8s.io",
+	}
+)
+
+// Folder is the root of a must-gather.
+type Folder string
+
+// Write saves one file, with keys and tokens taken out.
+func (f Folder) Write(name, content string) error {
+	file := filepath.Join(string(f), name)
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(file, []byte(report.Redact(content)), 0o644)
+}
+
+// Cluster saves the objects, events and logs of some namespaces, and the cluster-scoped objects of further kinds.
+// It saves all that it can, and returns what it could not.
+func (f Folder) Cluster(ctx context.Context, cluster *kube.Cluster, namespaces []string, further []schema.GroupVersionKind) error {
+	err := f.Write("timestamp", time.Now().UTC().String()+"\n")
+	for _, kind := range append(parseKinds(clusterKinds), further...) {
+		list, folder, listErr := list(ctx, cluster, kind, "")
+		err = errors.Join(err, kube.IgnoreAbsent(listErr))
+		for _, object := range list.Items {
+			err = errors.Join(err, f.save(filepath.Join("cluster-scoped-resources", folder, object.GetName()), &object))
+		}
+	}
+	for _, namespace := range namespaces {
+		for _, kind := range parseKinds(namespacedKinds) {
+			list, file, listErr := list(ctx, cluster, kind, namespace)
+			if listErr == nil {
+				listErr = f.save(filepath.Join("namespaces", namespace, file), list)
+			}
+			err = errors.Join(err, kube.IgnoreAbsent(listErr))
+		}
+		err = errors.Join(err, f.logs(ctx, cluster, namespace))
+	}
+	return err
+}
+
+func parseKinds(names []string) []schema.GroupVersionKind {
+	var kinds []schema.GroupVersionKind
+	for _, name := range names {
+		parts := strings.SplitN(name, ".", 3)
+		kinds = append(kinds, schema.GroupVersionKind{Kind: parts[0], Version: parts[1], Group: parts[2]})
+	}
+	return kinds
+}
+
+// list also returns GROUP/PLURAL, the kind's place in the layout.
+func list(ctx context.Context, cluster *kube.Cluster, kind schema.GroupVersionKind, namespace string) (*unstructured.UnstructuredList, string, error) {
+	objects := &unstructured.UnstructuredList{}
+	objects.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	mapping, err := cluster.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
+	if err != nil {
+		return objects, "", err
+	}
+	err = cluster.List(ctx, objects, client.InNamespace(namespace))
+	for i := range objects.Items {
+		if objects.Items[i].SetManagedFields(nil); kind.Kind == "Secret" {
+			elide(&objects.Items[i])
+		}
+	}
+	return objects, filepath.Join(cmp.Or(kind.Group, "core"), mapping.Resource.Resource), err
+}
+
+// elide keeps a Secret's certificates. Of every other value it keeps the length, as must-gather does.
+func elide(secret *unstructured.Unstructured) {
+	annotations := secret.GetAnnotations()
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	delete(annotations, "openshift.io/token-secret.value")
+	secret.SetAnnotations(annotations)
+	data, _ := secret.Object["data"].(map[string]any)
+	for key, value := range data {
+		if key != corev1.TLSCertKey && key != "ca.crt" && key != "service-ca.crt" {
+			data[key] = []byte(strconv.Itoa(len(strings.TrimRight(fmt.Sprint(value), "="))*3/4) + " bytes long")
+		}
+	}
+}
+
+func (f Folder) save(name string, object any) error {
+	content, err := yaml.Marshal(object)
+	return errors.Join(err, f.Write(name+".yaml", string(content)))
+}
+
+func (f Folder) logs(ctx context.Context, cluster *kube.Cluster, namespace string) error {
+	var pods corev1.PodList
+	err := cluster.List(ctx, &pods, client.InNamespace(namespace))
+	for _, pod := range pods.Items {
+		for _, container := range append(pod.Spec.InitContainers, pod.Spec.Containers...) {
+			for file, previous := range map[string]bool{"current.log": false, "previous.log": true} {
+				options := &corev1.PodLogOptions{Container: container.Name, Previous: previous, TailLines: ptr.To[int64](logLines)}
+				// A container that has not run, or not run twice, has no such log.
+				if log, none := cluster.Clientset.CoreV1().Pods(namespace).GetLogs(pod.Name, options).DoRaw(ctx); none == nil && len(log) > 0 {
+					err = errors.Join(err, f.Write(filepath.Join("namespaces", namespace, "pods", pod.Name, container.Name, container.Name, "logs", file), string(log)))
+				}
+			}
+		}
+	}
+	return err
+}

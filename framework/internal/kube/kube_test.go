@@ -1,0 +1,52 @@
+package kube_test
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+)
+
+const two = "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\n---\napiVersion: v1\nkind: Namespace\nmetadata: {name: b}\n"
+
+func TestManifestsAsUsersSaveThem(t *testing.T) {
+	clean, _ := kube.Decode([]byte(two))
+	NewWithT(t).Expect(clean).To(HaveLen(2))
+	for name, text := range map[string]string{
+		"CRLF":            strings.ReplaceAll(two, "\n", "\r\n"),
+		"BOM":             "\ufeff" + two,
+		"empty documents": "---\n# nothing\n---\n" + two + "---\n",
+		"a JSON list": "\ufeff" + `{"apiVersion":"v1","kind":"List","items":[{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"a"}},` +
+			`{"apiVersion":"v1","kind":"Namespace","metadata":{"name":"b"}}]}`,
+	} {
+		t.Run(name, func(t *testing.T) { NewWithT(t).Expect(kube.Decode([]byte(text))).To(Equal(clean)) })
+	}
+}
+
+func TestAFolderIsReadWithoutItsFolders(t *testing.T) {
+	g := NewWithT(t)
+	files := fstest.MapFS{
+		"deploy/a.yaml": {Data: []byte(two)}, "deploy/README.md": {Data: []byte("text")}, "deploy/examples/bad.yaml": {Data: []byte("name: x")},
+		"empty/inner/a.yaml": {Data: []byte(two)},
+	}
+	g.Expect(kube.Read(files, "deploy")).To(HaveLen(2))
+	g.Expect(kube.Read(files, "deploy/examples")).Error().To(MatchError(ContainSubstring("bad.yaml: document 1 is not a Kubernetes object")))
+	g.Expect(kube.Read(files, "empty")).Error().To(MatchError(ContainSubstring("holds no Kubernetes object")))
+}
+
+func TestAStaleConditionIsRefused(t *testing.T) {
+	g := NewWithT(t)
+	check := func(condition string) error {
+		objects, err := kube.Decode([]byte("{apiVersion: v1, kind: Shop, metadata: {name: a, generation: 2}, status: {conditions: [{type: Ready, " + condition + "}]}}"))
+		g.Expect(err).NotTo(HaveOccurred())
+		return kube.HasCondition(objects[0], contract.Condition{Type: "Ready", Status: "True", Reason: "Open"})
+	}
+	g.Expect(check(`status: "True", reason: Open`)).To(Succeed())
+	g.Expect(check(`status: "True", reason: Open, observedGeneration: 2`)).To(Succeed())
+	g.Expect(check(`status: "True", reason: Open, observedGeneration: 1`)).To(MatchError(ContainSubstring("for generation 1")))
+	g.Expect(check(`status: "True", reason: Shut`)).To(MatchError(ContainSubstring("True/Shut")))
+}

@@ -1,0 +1,75 @@
+package platform
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+	"github.com/wireproof/wireproof/manifests"
+)
+
+// StandIns describes, for reports, what imitates OpenShift on a cluster that wireproof created.
+var StandIns = []string{
+	"The APIs project.openshift.io, config.openshift.io and monitoring.coreos.com are CRDs with no schema and no controller.",
+	"openshift-dns is upstream CoreDNS with OpenShift's labels and ports.",
+	"The outside host is a container on the nodes' network.",
+}
+
+// Addon is one embedded manifest, with the image of its workload if it has one.
+type Addon struct {
+	file  string
+	image string
+	// crds is a folder of CRDs that go in first.
+	crds string
+}
+
+// OpenShiftAPIs are the CRDs by which an operator recognises OpenShift.
+func OpenShiftAPIs() Addon { return Addon{file: "platform/openshift-apis.yaml"} }
+
+// OpenShiftDNS is the cluster's DNS.
+func OpenShiftDNS(image string) Addon {
+	return Addon{file: "platform/openshift-dns.yaml", image: image}
+}
+
+// NodeAgents runs the agent on every node.
+func NodeAgents(image string) Addon { return Addon{file: "platform/node-agents.yaml", image: image} }
+
+// CertManager is cert-manager's CRDs and controllers.
+func CertManager(image, crds string) Addon {
+	return Addon{file: "platform/cert-manager.yaml", image: image, crds: crds}
+}
+
+// Install applies an addon, and waits until its workload is ready.
+func (a Addon) Install(ctx context.Context, cluster *kube.Cluster) error {
+	objects, err := kube.Read(manifests.Files, a.file)
+	if err != nil {
+		return err
+	}
+	var workload *unstructured.Unstructured
+	for _, object := range objects {
+		if containers, found, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "template", "spec", "containers"); found {
+			workload = object
+			containers.([]any)[0].(map[string]any)["image"] = a.image
+		}
+	}
+	if a.crds != "" {
+		crds, err := kube.ReadPaths(a.crds)
+		if err != nil {
+			return err
+		}
+		objects = append(objects, crds...)
+	}
+	if err := cluster.Install(ctx, objects...); err != nil || workload == nil {
+		return err
+	}
+	ready := cluster.DeploymentReady
+	if workload.GetKind() == "DaemonSet" {
+		ready = cluster.DaemonSetReady
+	}
+	return cluster.Await(ctx, wait.PlatformReady, []string{workload.GetNamespace()}, func(ctx context.Context) error {
+		return ready(ctx, client.ObjectKeyFromObject(workload))
+	})
+}

@@ -1,0 +1,234 @@
+// Package runner carries out a run: it chooses the suites, has the rig prepared, runs each phase, and writes the reports.
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/harness"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/subject"
+)
+
+// Catalogue holds the specs that are linked into the program.
+type Catalogue struct {
+	// Names lists the built-in suites in the order in which they are shown, and Specs declares each.
+	Names []string
+	Specs map[string]func()
+	// Contract declares the specs of a user's contract, and General those that apply to any dump.
+	Contract, General func()
+}
+
+// SpecsOf returns what declares a suite's specs.
+func (c Catalogue) SpecsOf(suite string) func() {
+	if specs, builtIn := c.Specs[suite]; builtIn {
+		return specs
+	}
+	return c.Contract
+}
+
+// Request is what a user asked to have judged.
+type Request struct {
+	Filter       harness.Filter
+	Suite        string
+	Contract     string
+	KnownIssues  string
+	Image        string
+	OperandImage string
+	Manifests    []string
+	Strict       bool
+}
+
+// Selection is a request that has been checked.
+type Selection struct {
+	Request
+	// Suites starts with the environment suite.
+	Suites []*subject.Suite
+	// Specs lists what will run.
+	Specs []result.Spec
+	Known contract.KnownIssues
+}
+
+// Load reads the contracts and the known issues that a request names. Its errors are the user's to mend.
+func Load(catalogue Catalogue, request Request) (*Selection, error) {
+	selection := &Selection{Request: request}
+	if err := request.Filter.Check(); err != nil {
+		return nil, err
+	}
+	for _, name := range catalogue.Names {
+		suite, err := subject.BuiltIn(name)
+		if err != nil {
+			return nil, err
+		}
+		selection.Suites = append(selection.Suites, suite)
+	}
+	if err := selection.addContract(catalogue); err != nil {
+		return nil, err
+	}
+	return selection, selection.addKnownIssues()
+}
+
+// Select loads a request, and works out which specs it selects. It declares them, so a process calls it once.
+func Select(catalogue Catalogue, request Request) (*Selection, error) {
+	selection, err := Load(catalogue, request)
+	if err != nil {
+		return nil, err
+	}
+	var jobs []*harness.Job
+	for _, suite := range selection.Suites {
+		jobs = append(jobs, &harness.Job{Contract: suite.Contract, Specs: catalogue.SpecsOf(suite.Name())})
+	}
+	harness.Declare(jobs, func(result.Spec) {})
+	all, chosen := harness.Preview(harness.Filter{}), harness.Preview(request.Filter)
+	if err := selection.CheckKnownIDs(all); err != nil {
+		return nil, err
+	}
+	only, err := selection.chooseSubject(chosen)
+	if err != nil {
+		return nil, err
+	}
+	if only != "" {
+		chosen = slices.DeleteFunc(chosen, func(spec result.Spec) bool { return spec.Suite != only })
+	}
+	if len(chosen) == 0 {
+		return nil, errors.New("no spec is selected; `wireproof list` shows them all, with their labels")
+	}
+	// The environment suite is never filtered out.
+	selection.Specs = slices.DeleteFunc(all, func(spec result.Spec) bool {
+		return spec.Suite != result.EnvironmentSuite && !slices.ContainsFunc(chosen, func(other result.Spec) bool { return same(spec, other) })
+	})
+	selection.Suites = slices.DeleteFunc(selection.Suites, func(suite *subject.Suite) bool { return len(selection.specsOf(suite.Name())) == 0 })
+	return selection, nil
+}
+
+func same(a, b result.Spec) bool { return a.Suite == b.Suite && a.Name == b.Name }
+
+func (s *Selection) specsOf(suite string) []result.Spec {
+	return slices.DeleteFunc(slices.Clone(s.Specs), func(spec result.Spec) bool { return spec.Suite != suite })
+}
+
+// Named returns a suite, or nil.
+func (s *Selection) Named(name string) *subject.Suite {
+	if at := slices.IndexFunc(s.Suites, func(suite *subject.Suite) bool { return suite.Name() == name }); at >= 0 {
+		return s.Suites[at]
+	}
+	return nil
+}
+
+func (s *Selection) addContract(catalogue Catalogue) error {
+	if s.Contract == "" {
+		return nil
+	}
+	file, err := filepath.Abs(s.Contract)
+	if err != nil {
+		return err
+	}
+	content, err := os.ReadFile(s.Contract)
+	if err != nil {
+		return err
+	}
+	own, err := contract.Parse(s.Contract, content)
+	if err != nil {
+		return err
+	}
+	if s.Named(own.Name) != nil || own.Name == "setup" || own.Name == generalSuite {
+		return fmt.Errorf("%s: name: %q is taken; the built-in suites are %s", s.Contract, own.Name, strings.Join(catalogue.Names, ", "))
+	}
+	choice, err := subject.Choose(filepath.Dir(file), own.Install.Image, own.Install.OperandImage, own.Install.Manifests)
+	if err != nil {
+		return fmt.Errorf("%s: install: %w", s.Contract, err)
+	}
+	suite := &subject.Suite{Contract: own, Choice: choice}
+	if err := suite.Check(); err != nil {
+		return fmt.Errorf("%s: %w", s.Contract, err)
+	}
+	s.Suite, s.Suites = own.Name, append(s.Suites, suite)
+	return nil
+}
+
+func (s *Selection) addKnownIssues() error {
+	if s.KnownIssues == "" {
+		return nil
+	}
+	content, err := os.ReadFile(s.KnownIssues)
+	if err != nil {
+		return err
+	}
+	if s.Known, err = contract.ParseKnownIssues(s.KnownIssues, content); err != nil {
+		return err
+	}
+	for i, override := range s.Known.Overrides {
+		if s.Named(override.Contract) == nil || override.Contract == result.EnvironmentSuite {
+			return fmt.Errorf("%s: overrides[%d].contract: there is no contract %q to override", s.KnownIssues, i, override.Contract)
+		}
+	}
+	for _, suite := range s.Suites {
+		if suite.Contract, err = s.Known.Apply(suite.Contract); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckKnownIDs refuses a known issue that is no requirement of a subject, since a typing error would excuse nothing.
+func (s *Selection) CheckKnownIDs(all []result.Spec) error {
+	for i, issue := range s.Known.Known {
+		if !slices.ContainsFunc(all, func(spec result.Spec) bool { return spec.ID == issue.ID && spec.Suite != result.EnvironmentSuite }) {
+			return fmt.Errorf("%s: known[%d].id: there is no requirement %q; `wireproof list` shows them", s.KnownIssues, i, issue.ID)
+		}
+	}
+	return nil
+}
+
+// chooseSubject gives the subject flags to their suite. It returns the one suite that is to run, if one was named.
+func (s *Selection) chooseSubject(chosen []result.Spec) (string, error) {
+	if s.Suite != "" && s.Named(s.Suite) == nil {
+		return "", fmt.Errorf("--suite: there is no suite %q; `wireproof list` shows them", s.Suite)
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	choice, err := subject.Choose(dir, s.Image, s.OperandImage, s.Manifests)
+	if err != nil || choice.IsZero() {
+		return s.Suite, err
+	}
+	objects, err := kube.ReadPaths(choice.Manifests...)
+	if err != nil {
+		return "", err
+	}
+	candidates := slices.DeleteFunc(slices.Clone(s.Suites), func(suite *subject.Suite) bool {
+		return suite.Name() == result.EnvironmentSuite || (s.Suite != "" && suite.Name() != s.Suite) ||
+			!slices.ContainsFunc(chosen, func(spec result.Spec) bool { return spec.Suite == suite.Name() })
+	})
+	if len(candidates) == 0 {
+		return "", errors.New("a subject was named, and none of its specs is selected")
+	}
+	at := slices.IndexFunc(candidates, func(suite *subject.Suite) bool { return subject.OperatorIn(objects, suite.Contract) != nil })
+	suite := candidates[max(0, at)]
+	suite.Choice = choice
+	return suite.Name(), suite.Check()
+}
+
+// annotate adds to a result what only the request knows.
+func (s *Selection) annotate(run *result.Run) {
+	run.Strict = s.Strict
+	for i, spec := range run.Specs {
+		for _, issue := range s.Known.Known {
+			if issue.ID == spec.ID {
+				run.Specs[i].Known = issue.Reason
+			}
+		}
+	}
+	for _, override := range s.Known.Overrides {
+		if s.Named(override.Contract) != nil {
+			run.Overrides = append(run.Overrides, result.Override{Suite: override.Contract, Path: override.Entry, Reason: override.Reason})
+		}
+	}
+}

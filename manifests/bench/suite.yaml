@@ -1,0 +1,1 @@
+onKind: [bench/deny-all.yaml]
