@@ -14,6 +14,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/yaml"
 
+	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -114,4 +115,15 @@ func unordered(value any) any {
 		items[fmt.Sprint(item)] = true
 	}
 	return items
+}
+
+// configured passes when one section of the manager's configuration holds some values.
+func configured(section string, values map[string]any) suite.Check {
+	return func(ctx context.Context) error {
+		var configMap corev1.ConfigMap
+		if err := suite.Objects().Get(ctx, contract.Name(configMapName).Key(), &configMap); err != nil {
+			return err
+		}
+		return checkConfiguration(map[string]any{section: values}, &configMap)
+	}
 }

@@ -32,8 +32,4 @@ const (
 	operatorNotices  = 8 * time.Second
 )
 
-const (
-	betweenAdmissionCalls = 100 * time.Millisecond
-	// A request that is expected to be dropped is given up after this long.
-	droppedRequest = 2 * time.Second
-)
+const betweenAdmissionCalls = 100 * time.Millisecond

@@ -3,9 +3,17 @@ package kueue
 
 // Specs declares the suite.
 func Specs() {
+	letTheManagerSettle()
 	trafficSpecs()
 	metricsSpecs()
 	admissionSpecs()
 	visibilitySpecs()
 	objectSpecs()
+	certificateSpecs()
+	advisorySpecs()
+	conditionSpecs()
+	outageSpecs()
+	driftSpecs()
+	lifecycleSpecs()
+	experimentSpecs()
 }

@@ -34,7 +34,9 @@ const (
 
 var allCertificates = []string{visibilityCertificate, webhookCertificate, metricsCertificate}
 
-func theKueue() *unstructured.Unstructured { return suite.Object(kueueAPIVersion, kueueKind, singleton) }
+func theKueue() *unstructured.Unstructured {
+	return suite.Object(kueueAPIVersion, kueueKind, singleton)
+}
 
 func theAPIServer() *unstructured.Unstructured {
 	return suite.Object("config.openshift.io/v1", "APIServer", singleton)
@@ -55,4 +57,12 @@ func apiServiceAvailable(status, reason string) contract.Condition {
 		APIVersion: "apiregistration.k8s.io/v1", Kind: "APIService", Name: apiServiceName(requiredVersion),
 		Type: "Available", Status: status, Reason: reason,
 	}
+}
+
+func theAPIService(version string) *unstructured.Unstructured {
+	return suite.Object("apiregistration.k8s.io/v1", "APIService", apiServiceName(version))
+}
+
+func thePolicy(name contract.Name) *unstructured.Unstructured {
+	return suite.Object("networking.k8s.io/v1", "NetworkPolicy", name)
 }

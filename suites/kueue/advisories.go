@@ -1,0 +1,48 @@
+package kueue
+
+import (
+	"slices"
+
+	. "github.com/onsi/ginkgo/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/wireproof/wireproof/framework/suite"
+	"github.com/wireproof/wireproof/framework/traffic"
+)
+
+func advisorySpecs() {
+	It("K-ADV-3 opens 6443 to the API server alone", Label("traffic", "advisory"), func(ctx SpecContext) {
+		findings := apiPortOpenToAll(installedPolicies(ctx))
+		if suite.Live() {
+			findings = append(findings, traffic.Probe(ctx, traffic.From(manager).To("monitoring-label-false").On(apiServerPort).OpenOnly()).Surprises()...)
+		}
+		suite.Advise("give the rule an ipBlock for each address of the EndpointSlice default/kubernetes, or use the network plugin's own selector for the API server",
+			findings...)
+	})
+
+	It("K-ADV-5 gives ports by number", Label("objects", "advisory"), func(ctx SpecContext) {
+		suite.Advise("use the pods' port numbers. OVN-Kubernetes has read a named port as every port of its protocol (ovn-kubernetes#2117)",
+			namedPorts(installedPolicies(ctx))...)
+	})
+
+	It("K-ADV-6 gives every object an owner", Label("objects", "advisory"), func(ctx SpecContext) {
+		objects := namedOperands()
+		for _, name := range allCertificates {
+			objects = append(objects, suite.Object("v1", "Secret", suite.Contract().Certificates[name].Secret))
+		}
+		if objects = slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool { return !suite.Find(ctx, object) }); len(objects) == 0 {
+			Skip("not judged: none of the operator's objects is there")
+		}
+		suite.Advise("set Kueue/cluster as the owner. For a Secret, set it once cert-manager has issued it, or run cert-manager with --enable-certificate-owner-ref",
+			ownerless(objects)...)
+	})
+
+	It("K-ADV-8 runs the managers on different nodes", Label("objects", "advisory"), func(ctx SpecContext) {
+		endpoints := slicesOf(endpointSlices(ctx), suite.Contract().Certificates[webhookCertificate].Service.Key().Name)
+		if len(readyPods(endpoints)) < managers {
+			Skip("not judged: fewer than two managers are ready")
+		}
+		suite.Advise("add a topologySpreadConstraint on kubernetes.io/hostname, with DoNotSchedule and matchLabelKeys: [pod-template-hash]",
+			managersTogether(endpoints)...)
+	})
+}

@@ -1,0 +1,63 @@
+package kueue
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+
+	"github.com/wireproof/wireproof/framework/certificate"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+func certificateSpecs() {
+	for _, port := range []struct{ name, certificate, level string }{
+		{"visibility", visibilityCertificate, "required"}, {"webhook", webhookCertificate, "expected"}, {"metrics", metricsCertificate, "expected"},
+	} {
+		It("K-TLS-1 serves the Secret's certificate on the "+port.name+" port, in date and with both names", Label("certificates", port.level), func(ctx SpecContext) {
+			suite.Hold(served(port.certificate)(ctx))
+		})
+	}
+
+	It("K-TLS-2 accepts the listed TLS versions and suites on each port, and refuses the rest", Label("certificates", "required"), func(ctx SpecContext) {
+		offers := append(versionOffers(), suiteOffers()...)
+		suite.Hold(negotiates(expectedTLS(ctx), offers...)(ctx))
+		suite.Notef("%d offers to each port of each manager", len(offers))
+		if !suite.OwnCluster() {
+			suite.Notef("this cluster may be in FIPS mode, so a refusal of ChaCha20 is allowed")
+		}
+	})
+
+	It("K-TLS-3 gives the APIService a caBundle that is in date and for its Service", Label("certificates", "required"), func(ctx SpecContext) {
+		expected := suite.Contract().Certificates[visibilityCertificate]
+		bundles, err := apiServiceBundle(requiredVersion)(ctx, expected.Service)
+		suite.Hold(err)
+		suite.Hold(bundles.check(func(bundle certificate.Seen) error {
+			certificate.Record(bundle)
+			return bundle.CanVerify(expected.DNSNames()[0], suite.Now())
+		}))
+	})
+
+	It("K-TLS-3 verifies what is served with the APIService's caBundle", Label("certificates", "required"), func(ctx SpecContext) {
+		suite.Hold(trusted(visibilityCertificate, apiServiceBundle(requiredVersion))(ctx))
+	})
+
+	It("K-TLS-3 verifies what is served with the caBundle of each webhook and conversion webhook", Label("certificates", "expected"), func(ctx SpecContext) {
+		suite.Hold(trusted(webhookCertificate, webhookBundles, conversionBundles)(ctx))
+	})
+
+	It("K-TLS-4 serves and trusts each certificate after its renewal", Label("certificates", "expected", "disruptive"), func(ctx SpecContext) {
+		renewal := prepareRenewal(ctx, allCertificates...)
+		renewal.begin(ctx)
+		for _, name := range allCertificates {
+			suite.Await(ctx, "the renewed "+name+" is served and trusted", certificateServed, renewal.finished(name))
+		}
+	})
+
+	It("K-TLS-5 refuses TLS 1.2 under the Modern profile", Label("certificates", "expected", "disruptive"), func(ctx SpecContext) {
+		suite.NeedsOwnCluster()
+		setTLSProfile(ctx, "Modern")
+		suite.Await(ctx, "each port speaks only TLS 1.3", managerRolled, inTurn(
+			configured("tls", map[string]any{"minVersion": fromTLS13}),
+			suite.RolledOut(managerDeployment()),
+			negotiates(tlsSettings{MinVersion: fromTLS13}, versionOffers()...),
+		))
+	})
+}

@@ -1,0 +1,56 @@
+package kueue
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+// Operators watch the ConfigMaps of their namespace, so this makes one reconcile with nothing to change.
+const nudge = `
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: %s, namespace: %s}
+`
+
+func conditionSpecs() {
+	It("K-CON-1 has an APIService that is Available", Label("conditions", "required"), func(ctx SpecContext) {
+		if suite.Live() {
+			noteBridge()
+		}
+		suite.Hold(suite.Within(ctx, cachesFilled, suite.Conditions(apiServiceAvailable("True", "Passed"))))
+	})
+
+	It("K-CON-1 answers a real request through the APIService", Label("conditions", "required"), func(ctx SpecContext) {
+		noteBridge()
+		suite.Hold(visibilityAnswers(ctx))
+	})
+
+	It("K-CON-2 reports the conditions of a healthy Kueue, and two ready replicas", Label("conditions", "expected"), func(ctx SpecContext) {
+		suite.Hold(suite.Within(ctx, cachesFilled, suite.All(suite.Conditions(suite.Contract().Conditions...), func(ctx context.Context) error {
+			kueue := theKueue()
+			if err := suite.Objects().Get(ctx, contract.Name(singleton).Key(), kueue); err != nil {
+				return err
+			}
+			return checkReadyReplicas(kueue)
+		})))
+	})
+
+	It("K-CON-6 neither flaps nor rolls the manager once settled", Label("conditions", "expected"), func(ctx SpecContext) {
+		suite.Cluster()
+		deployment, err := readManager(ctx)
+		suite.Hold(err)
+		settled := standingOf(deployment, suite.Get(ctx, singleton, theKueue()))
+		quiet := max(0, time.Since(lastProgress(deployment)))
+		window := max(staysUnchanged, sinceLastRollout-quiet).Round(time.Second)
+		suite.Notef("the manager is at revision %s, and last rolled %s ago; it is watched for %s after a ConfigMap is added beside it",
+			settled.revision, quiet.Round(time.Second), window)
+		suite.Create(ctx, fmt.Sprintf(nudge, generatedName(), namespace))
+		suite.Hold(suite.Throughout(ctx, window, settled.holds))
+	})
+}

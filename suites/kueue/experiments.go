@@ -1,0 +1,135 @@
+package kueue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
+	"github.com/wireproof/wireproof/framework/traffic"
+)
+
+// A denial outranks every allowance, so this works whether or not K-ADV-1 is mended.
+const barrier = `
+apiVersion: cilium.io/v2
+kind: CiliumNetworkPolicy
+metadata: {name: wireproof-barrier, namespace: openshift-kueue-operator}
+spec:
+  endpointSelector:
+    matchLabels: {control-plane: controller-manager}
+  enableDefaultDeny: {ingress: false, egress: false}
+  ingressDeny:
+    - fromEntities: [all]
+      toPorts:
+        - ports: [{port: "8082", protocol: TCP}, {port: "9443", protocol: TCP}]
+`
+
+// experimentSpecs declares the advisories that show only when something is broken on purpose.
+func experimentSpecs() {
+	It("K-ADV-1 admits a host-networked API server without the bridge", Label("traffic", "advisory", "disruptive"), func(ctx SpecContext) {
+		suite.NeedsOwnCluster()
+		bridge := suite.Get(ctx, namespace+"/wireproof-api-server-bridge", suite.Object("cilium.io/v2", "CiliumNetworkPolicy", ""))
+		willDisrupt(ctx, recreate(bridge), webhookAnswers(), visibilityAnswers)
+		suite.Must(suite.Cluster().Delete(ctx, bridge))
+		var denied []contract.Port
+		for _, port := range []contract.Port{webhookPort, visibilityPort} {
+			if becomesDenied(ctx, traffic.From("control-plane").To(manager).On(port)) {
+				denied = append(denied, port)
+			}
+		}
+		suite.Advise("admit the control plane's addresses with an ipBlock or the network plugin's own policy, or open these two ports to every source",
+			apiServerShutOut(denied)...)
+	})
+
+	It("K-ADV-2 stops saying Available while its webhook and APIService are unreachable", Label("conditions", "advisory", "disruptive"), func(ctx SpecContext) {
+		suite.NeedsOwnCluster()
+		policy, available := suite.Decode(barrier)[0], suite.Conditions(kueueIs("Available", "True", ""))
+		willDisrupt(ctx, func(ctx context.Context) error {
+			return errors.Join(client.IgnoreNotFound(suite.Cluster().Delete(ctx, policy)), recheckAPIServices(ctx, nil))
+		}, available, webhookAnswers(), visibilityAnswers)
+		suite.Must(suite.Cluster().Create(ctx, policy))
+		if !becomesDenied(ctx, traffic.From("control-plane").To(manager).On(webhookPort, visibilityPort)) {
+			suite.Must(errors.New("the API server still reaches the managers through a policy that denies it"))
+		}
+		began := time.Now()
+		suite.Must(recheckAPIServices(ctx, "now"))
+		suite.Must(suite.Within(ctx, operatorReacts, suite.Conditions(apiServiceAvailable("False", ""))))
+		// The window ends early when the Kueue owns up.
+		_ = suite.Throughout(ctx, operatorNotices, available)
+		suite.Advise("watch the APIServices' Available condition, and reflect it in the Kueue's",
+			availableWhileUnreachable(suite.Get(ctx, singleton, theKueue()), time.Since(began).Round(time.Second))...)
+	})
+
+	It("K-ADV-4 restores its own way to the API server", Label("lifecycle", "advisory", "disruptive"), func(ctx SpecContext) {
+		cluster, policy := suite.Cluster(), thePolicy(apiPolicyName)
+		if !suite.Find(ctx, policy) {
+			Skip("not judged: there is no NetworkPolicy " + apiPolicyName)
+		}
+		toAPIServer := traffic.From(operator).To("control-plane").On(apiServerPort)
+		willDisrupt(ctx, inTurn(recreate(policy), func(ctx context.Context) error {
+			if surprises := traffic.Await(ctx, "until the operator reaches the API server again", policyOnTheWire, toAPIServer).Surprises(); len(surprises) > 0 {
+				return errors.New(surprises[0])
+			}
+			return nil
+		}))
+		if surprises := traffic.Probe(ctx, toAPIServer).Surprises(); len(surprises) > 0 {
+			suite.Must(errors.New("before anything was changed: " + surprises[0]))
+		}
+		suite.Must(cluster.Delete(ctx, policy))
+		restored := suite.Throughout(ctx, operatorNotices, gone(policy)) != nil
+		if restored {
+			suite.Notef("the policy was restored")
+		}
+		suite.Advise("ship the operator's own egress policy with the operator, so that whatever installs it restores it; or keep the operator out of the policies that it manages",
+			operatorCutOff(!restored && becomesDenied(ctx, toAPIServer), restored)...)
+	})
+
+	It("K-ADV-7 keeps admitting while the webhook's certificate is renewed", Label("certificates", "advisory", "disruptive"), func(ctx SpecContext) {
+		call := webhookAnswers()
+		if err := call(ctx); err != nil {
+			suite.Must(fmt.Errorf("before anything was changed: %w", err))
+		}
+		renewal := prepareRenewal(ctx, webhookCertificate)
+		outcomes := callsDuring(ctx, call, func() {
+			renewal.begin(ctx)
+			suite.Await(ctx, "the renewed certificate is served and trusted", certificateServed, steadily(renewal.finished(webhookCertificate)))
+		})
+		suite.Notef("%d admission calls were made", len(outcomes))
+		suite.Advise("issue the serving certificate from a long-lived CA, so that a renewal leaves the caBundles as they are", failedCalls(outcomes)...)
+	})
+}
+
+// becomesDenied reports whether every selected cell is dropped, once a change of policy has had time to reach the wire.
+func becomesDenied(ctx context.Context, selection traffic.Selection) bool {
+	return len(traffic.Await(ctx, "until the traffic is denied", policyOnTheWire, selection.OpenOnly()).Surprises()) == 0
+}
+
+// recheckAPIServices sets or removes an annotation. The aggregator then checks at once, and not within half a minute.
+func recheckAPIServices(ctx context.Context, value any) (err error) {
+	for _, version := range []string{requiredVersion, expectedVersion} {
+		patch := nested(value, "metadata", "annotations", "wireproof.dev/recheck")
+		err = errors.Join(err, client.IgnoreNotFound(mergePatch(ctx, theAPIService(version), patch)))
+	}
+	return err
+}
+
+// callsDuring makes a call again and again while something happens, and returns each outcome.
+func callsDuring(ctx context.Context, call suite.Check, happen func()) (outcomes []error) {
+	calling, stop := context.WithCancel(ctx)
+	defer stop()
+	var caller sync.WaitGroup
+	caller.Go(func() {
+		wait.Until(func() { outcomes = append(outcomes, call(ctx)) }, betweenAdmissionCalls, calling.Done())
+	})
+	happen()
+	stop()
+	caller.Wait()
+	return outcomes
+}

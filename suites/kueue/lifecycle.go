@@ -1,0 +1,136 @@
+package kueue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+func lifecycleSpecs() {
+	It("K-LIF-1 refuses a Kueue with any other name", Label("lifecycle", "admission", "expected"), func(ctx SpecContext) {
+		cluster, twin := suite.Cluster(), theKueue()
+		twin.Object["spec"] = suite.Get(ctx, singleton, theKueue()).Object["spec"]
+		// Validation comes before storage, so this shows that nothing but the name is wrong with the other.
+		if _, err := dryRun(ctx, cluster, twin); !apierrors.IsAlreadyExists(err) {
+			suite.Must(errors.Join(errors.New("a copy of Kueue/cluster was not refused as a duplicate"), err))
+		}
+		twin.SetName("other")
+		if _, err := dryRun(ctx, cluster, twin); err == nil {
+			Fail(`a Kueue named "other" was accepted`)
+		} else if !apierrors.IsInvalid(err) && !apierrors.IsForbidden(err) {
+			suite.Must(err)
+		}
+	})
+
+	It("K-LIF-3 takes up BatchJob, rolls the manager and then suspends a queued Job", Label("lifecycle", "expected", "disruptive"), func(ctx SpecContext) {
+		suite.Cluster()
+		saved := suite.Get(ctx, singleton, theKueue())
+		if slices.Contains(frameworksOf(saved), "BatchJob") {
+			Skip("not judged: Kueue/cluster already lists BatchJob")
+		}
+		frameworks := append(frameworksOf(saved), "BatchJob")
+		expected, err := expectedConfiguration(frameworks, expectedTLS(ctx))
+		suite.Must(err)
+		name := newNamespace(ctx, managedNamespace)
+		willDisrupt(ctx, func(ctx context.Context) error { return replaceSpec(ctx, saved) }, webhookAnswers(), jobSuspended(name, false))
+		before := suite.Pods(ctx, manager)
+
+		suite.Hold(mergePatch(ctx, theKueue(), nested(frameworks, "spec", "config", "integrations", "frameworks")))
+		suite.Await(ctx, "batch/job is in the configuration", operatorReacts, configured("integrations", expected["integrations"].(map[string]any)))
+		suite.Await(ctx, "the manager has rolled", managerRolled, inTurn(gone(podNames(before)...), suite.RolledOut(managerDeployment())))
+		suite.Await(ctx, "the webhook suspends a queued Job", operatorReacts, jobSuspended(name, true))
+	})
+
+	It("K-LIF-4 removes what it made with the Kueue, and installs it again", Label("lifecycle", "expected", "disruptive"), func(ctx SpecContext) {
+		cluster, saved := suite.Cluster(), suite.Get(ctx, singleton, theKueue())
+		healthy := willDisrupt(ctx, recreate(saved))
+		operands := append(namedOperands(), webhookConfigurations(ctx)...)
+		bystander := suite.Object("v1", "Namespace", contract.Name(newNamespace(ctx, managedNamespace)))
+
+		suite.Must(cluster.Delete(ctx, theKueue()))
+		suite.Await(ctx, "the Kueue and what it made are removed", objectsRemoved, gone(append(operands, theKueue())...))
+		for _, name := range allCertificates {
+			if secret := suite.Contract().Certificates[name].Secret; suite.Find(ctx, suite.Object("v1", "Secret", secret)) {
+				suite.Notef("the Secret %s stays", secret)
+			}
+		}
+		suite.Must(cluster.Delete(ctx, bystander))
+		suite.Await(ctx, "a namespace can still be deleted", namespaceRemoved, namespaceGone(bystander.GetName()))
+
+		suite.Hold(recreate(saved)(ctx))
+		suite.Await(ctx, "a new Kueue works as the old one did", subjectHealthy, healthy)
+	})
+}
+
+func podNames(pods []corev1.Pod) (names []*unstructured.Unstructured) {
+	for _, pod := range pods {
+		names = append(names, suite.Object("v1", "Pod", contract.Name(pod.Namespace+"/"+pod.Name)))
+	}
+	return names
+}
+
+// namedOperands returns what the operator makes under a specified name.
+func namedOperands() []*unstructured.Unstructured {
+	operands := []*unstructured.Unstructured{
+		suite.Object("apps/v1", "Deployment", managerDeployment()),
+		suite.Object("v1", "ConfigMap", configMapName),
+		theAPIService(requiredVersion),
+		theAPIService(expectedVersion),
+	}
+	for _, service := range suite.Contract().Parties[manager].Services {
+		operands = append(operands, suite.Object("v1", "Service", service.Name))
+	}
+	for _, name := range slices.Sorted(maps.Keys(suite.Contract().Policies)) {
+		operands = append(operands, thePolicy(contract.Name(name)))
+	}
+	return operands
+}
+
+// webhookConfigurations returns those that call the manager.
+func webhookConfigurations(ctx context.Context) (found []*unstructured.Unstructured) {
+	service := suite.Contract().Certificates[webhookCertificate].Service
+	for _, kind := range []string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"} {
+		var list unstructured.UnstructuredList
+		list.SetGroupVersionKind(admissionv1.SchemeGroupVersion.WithKind(kind + "List"))
+		suite.Must(suite.Objects().List(ctx, &list))
+		for _, item := range list.Items {
+			// The two kinds agree on what is read here.
+			var typed admissionv1.ValidatingWebhookConfiguration
+			suite.Must(runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &typed))
+			if slices.ContainsFunc(typed.Webhooks, func(webhook admissionv1.ValidatingWebhook) bool { return calls(webhook.ClientConfig, service) }) {
+				found = append(found, &item)
+			}
+		}
+	}
+	return found
+}
+
+func namespaceGone(name string) suite.Check {
+	return func(ctx context.Context) error {
+		var left corev1.Namespace
+		if err := suite.Objects().Get(ctx, contract.Name(name).Key(), &left); err != nil {
+			return client.IgnoreNotFound(err)
+		}
+		var obstacles []string
+		for _, condition := range left.Status.Conditions {
+			if condition.Status == corev1.ConditionTrue {
+				obstacles = append(obstacles, condition.Message)
+			}
+		}
+		return fmt.Errorf("the namespace %s is still there. %s", name, strings.Join(obstacles, ". "))
+	}
+}

@@ -1,0 +1,155 @@
+package kueue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+func outageSpecs() {
+	healthy := suite.Conditions(suite.Contract().Conditions...)
+
+	It("K-CON-3 reports too few replicas, then none, and recovers", Label("conditions", "expected", "disruptive"), func(ctx SpecContext) {
+		suite.NeedsOwnCluster()
+		short := suite.Conditions(kueueIs("Available", "False", "NotEnoughReplicas"), kueueIs("Progressing", "True", "Reconciling"), kueueIs("Degraded", "True", ""))
+		aggregated := suite.Conditions(apiServiceAvailable("True", "Passed"))
+		nodes := schedulableNodes(ctx)
+		willDisrupt(ctx, cordon(nodes, false), healthy, aggregated)
+		pods := suite.Pods(ctx, manager)
+		suite.Must(cordon(nodes, true)(ctx))
+
+		suite.Must(deletePod(ctx, &pods[0]))
+		suite.Await(ctx, "the Kueue is short of a replica", operatorReacts, short)
+		for _, pod := range pods[1:] {
+			suite.Must(deletePod(ctx, &pod))
+		}
+		suite.Await(ctx, "the APIService misses its endpoints", operatorReacts, suite.Conditions(apiServiceAvailable("False", "MissingEndpoints")))
+		if err := suite.Throughout(ctx, staysUnchanged, short); err != nil {
+			Fail("with no replica ready, " + err.Error())
+		}
+
+		suite.Must(cordon(nodes, false)(ctx))
+		suite.Await(ctx, "all recover", managerRolled, inTurn(healthy, aggregated))
+	})
+
+	It("K-CON-4 reports that cert-manager is missing, and recovers when it appears", Label("conditions", "expected", "disruptive"), func(ctx SpecContext) {
+		suite.NeedsOwnCluster()
+		definitions := certManagerDefinitions(ctx)
+		reinstall := reinstallCertManager(definitions)
+		willDisrupt(ctx, reinstall, healthy)
+		for _, definition := range definitions {
+			suite.Must(suite.Cluster().Delete(ctx, definition))
+		}
+		suite.Must(suite.Within(ctx, objectsRemoved, gone(definitions...)))
+		suite.Await(ctx, "the Kueue misses its dependency", operatorReacts,
+			suite.Conditions(kueueIs("Available", "False", "MissingDependency"), kueueIs("Degraded", "True", "MissingDependency")))
+
+		suite.Must(reinstall(ctx))
+		suite.Await(ctx, "the Kueue recovers", managerRolled, inTurn(certificatesReady(), healthy))
+	})
+
+	It("K-CON-5 reports the Old TLS profile, and keeps the manager running", Label("conditions", "expected", "disruptive"), func(ctx SpecContext) {
+		suite.NeedsOwnCluster()
+		keepsRunning := sameManagers(ctx)
+		setTLSProfile(ctx, "Old")
+		reported := suite.Conditions(kueueIs("Degraded", "True", "UnsupportedTLSProfile"))
+		suite.Await(ctx, "the Kueue refuses the profile, with the manager left running", operatorReacts, suite.All(reported, keepsRunning))
+		suite.Hold(suite.Throughout(ctx, staysUnchanged, suite.All(reported, keepsRunning)))
+	})
+}
+
+func schedulableNodes(ctx context.Context) []corev1.Node {
+	var nodes corev1.NodeList
+	suite.Must(suite.Cluster().List(ctx, &nodes))
+	return slices.DeleteFunc(nodes.Items, func(node corev1.Node) bool { return node.Spec.Unschedulable })
+}
+
+func cordon(nodes []corev1.Node, unschedulable bool) suite.Check {
+	return func(ctx context.Context) (err error) {
+		for _, node := range nodes {
+			err = errors.Join(err, mergePatch(ctx, &node, nested(unschedulable, "spec", "unschedulable")))
+		}
+		return err
+	}
+}
+
+// sameManagers passes while the managers are the pods that they are now, and none has restarted.
+func sameManagers(ctx context.Context) suite.Check {
+	deployment, err := readManager(ctx)
+	suite.Hold(err)
+	restarts := func(ctx context.Context) (map[string]int32, error) {
+		var pods corev1.PodList
+		err := suite.Objects().List(ctx, &pods, client.InNamespace(namespace), client.MatchingLabels(deployment.Spec.Selector.MatchLabels))
+		counts := map[string]int32{}
+		for _, pod := range pods.Items {
+			if pod.DeletionTimestamp == nil {
+				counts[pod.Name] = 0
+				for _, status := range pod.Status.ContainerStatuses {
+					counts[pod.Name] += status.RestartCount
+				}
+			}
+		}
+		return counts, err
+	}
+	before, err := restarts(ctx)
+	suite.Must(err)
+	return func(ctx context.Context) error {
+		now, err := restarts(ctx)
+		if err == nil && !maps.Equal(now, before) {
+			return fmt.Errorf("the manager did not keep running: its pods and their restarts were %v, and are %v", before, now)
+		}
+		return err
+	}
+}
+
+func certManagerDefinitions(ctx context.Context) (definitions []*unstructured.Unstructured) {
+	const apiVersion, kind = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
+	all := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: apiVersion, Kind: kind + "List"}}
+	suite.Must(suite.Cluster().List(ctx, &all))
+	for _, definition := range all.Items {
+		if strings.HasSuffix(definition.Name, ".cert-manager.io") {
+			definitions = append(definitions, suite.Get(ctx, contract.Name(definition.Name), suite.Object(apiVersion, kind, "")))
+		}
+	}
+	return definitions
+}
+
+// reinstallCertManager does nothing once it has succeeded.
+func reinstallCertManager(definitions []*unstructured.Unstructured) suite.Check {
+	var established []contract.Condition
+	for _, definition := range definitions {
+		established = append(established, contract.Condition{
+			APIVersion: definition.GetAPIVersion(), Kind: definition.GetKind(), Name: contract.Name(definition.GetName()), Type: "Established", Status: "True",
+		})
+	}
+	done := false
+	return func(ctx context.Context) error {
+		if done {
+			return nil
+		}
+		err := inTurn(
+			recreate(definitions...),
+			func(ctx context.Context) error {
+				return suite.Within(ctx, cachesFilled, suite.Conditions(established...))
+			},
+			// Its informers would back off for up to a minute before they found their kinds again.
+			func(ctx context.Context) error {
+				return suite.Cluster().DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace("cert-manager"))
+			},
+		)(ctx)
+		done = err == nil
+		return err
+	}
+}
