@@ -80,6 +80,8 @@ func (p *program) unless(err error) error {
 // interruptible ends on Ctrl-C or SIGTERM. Further signals are absorbed, since make and terminals send them
 // twice: clean-up has its own deadline.
 func interruptible() (context.Context, context.CancelFunc) {
-	// A reader of our output that goes away must not end the clean-up either.
-	return signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	// A reader of our output that goes away must not end the clean-up either. Nor is SIGPIPE an interruption:
+	// a write to any closed socket raises it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 }
