@@ -34,7 +34,7 @@ func clusterFlags(command *cobra.Command, options *rig.Options) {
 	flags := command.Flags()
 	flags.StringVar((*string)(&options.Images), "images", "", "build or pull (default: build where this machine can)")
 	flags.StringVar(&options.Engine, "engine", "", "docker or podman (default: a private Podman to build, else the first that answers)")
-	flags.StringVar(&options.Mirror, "mirror", "", "registry to pull the upstream images from, as HOST[/PREFIX]")
+	flags.StringVar(&options.Mirror, "mirror", "", "registry to pull the upstream images from, as [http://]HOST[/PREFIX]")
 	flags.StringVar(&options.NodeImage, "node-image", "", "kind node image to pull, which chooses the Kubernetes version")
 }
 
@@ -74,6 +74,9 @@ func checkOptions(options rig.Options) error {
 		return fmt.Errorf("--engine: %q is neither docker nor podman", options.Engine)
 	case options.Images == images.Build && options.Mirror+options.NodeImage != "":
 		return errors.New("--mirror and --node-image are for pulled images")
+	}
+	if _, err := images.ParseMirror(options.Mirror); err != nil {
+		return fmt.Errorf("--mirror: %w", err)
 	}
 	return checkName(options.Name)
 }

@@ -21,7 +21,7 @@ func ownVersion() string {
 func (p *program) version() *cobra.Command {
 	return &cobra.Command{Use: "version", Short: "Show the version, and what it pins", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
 		fmt.Printf("wireproof %s\nkind v%s\nCilium v%s\ncert-manager v%s\nCoreDNS v%s\nKubernetes v%s when built, %s when pulled\n", ownVersion(),
-			kind.Version(), images.CiliumVersion, images.CertManagerVersion, images.CoreDNSVersion, images.BuiltKubernetes, images.Maker{}.Pulled("").Node)
+			kind.Version(), images.CiliumVersion, images.CertManagerVersion, images.CoreDNSVersion, images.BuiltKubernetes, images.Pulled("", nil).Node)
 		for _, name := range p.catalogue.Names {
 			suite, err := subject.BuiltIn(name)
 			if err != nil {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# node.sh DIR BASE KIND_MODULE KUBERNETES_BIN VERSION: writes DIR/rootfs.tar, a kind node.
+# node.sh DIR BASE KIND_FILES KUBERNETES_BIN VERSION: writes DIR/rootfs.tar, a kind node.
 set -euo pipefail
 root=$1/rootfs
 # shellcheck source=scripts/images/rootfs.sh
@@ -8,7 +8,7 @@ root=$1/rootfs
 unpack_with "$2" systemd systemd-sysv dbus containerd runc containernetworking-plugins conntrack iptables nftables \
 	iproute2 ethtool kmod pigz jq curl procps ca-certificates
 
-cp -r --no-preserve=mode "$3/images/base/files/." "$root/"
+cp -r --no-preserve=mode "$3/." "$root/"
 chmod 755 "$root"/kind/bin/* "$root"/usr/local/bin/*
 install "$4"/{kubeadm,kubelet,kubectl} "$root/usr/bin/"
 install -D "$root/usr/lib/cni/loopback" "$root/opt/cni/bin/loopback"

@@ -37,8 +37,10 @@ func (m Maker) Built(ctx context.Context) (Platform, error) {
 	if err := group.Wait(); err != nil {
 		return Platform{}, err
 	}
-	cilium, err := m.Tree.Files(ctx, source.Upstream{PinnedBy: source.PlatformModule, Module: ciliumModule})
-	if err != nil {
+	cilium := oci.Files{
+		"/usr/bin/cilium-agent": binaries["cilium-agent"], "/usr/bin/cilium-dbg": binaries["cilium-dbg"], "/opt/cni/bin/cilium-cni": binaries["cilium-cni"],
+	}
+	if err := m.AddUpstream(ctx, cilium, ciliumFiles); err != nil {
 		return Platform{}, err
 	}
 	tools, err := oci.TarLayer(ctx, m.Tree.Cache, fromPackages.toolsTar)
@@ -72,7 +74,7 @@ type recipe struct {
 	files      oci.Files
 }
 
-func recipes(tools v1.Layer, binaries map[string]string, kubernetesBin, cilium string) map[string]recipe {
+func recipes(tools v1.Layer, binaries map[string]string, kubernetesBin string, cilium oci.Files) map[string]recipe {
 	onTools := []v1.Layer{tools}
 	all := map[string]recipe{
 		"etcd":    {tag: builtTags.Etcd, user: oci.Root, base: onTools},
@@ -80,15 +82,7 @@ func recipes(tools v1.Layer, binaries map[string]string, kubernetesBin, cilium s
 		"coredns": {tag: builtTags.CoreDNS, user: oci.Root, entrypoint: []string{"/coredns"}, files: oci.Files{"/coredns": binaries["coredns"]}},
 		"cilium-operator": {tag: "v" + CiliumVersion, user: oci.NonRoot,
 			files: oci.Files{"/usr/bin/cilium-operator-generic": binaries["cilium-operator-generic"]}},
-		"cilium": {tag: "v" + CiliumVersion, user: oci.Root, base: onTools, files: oci.Files{
-			"/usr/bin/cilium-agent":   binaries["cilium-agent"],
-			"/usr/bin/cilium-dbg":     binaries["cilium-dbg"],
-			"/opt/cni/bin/cilium-cni": binaries["cilium-cni"],
-			"/var/lib/cilium/bpf":     filepath.Join(cilium, "bpf"),
-			"/init-container.sh":      filepath.Join(cilium, "images/cilium/init-container.sh"),
-			"/install-plugin.sh":      filepath.Join(cilium, "plugins/cilium-cni/install-plugin.sh"),
-			"/cni-uninstall.sh":       filepath.Join(cilium, "plugins/cilium-cni/cni-uninstall.sh"),
-		}},
+		"cilium": {tag: "v" + CiliumVersion, user: oci.Root, base: onTools, files: cilium},
 	}
 	for _, name := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"} {
 		all[name] = recipe{tag: "v" + BuiltKubernetes, user: oci.Root, base: onTools,

@@ -2,8 +2,11 @@ package images
 
 import (
 	"context"
+	"net/url"
 
+	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
 	"github.com/wireproof/wireproof/framework/internal/oci"
 	"github.com/wireproof/wireproof/framework/internal/source"
@@ -24,8 +27,6 @@ type Maker struct {
 	Tree     source.Tree
 	Registry oci.Registry
 	Arch     string
-	// Mirror replaces the registry of each upstream image that is pulled.
-	Mirror string
 }
 
 // Platform is the images that a cluster needs before anything of ours can run.
@@ -34,6 +35,8 @@ type Platform struct {
 	Node, NodeArchive      string
 	Cilium, CiliumOperator string
 	CoreDNS                string
+	// Mirror, when set, serves every upstream image.
+	Mirror *url.URL
 	// Kubeadm is set when the control plane's images are in the cluster's registry, not in the node image.
 	Kubeadm *KubeadmTags
 }
@@ -57,6 +60,33 @@ func (m Maker) FromProgram(ctx context.Context, program source.Program, entrypoi
 		return "", err
 	}
 	return m.FromFiles(ctx, program.Name, entrypoint, oci.Files{entrypoint: binary})
+}
+
+// Archive writes a program's image to a file, as docker save would, under the name wireproof-NAME.
+func (m Maker) Archive(ctx context.Context, program source.Program, entrypoint, file string) error {
+	binary, err := m.Tree.Binary(ctx, program, m.Arch)
+	if err != nil {
+		return err
+	}
+	image, err := m.assemble(ctx, nil, oci.NonRoot, []string{entrypoint}, oci.Files{entrypoint: binary})
+	if err != nil {
+		return err
+	}
+	tag, err := name.NewTag("wireproof-" + program.Name + ":latest")
+	if err != nil {
+		return err
+	}
+	return tarball.WriteToFile(file, tag, image)
+}
+
+// AddUpstream adds files of pinned modules to those of an image.
+func (m Maker) AddUpstream(ctx context.Context, files oci.Files, upstreams map[string]source.Upstream) (err error) {
+	for inImage, upstream := range upstreams {
+		if files[inImage], err = m.Tree.Files(ctx, upstream); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (m Maker) assemble(ctx context.Context, base []v1.Layer, user string, entrypoint []string, layers ...oci.Files) (v1.Image, error) {

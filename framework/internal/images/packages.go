@@ -7,7 +7,6 @@ import (
 
 	"github.com/wireproof/wireproof/framework/internal/cache"
 	"github.com/wireproof/wireproof/framework/internal/process"
-	"github.com/wireproof/wireproof/framework/internal/source"
 )
 
 // packaged is what built images take from Debian and conda-forge.
@@ -18,21 +17,26 @@ type packaged struct {
 }
 
 func (m Maker) packages(ctx context.Context) (made packaged, err error) {
-	kind, err := m.Tree.Files(ctx, source.Upstream{PinnedBy: ".", Module: "sigs.k8s.io/kind"})
+	kind, err := m.Tree.Files(ctx, kindFiles)
+	if err != nil {
+		return made, err
+	}
+	// A checkout and a release hold these files in different places, and share the node that is made from them.
+	kindKey, err := cache.TreeKey(os.DirFS(kind), ".")
 	if err != nil {
 		return made, err
 	}
 	if made.kubernetesBin, err = m.kubernetes(ctx); err != nil {
 		return made, err
 	}
-	base, err := m.rootfs(ctx, "base")
+	base, err := m.rootfs(ctx, "base", nil)
 	if err != nil {
 		return made, err
 	}
-	if made.toolsTar, err = m.rootfs(ctx, "tools", base); err != nil {
+	if made.toolsTar, err = m.rootfs(ctx, "tools", []string{base}, base); err != nil {
 		return made, err
 	}
-	made.nodeTar, err = m.rootfs(ctx, "node", base, kind, made.kubernetesBin, "v"+BuiltKubernetes)
+	made.nodeTar, err = m.rootfs(ctx, "node", []string{base, kindKey, BuiltKubernetes}, base, kind, made.kubernetesBin, "v"+BuiltKubernetes)
 	return made, err
 }
 
@@ -58,13 +62,13 @@ func (m Maker) kubernetes(ctx context.Context) (string, error) {
 }
 
 // rootfs runs a recipe of scripts/images, in namespaces of its own so that no mount or process outlives it.
-func (m Maker) rootfs(ctx context.Context, recipe string, args ...string) (string, error) {
+func (m Maker) rootfs(ctx context.Context, recipe string, inputs []string, args ...string) (string, error) {
 	scripts := m.Tree.Path("scripts/images")
 	sources, err := cache.TreeKey(os.DirFS(scripts), recipe+".sh", "rootfs.sh")
 	if err != nil {
 		return "", err
 	}
-	dir, err := m.Tree.Cache.Entry(ctx, "rootfs-"+recipe, cache.Key(sources, args), func(dir string) error {
+	dir, err := m.Tree.Cache.Entry(ctx, "rootfs-"+recipe, cache.Key(sources, inputs), func(dir string) error {
 		return m.Tree.Log.Step(ctx, "build the "+recipe+" file system from Debian", func() error {
 			isolated := []string{"--mount", "--pid", "--fork", "--kill-child", "bash", filepath.Join(scripts, recipe+".sh"), dir}
 			_, err := process.Run(ctx, "unshare", append(isolated, args...)...)

@@ -1,7 +1,12 @@
 // Package images gets the images of the cluster itself, built here or pulled, and makes wireproof's own.
 package images
 
-import "github.com/wireproof/wireproof/framework/internal/source"
+import (
+	"maps"
+	"slices"
+
+	"github.com/wireproof/wireproof/framework/internal/source"
+)
 
 // Versions of the parts that a go.mod pins. A test holds them equal to it.
 const (
@@ -21,9 +26,29 @@ const ciliumModule = "github.com/cilium/cilium"
 
 // What the cluster's set-up takes from pinned modules, wherever the images come from.
 var (
-	CiliumChart     = source.Upstream{PinnedBy: source.PlatformModule, Module: ciliumModule, Path: "install/kubernetes/cilium"}
+	CiliumChart     = ofCilium("install/kubernetes/cilium")
 	CertManagerCRDs = source.Upstream{PinnedBy: source.PlatformModule, Module: "github.com/cert-manager/cert-manager", Path: "deploy/crds"}
 )
+
+// What built images take from pinned modules. Cilium's files are listed by their place in its image.
+var (
+	kindFiles   = source.Upstream{PinnedBy: ".", Module: "sigs.k8s.io/kind", Path: "images/base/files"}
+	ciliumFiles = map[string]source.Upstream{
+		"/var/lib/cilium/bpf": ofCilium("bpf"),
+		"/init-container.sh":  ofCilium("images/cilium/init-container.sh"),
+		"/install-plugin.sh":  ofCilium("plugins/cilium-cni/install-plugin.sh"),
+		"/cni-uninstall.sh":   ofCilium("plugins/cilium-cni/cni-uninstall.sh"),
+	}
+)
+
+// Upstreams lists all that the platform takes from pinned modules.
+func Upstreams() []source.Upstream {
+	return slices.AppendSeq([]source.Upstream{CiliumChart, CertManagerCRDs, kindFiles}, maps.Values(ciliumFiles))
+}
+
+func ofCilium(path string) source.Upstream {
+	return source.Upstream{PinnedBy: source.PlatformModule, Module: ciliumModule, Path: path}
+}
 
 // The programs that always come from this project.
 var (

@@ -17,6 +17,7 @@ func TestTheNamedVersionsAreThePinnedOnes(t *testing.T) {
 }
 
 func TestAMirrorKeepsRepositoryAndDigest(t *testing.T) {
-	pulled := Maker{Mirror: "mirror.test:5000/cache/"}.Pulled("")
+	mirror, _ := ParseMirror("mirror.test:5000/cache/")
+	pulled := Pulled("", mirror)
 	NewWithT(t).Expect(pulled.Node).To(MatchRegexp(`^mirror.test:5000/cache/kindest/node:v[0-9.]+@sha256:[0-9a-f]{64}$`))
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"text/template"
 	"time"
@@ -50,11 +52,11 @@ func (c *Cluster) Create(ctx context.Context, platform images.Platform, agentBin
 
 func (c *Cluster) kindConfig(platform images.Platform, registry string) ([]byte, error) {
 	hosts := filepath.Join(c.Dir, "certs.d")
-	if err := os.MkdirAll(filepath.Join(hosts, oci.Host), 0o755); err != nil {
-		return nil, err
+	err := sendPulls(hosts, oci.Host, &url.URL{Scheme: "http", Host: registry})
+	if err == nil && platform.Mirror != nil {
+		err = sendPulls(hosts, "_default", platform.Mirror)
 	}
-	mirror := fmt.Appendf(nil, "server = \"http://%[1]s\"\n[host.\"http://%[1]s\"]\ncapabilities = [\"pull\", \"resolve\"]\n", registry)
-	if err := os.WriteFile(filepath.Join(hosts, oci.Host, "hosts.toml"), mirror, 0o644); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	settings, err := template.ParseFS(manifests.Files, "platform/kind.yaml.tmpl")
@@ -68,6 +70,16 @@ func (c *Cluster) kindConfig(platform images.Platform, registry string) ([]byte,
 		Roles           []string
 	}{platform, hosts, oci.Host, []string{"control-plane", "worker", "worker"}})
 	return config.Bytes(), err
+}
+
+// sendPulls tells containerd where to get the images of a registry. Naming the same place as its server leaves no fallback.
+func sendPulls(hosts, registry string, to *url.URL) error {
+	if err := os.MkdirAll(filepath.Join(hosts, registry), 0o755); err != nil {
+		return err
+	}
+	api := url.URL{Scheme: to.Scheme, Host: to.Host, Path: path.Join("/v2", to.Path)}
+	const settings = "server = %[1]q\noverride_path = true\n[host.%[1]q]\ncapabilities = [\"pull\", \"resolve\"]\noverride_path = true\n"
+	return os.WriteFile(filepath.Join(hosts, registry, "hosts.toml"), fmt.Appendf(nil, settings, api.String()), 0o644)
 }
 
 func (c *Cluster) provider() (*kind.Provider, error) {

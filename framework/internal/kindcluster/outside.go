@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -19,10 +18,11 @@ func (c *Cluster) outsideName() string { return c.kindName() + "-outside" }
 // startOutsideHost starts a container on the nodes' network that is no node, and returns the address of the
 // registry that it also serves.
 func (c *Cluster) startOutsideHost(ctx context.Context, image, agentBinary string) (string, error) {
-	if err := errors.Join(os.MkdirAll(string(c.Registry()), 0o755), os.Link(agentBinary, filepath.Join(c.shared(), "agent"))); err != nil {
+	agent, err := os.ReadFile(agentBinary)
+	if err = errors.Join(err, os.MkdirAll(string(c.Registry()), 0o755), os.WriteFile(c.agentOnHost(), agent, 0o755)); err != nil {
 		return "", err
 	}
-	_, err := c.State.Engine.Run(ctx, "run", "--detach", "--name", c.outsideName(), "--label", outsideLabel+"="+c.kindName(),
+	_, err = c.State.Engine.Run(ctx, "run", "--detach", "--name", c.outsideName(), "--label", outsideLabel+"="+c.kindName(),
 		"--network", c.kindName(), "--cap-add", "NET_ADMIN", "--security-opt", "label=disable",
 		"--volume", c.shared()+":/wireproof:ro", "--entrypoint", outsideAgent, image, "registry", "/wireproof/registry")
 	if err != nil {

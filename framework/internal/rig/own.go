@@ -52,7 +52,7 @@ func (r *Rig) prepareOwn(ctx context.Context, suites []*subject.Suite) error {
 	if err != nil {
 		return err
 	}
-	r.Maker = images.Maker{Source: r.Images, Tree: tree, Registry: r.Kind.Registry(), Arch: from.Arch, Mirror: r.Mirror}
+	r.Maker = images.Maker{Source: r.Images, Tree: tree, Registry: r.Kind.Registry(), Arch: from.Arch}
 	r.Versions["cilium"], r.Versions["images"], r.Versions["engine"] = images.CiliumVersion, string(r.Images), r.Kind.State.Engine.Name
 	stock, err := r.supply(ctx, suites, fresh)
 	if err != nil {
@@ -98,7 +98,11 @@ func (r *Rig) supply(ctx context.Context, suites []*subject.Suite, fresh bool) (
 	ctx, cancel := context.WithTimeout(ctx, wait.Images)
 	defer cancel()
 	if fresh {
-		if stock.platform = r.Maker.Pulled(r.NodeImage); r.Images == images.Build {
+		mirror, err := images.ParseMirror(r.Mirror)
+		if err != nil {
+			return stock, err
+		}
+		if stock.platform = images.Pulled(r.NodeImage, mirror); r.Images == images.Build {
 			if stock.platform, err = r.Maker.Built(ctx); err != nil {
 				return stock, err
 			}

@@ -34,7 +34,8 @@ var compiler sync.Mutex
 
 // Binary returns the program, built for Linux on the given architecture.
 func (t Tree) Binary(ctx context.Context, program Program, arch string) (string, error) {
-	if t.Released {
+	// A release holds only our own programs. The others may be in the cache, under the same key as for a checkout.
+	if t.Released && exists(t.Root, ReleasedBinary(program, arch)) {
 		return t.Path(ReleasedBinary(program, arch)), nil
 	}
 	sources, err := cache.TreeKey(os.DirFS(t.Path(program.Module)), append([]string{"go.mod", "go.sum"}, program.Sources...)...)

@@ -79,7 +79,7 @@ func (s *Suite) operand(ctx context.Context, maker images.Maker) (string, error)
 	case bundled == nil:
 		return "", nil
 	case maker.Source == images.Pull:
-		return maker.Mirrored(bundled.Image), nil
+		return bundled.Image, nil
 	default:
 		return maker.FromProgram(ctx, bundled.Program, bundled.Entrypoint)
 	}
@@ -94,10 +94,8 @@ func (r *Reference) publish(ctx context.Context, maker images.Maker, command str
 	for inImage, folder := range r.Files {
 		data[inImage] = within(maker.Tree.Root, folder)
 	}
-	for inImage, upstream := range r.Upstream {
-		if data[inImage], err = maker.Tree.Files(ctx, upstream); err != nil {
-			return "", err
-		}
+	if err := maker.AddUpstream(ctx, data, r.Upstream); err != nil {
+		return "", err
 	}
 	return maker.FromFiles(ctx, r.Program.Name, command, oci.Files{command: binary}, data)
 }
