@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 
 	. "github.com/onsi/ginkgo/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -117,6 +118,17 @@ func awaitSeen(ctx context.Context) {
 	if err := suite.Within(ctx, reconciled, configSeen); err != nil {
 		suite.Must(fmt.Errorf("nothing shows that the controller has seen the change: %w", err))
 	}
+}
+
+// catchUp configures a spec and waits until the controller has seen it, and so all that came before: until then,
+// what a spec reads may be left from the one before. The interval differs each time, to make a new generation.
+func catchUp(ctx context.Context, spec settings) {
+	GinkgoHelper()
+	distinct := settings{}
+	maps.Copy(distinct, spec)
+	distinct[scrapeInterval] = fmt.Sprintf("30s%dms", config.mustRead(ctx).GetGeneration()%1000)
+	configure(ctx, distinct)
+	awaitSeen(ctx)
 }
 
 // remains fails the spec unless a check passes throughout the quiet window.

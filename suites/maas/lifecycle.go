@@ -65,7 +65,7 @@ func deployEveryOperand(ctx context.Context) []ref {
 	GinkgoHelper()
 	borrowConfig(ctx)
 	borrowTelemetry(ctx)
-	configure(ctx, settings{usageDashboard: true})
+	catchUp(ctx, settings{usageDashboard: true})
 	operands := []ref{egressPolicy(), serviceMonitor(), accessLogs(), dashboard(), clusterOperand()}
 	var present []suite.Check
 	for _, operand := range operands {

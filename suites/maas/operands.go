@@ -68,8 +68,7 @@ func operandSpecs() {
 		deployAndRemoveDashboard(ctx)
 		suite.Create(ctx, asJSON(usersDashboard()))
 		own := dashboard().mustRead(ctx)
-		configure(ctx, settings{usageDashboard: false, scrapeInterval: "41s"})
-		awaitSeen(ctx)
+		catchUp(ctx, settings{usageDashboard: false})
 		remains(ctx, "the user's copy stays while the dashboard is off", untouched(own))
 
 		configure(ctx, settings{usageDashboard: true})
@@ -90,7 +89,7 @@ func deployAndRemoveDashboard(ctx context.Context) {
 	if found, err := dashboard().read(ctx); err == nil && !asked && len(found.GetOwnerReferences()) == 0 {
 		Skip("not judged: " + dashboard().String() + " is a user's own")
 	}
-	configure(ctx, settings{usageDashboard: true})
+	catchUp(ctx, settings{usageDashboard: true})
 	suite.Await(ctx, "the dashboard is deployed", reconciled, dashboard().exists)
 	configure(ctx, settings{usageDashboard: false})
 	suite.Await(ctx, "the dashboard is removed", reconciled, dashboard().isGone)

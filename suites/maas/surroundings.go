@@ -31,7 +31,7 @@ type input struct {
 // inputs are those that a spec has borrowed.
 type inputs []input
 
-// borrowInputs sets conditions True, and has them removed when the spec ends.
+// borrowInputs sets conditions True, and has them removed and Config put back when the spec ends.
 // It skips the spec if a real controller owns one of them.
 func borrowInputs(ctx context.Context, borrowed ...input) inputs {
 	GinkgoHelper()
@@ -39,10 +39,12 @@ func borrowInputs(ctx context.Context, borrowed ...input) inputs {
 		needsStandIn(ctx, one.of)
 	}
 	inputs(borrowed).skipIfOwned(ctx)
+	found := borrowConfig(ctx)
 	for _, one := range borrowed {
 		DeferCleanup(func(ctx context.Context) error { return one.write(ctx, unset) })
 		one.set(ctx, isTrue)
 	}
+	catchUp(ctx, found)
 	return borrowed
 }
 

@@ -68,9 +68,8 @@ func borrowStack(ctx context.Context) monitoringStack {
 		monitoring: input{initialization(), named("monitoring-condition")},
 	}
 	stack.inputs = borrowInputs(ctx, stack.loki, stack.collector, stack.perses, stack.monitoring)
-	borrowConfig(ctx)
-	configure(ctx, settings{})
 	borrowTelemetry(ctx)
+	catchUp(ctx, settings{})
 	stack.awaitSound(ctx, "with everything available")
 	return stack
 }
