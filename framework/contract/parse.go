@@ -42,7 +42,7 @@ func decode(content []byte, into any) error {
 		return fmt.Errorf("version: is %#v, and this wireproof reads version %d", header.Version, FormatVersion)
 	}
 	unknown, err := strictjson.UnmarshalStrict(document, into)
-	return errors.Join(append(unknown, err)...)
+	return errors.Join(append(unknown, inYAMLTerms(err, document))...)
 }
 
 func onlyDocument(content []byte) ([]byte, error) {

@@ -42,6 +42,16 @@ func TestAMistakeNamesTheFileThePlaceAndTheCause(t *testing.T) {
 		{"[8080/TCP]", "[]", "allow.in.ports: lists no port"},
 		{"shop/web", "web", `parties.web: "web" is not NAMESPACE/NAME`},
 		{"{standIn: {namespace: shop}}", "{}", "parties.client: needs exactly one of"},
+		{"in: {", "in: {id: my id, ", `allow.in.id: "my id" is not an ID`},
+		{", restricted: true", "", "allow.in: neither end is restricted"},
+		{"allow:", "install: {resources: [{kind: Shop}]}\nallow:", "install.resources[0]: needs apiVersion, kind and metadata.name"},
+		{"namespace: shop", "namespace: shop, labels: {a: b, on-call: true}", "parties.client.standIn.labels.on-call: is true or false, and must be text: put it in quotes"},
+		{"namespace: shop", "namespace: shop, namespaceLabels: {tier: 1}", "parties.client.standIn.namespaceLabels.tier: is a number"},
+		{"allow:", "conditions: [{type: A}, {status: True}]\nallow:", "conditions[1].status: is true or false"},
+		{"from: [client]", "from: client", "allow.in.from: is text, and must be a list"},
+		{"allow:", "policies: {deny: {}}\nallow:", `policies: "deny" is not NAMESPACE/NAME`},
+		{"allow:", "certificates: {c: {party: client}}\nallow:", "certificates.c.party: \"client\" is neither"},
+		{"shop}}", "shop, namespaceLabels: {k: a}}}\n  other: {standIn: {namespace: shop, namespaceLabels: {k: b}}}", "for the party other in the same namespace"},
 		{"version: 1", "version: 2", "reads version 1"},
 		{"version: 1\n", "", "version: missing"},
 		{"name: shop", "name: shop\nname: other", `"name" already set`},
@@ -53,6 +63,13 @@ func TestAMistakeNamesTheFileThePlaceAndTheCause(t *testing.T) {
 			NewWithT(t).Expect(err).To(MatchError(And(HavePrefix("c.yaml: "), ContainSubstring(mistake.says))))
 		})
 	}
+}
+
+func TestAHugeFileIsRefusedUnread(t *testing.T) {
+	g, path := NewWithT(t), t.TempDir()+"/c.yaml"
+	g.Expect(os.WriteFile(path, nil, 0o600)).To(Succeed())
+	g.Expect(os.Truncate(path, 1<<36)).To(Succeed())
+	g.Expect(contract.ReadFile(path)).Error().To(MatchError(path + ": the file is over the limit of 1 MiB"))
 }
 
 func TestAnOverrideChangesOneEntry(t *testing.T) {

@@ -4,13 +4,18 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
+
+// requirementID is the form that --focus matches as a whole.
+var requirementID = regexp.MustCompile(`^[A-Z]+(-[A-Z]+)*-[0-9]+$`)
 
 // mistakes gathers all that is wrong with a contract, so that one run shows it all.
 type mistakes struct {
@@ -35,7 +40,7 @@ func (c *Contract) validate() error {
 		m.parties("groups."+name, members)
 	}
 	for name, path := range c.Allow {
-		m.path("allow."+name, path)
+		m.allowance("allow."+name, path)
 	}
 	for name, path := range c.Unjudged {
 		m.path("unjudged."+name, path)
@@ -45,17 +50,13 @@ func (c *Contract) validate() error {
 	}
 	m.ports("sweep", c.Sweep...)
 	for name, certificate := range c.Certificates {
-		place := "certificates." + name
-		m.parties(place+".party", []string{certificate.Party})
-		m.ports(place+".port", certificate.Port)
-		m.namespaced(place+".secret", certificate.Secret)
-		m.namespaced(place+".service", certificate.Service)
+		m.certificate("certificates."+name, certificate)
+	}
+	for name := range c.Policies {
+		m.namespaced("policies", Name(name))
 	}
 	m.conditions("conditions", c.Conditions)
-	m.conditions("install.ready", c.Install.Ready)
-	if c.Install.Operator != "" || c.Install.Image != "" || c.Install.OperandImage != "" {
-		m.namespaced("install.operator", c.Install.Operator)
-	}
+	m.install(c.Install)
 	if len(c.RestrictedParties())+len(c.Allow)+len(c.Certificates)+len(c.Conditions)+len(c.Policies) == 0 {
 		m.addf("parties", "this contract would check nothing: mark a party restricted, or add a path, policy, certificate or condition")
 	}
@@ -72,6 +73,31 @@ func (c *Contract) validate() error {
 // RestrictedParties returns the parties whose traffic is denied unless allowed.
 func (c *Contract) RestrictedParties() []string {
 	return slices.DeleteFunc(c.Expand(Everyone), func(name string) bool { return !c.Parties[name].Restricted })
+}
+
+func (m *mistakes) install(install Install) {
+	if install.Operator != "" || install.Image != "" || install.OperandImage != "" {
+		m.namespaced("install.operator", install.Operator)
+	}
+	for i, fields := range install.Resources {
+		if resource := (unstructured.Unstructured{Object: fields}); resource.GetAPIVersion() == "" || resource.GetKind() == "" || resource.GetName() == "" {
+			m.addf(fmt.Sprintf("install.resources[%d]", i), "needs apiVersion, kind and metadata.name")
+		}
+	}
+	m.conditions("install.ready", install.Ready)
+}
+
+func (m *mistakes) certificate(place string, certificate Certificate) {
+	m.parties(place+".party", []string{certificate.Party})
+	if party, known := m.Parties[certificate.Party]; known && party.Deployment+party.DaemonSet == "" {
+		m.addf(place+".party", "%q is neither a deployment nor a daemonSet, so it serves no certificate", certificate.Party)
+	}
+	m.ports(place+".port", certificate.Port)
+	if certificate.Port == UDP(certificate.Port.Number) {
+		m.addf(place+".port", "a certificate is served over TCP")
+	}
+	m.namespaced(place+".secret", certificate.Secret)
+	m.namespaced(place+".service", certificate.Service)
 }
 
 func (m *mistakes) party(place, name string, party Party) {
@@ -111,9 +137,35 @@ func (m *mistakes) standIn(place string, standIn StandIn) {
 		m.ports(place+".ports."+name, port)
 	}
 	m.cause(place+".replicas", validation.IsInRange(standIn.Replicas, 0, 10))
-	for _, wrong := range append(metavalidation.ValidateLabels(standIn.Labels, field.NewPath(place, "labels")),
-		metavalidation.ValidateLabels(standIn.NamespaceLabels, field.NewPath(place, "namespaceLabels"))...) {
-		m.found = append(m.found, wrong.Error())
+	for key, labels := range map[string]map[string]string{"labels": standIn.Labels, "namespaceLabels": standIn.NamespaceLabels, "realLabels": standIn.RealLabels} {
+		for _, wrong := range metavalidation.ValidateLabels(labels, field.NewPath(place, key)) {
+			m.found = append(m.found, wrong.Error())
+		}
+	}
+	// Stand-ins in one namespace share its labels, so a near miss there would not be one.
+	for name, other := range m.Parties {
+		for key, value := range standIn.NamespaceLabels {
+			if other.StandIn == nil || other.StandIn.Namespace != standIn.Namespace {
+				break
+			}
+			if theirs, set := other.StandIn.NamespaceLabels[key]; set && theirs != value {
+				m.addf(place+".namespaceLabels", "%s is %q here, and %q for the party %s in the same namespace", key, value, theirs, name)
+			}
+		}
+	}
+}
+
+func (m *mistakes) allowance(place string, path Path) {
+	m.path(place, path)
+	if path.ID != "" && !requirementID.MatchString(path.ID) {
+		m.addf(place+".id", "%q is not an ID such as SHOP-1 or SHOP-NET-12: capital letters, a hyphen and a number", path.ID)
+	}
+	ends := m.Expand(slices.Concat(path.From, path.To)...)
+	if len(ends) > 0 && !slices.ContainsFunc(ends, func(name string) bool {
+		party, known := m.Parties[name]
+		return party.Restricted || !known
+	}) {
+		m.addf(place, "neither end is restricted, so no policy is tested: add \"restricted: true\" to one")
 	}
 }
 
