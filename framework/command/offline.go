@@ -35,8 +35,8 @@ func (p *program) audit() *cobra.Command {
 	var reportDir string
 	command := &cobra.Command{
 		Use: "audit PATH", Short: "Judge a must-gather, a folder of manifests, a file or - (standard input), with no cluster", Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			run, err := runner.Audit(p.catalogue, request, args[0], os.Stdin)
+		RunE: func(command *cobra.Command, args []string) error {
+			run, err := runner.Audit(command.Context(), p.catalogue, request, args[0], os.Stdin)
 			if err != nil {
 				return err
 			}

@@ -70,6 +70,9 @@ func Conditions(wanted ...contract.Condition) Check {
 			if err := Objects().Get(ctx, condition.Name.Key(), object); err != nil {
 				return err
 			}
+			if !Live() && object.Object["status"] == nil && object.GetUID() == "" {
+				ginkgo.Skip("not judged: " + kube.Describe(object) + " is a manifest, which has no status")
+			}
 			for _, got := range kube.Conditions(object) {
 				if got.Type == condition.Type {
 					recordCondition(result.Condition{Object: kube.Describe(object), Type: got.Type, Status: string(got.Status), Reason: got.Reason, Message: got.Message})

@@ -46,6 +46,14 @@ func (c Cells) Surprises() []string {
 	return nil
 }
 
+// SkipUnlessAnyOpen skips a spec that could judge only denials, which say nothing of the path that it is about.
+func (c Cells) SkipUnlessAnyOpen() {
+	ginkgo.GinkgoHelper()
+	if len(c.where(func(cell result.Cell) bool { return cell.Expected == result.Open })) == 0 {
+		ginkgo.Skip("not judged: " + c.cells[0].Reason)
+	}
+}
+
 func describe(cells []result.Cell) []string {
 	var lines []string
 	for _, cell := range cells[:min(len(cells), cellsInMessage)] {

@@ -3,6 +3,7 @@ package traffic
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
@@ -15,6 +16,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/plan"
 	"github.com/wireproof/wireproof/framework/internal/probe"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/subject"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/framework/suite"
 )
@@ -38,7 +40,7 @@ func Await(ctx context.Context, what string, deadline time.Duration, selections 
 			return errors.New("not yet")
 		}
 		return nil
-	}) == nil {
+	}) == nil && suite.Live() {
 		suite.Took(what, began)
 	}
 	return record(last)
@@ -80,7 +82,7 @@ func observe(ctx context.Context, selections []Selection) Cells {
 		return compute(ctx, planned)
 	}
 	cells := network().Observe(ctx, planned)
-	policies := policyReader{}
+	policies := newPolicyReader()
 	for i, cell := range cells {
 		if cell.Surprising() && cell.Verdict != result.NotListening {
 			cells[i].Reason = explanation(cell, policies.decide(ctx, planned[i]))
@@ -98,7 +100,7 @@ func explanation(cell result.Cell, decision netpol.Decision) string {
 
 func compute(ctx context.Context, planned []plan.Cell) Cells {
 	var cells []result.Cell
-	policies := policyReader{}
+	policies := newPolicyReader()
 	for _, one := range planned {
 		cell := one.Result()
 		if one.Service != nil {
@@ -119,24 +121,31 @@ func compute(ctx context.Context, planned []plan.Cell) Cells {
 }
 
 // policyReader reads each namespace's policies once.
-type policyReader map[string][]networkingv1.NetworkPolicy
+type policyReader struct {
+	subject     []string
+	byNamespace map[string][]networkingv1.NetworkPolicy
+}
+
+func newPolicyReader() policyReader {
+	return policyReader{subject: subject.Namespaces(suite.Contract()), byNamespace: map[string][]networkingv1.NetworkPolicy{}}
+}
 
 func (r policyReader) decide(ctx context.Context, cell plan.Cell) netpol.Decision {
 	var policies []networkingv1.NetworkPolicy
 	ends := map[string]bool{}
 	for _, end := range []*party.Member{cell.From, cell.To[0]} {
 		namespace := end.Endpoint.Namespace
-		// Only the subject's namespace has to be in a dump.
-		if namespace == "" || ends[namespace] || (!suite.Live() && !suite.Contract().Parties[end.Party].Restricted) {
+		// Only the subject's namespaces have to be in a dump, and a peer's own policies are not the subject's doing.
+		if namespace == "" || ends[namespace] || (!suite.Live() && !slices.Contains(r.subject, namespace)) {
 			continue
 		}
 		ends[namespace] = true
-		if _, read := r[namespace]; !read {
+		if _, read := r.byNamespace[namespace]; !read {
 			var list networkingv1.NetworkPolicyList
 			suite.Must(suite.Objects().List(ctx, &list, client.InNamespace(namespace)))
-			r[namespace] = list.Items
+			r.byNamespace[namespace] = list.Items
 		}
-		policies = append(policies, r[namespace]...)
+		policies = append(policies, r.byNamespace[namespace]...)
 	}
 	return netpol.Decide(policies, cell.From.Endpoint, cell.To[0].Endpoint, cell.Port.Number, cell.Port.Protocol)
 }

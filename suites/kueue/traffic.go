@@ -31,7 +31,9 @@ var (
 
 func trafficSpecs() {
 	It("K-NET-1 lets DNS reach openshift-dns and no other resolver", Label("traffic", "required"), func(ctx SpecContext) {
-		Expect(traffic.Probe(ctx, traffic.From(both).To("dns", "other-resolvers").On(dnsPorts...))).To(traffic.BeAsExpected())
+		cells := traffic.Probe(ctx, traffic.From(both).To("dns", "other-resolvers").On(dnsPorts...))
+		Expect(cells).To(traffic.BeAsExpected())
+		cells.SkipUnlessAnyOpen()
 	})
 
 	It("K-NET-1 gets real DNS answers over UDP and TCP", Label("traffic", "required"), func(ctx SpecContext) {

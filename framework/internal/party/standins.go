@@ -29,12 +29,13 @@ const (
 	AgentContainer = "agent"
 	// StandInLabel marks a namespace or CRD that only imitates a real one.
 	StandInLabel  = "wireproof.dev/stand-in"
+	contractLabel = "wireproof.dev/contract"
 	specKey       = "wireproof.dev/spec"
 	openShiftUIDs = "openshift.io/sa.scc.uid-range"
 )
 
 func standInLabels(contractName, party string) map[string]string {
-	return map[string]string{"wireproof.dev/contract": contractName, "wireproof.dev/party": party}
+	return map[string]string{contractLabel: contractName, "wireproof.dev/party": party}
 }
 
 // isOpenShifts reports whether a namespace is one of OpenShift's own, or would pass for one on this cluster.
@@ -81,7 +82,7 @@ func (s *StandIns) Ensure(ctx context.Context, of *contract.Contract) error {
 		return err
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
-	placed := 0
+	var placed []client.ObjectKey
 	for _, name := range of.Expand(contract.Everyone) {
 		standIn := of.Parties[name].StandIn
 		if standIn == nil {
@@ -92,18 +93,30 @@ func (s *StandIns) Ensure(ctx context.Context, of *contract.Contract) error {
 		} else if isReal {
 			continue
 		}
-		if err := s.ensureNamespace(ctx, *standIn); err != nil {
+		if err := s.ensureNamespace(ctx, of, standIn.Namespace); err != nil {
 			return err
 		}
 		for replica := range max(1, standIn.Replicas) {
-			pod := s.pod(of.Name, name, *standIn, replica, workers[placed%len(workers)])
-			placed++
+			pod := s.pod(of.Name, name, *standIn, replica, workers[len(placed)%len(workers)])
+			placed = append(placed, client.ObjectKeyFromObject(pod))
 			group.Go(func() error {
 				return wait.For(groupCtx, wait.SubjectReady, func(ctx context.Context) error { return s.converge(ctx, pod) })
 			})
 		}
 	}
-	return group.Wait()
+	return errors.Join(group.Wait(), s.removeOthers(ctx, of, placed))
+}
+
+// removeOthers removes the stand-ins that only an earlier edition of a contract asked for.
+func (s *StandIns) removeOthers(ctx context.Context, of *contract.Contract, wanted []client.ObjectKey) error {
+	var pods corev1.PodList
+	err := s.Cluster.List(ctx, &pods, client.MatchingLabels{contractLabel: of.Name})
+	for _, pod := range pods.Items {
+		if pod.Annotations[specKey] != "" && !slices.Contains(wanted, client.ObjectKeyFromObject(&pod)) {
+			err = errors.Join(err, client.IgnoreNotFound(s.Cluster.Delete(ctx, &pod)))
+		}
+	}
+	return err
 }
 
 func (s *StandIns) workers(ctx context.Context) ([]string, error) {
@@ -128,9 +141,13 @@ func (s *StandIns) workers(ctx context.Context) ([]string, error) {
 }
 
 // ensureNamespace never relabels a namespace that it did not create: the labels may be what is under test.
-func (s *StandIns) ensureNamespace(ctx context.Context, standIn contract.StandIn) error {
-	namespace := kube.Object("v1", "Namespace", client.ObjectKey{Name: standIn.Namespace})
-	namespace.SetLabels(labels.Merge(standIn.NamespaceLabels, labels.Set{StandInLabel: "true"}))
+func (s *StandIns) ensureNamespace(ctx context.Context, of *contract.Contract, name string) error {
+	wanted := namespaceLabels(of, name)
+	// The annotation records a contract's labels, so that one that is edited out of it can be taken off again.
+	record := of.Name + ".wireproof.dev/labels"
+	namespace := kube.Object("v1", "Namespace", client.ObjectKey{Name: name})
+	namespace.SetLabels(labels.Merge(wanted, labels.Set{StandInLabel: "true"}))
+	namespace.SetAnnotations(map[string]string{record: wanted.String()})
 	if err := s.Cluster.Create(ctx, namespace); !apierrors.IsAlreadyExists(err) {
 		if err == nil {
 			s.remember(namespace.GetKind(), namespace)
@@ -140,15 +157,30 @@ func (s *StandIns) ensureNamespace(ctx context.Context, standIn contract.StandIn
 	if err := s.Cluster.Get(ctx, client.ObjectKeyFromObject(namespace), namespace); err != nil {
 		return err
 	}
-	switch has := namespace.GetLabels(); {
-	case labels.SelectorFromSet(standIn.NamespaceLabels).Matches(labels.Set(has)):
+	has, recorded := namespace.GetLabels(), namespace.GetAnnotations()[record]
+	switch {
+	case labels.SelectorFromSet(wanted).Matches(labels.Set(has)) && (recorded == "" || recorded == wanted.String()):
 		return nil
 	case has[StandInLabel] == "":
-		return fmt.Errorf("a stand-in needs the labels %v on the namespace %s, which exists without them", standIn.NamespaceLabels, standIn.Namespace)
+		return fmt.Errorf("a stand-in needs the labels %v on the namespace %s, which exists without them", wanted, name)
 	default:
-		namespace.SetLabels(labels.Merge(has, standIn.NamespaceLabels))
+		earlier, _ := labels.ConvertSelectorToLabelsMap(recorded)
+		maps.DeleteFunc(has, func(key, _ string) bool { return earlier.Has(key) })
+		namespace.SetLabels(labels.Merge(has, wanted))
+		namespace.SetAnnotations(labels.Merge(namespace.GetAnnotations(), labels.Set{record: wanted.String()}))
 		return s.Cluster.Update(ctx, namespace)
 	}
+}
+
+// namespaceLabels returns the labels that all of a contract's stand-ins give a namespace.
+func namespaceLabels(of *contract.Contract, name string) labels.Set {
+	all := labels.Set{}
+	for _, party := range of.Parties {
+		if party.StandIn != nil && party.StandIn.Namespace == name {
+			maps.Copy(all, party.StandIn.NamespaceLabels)
+		}
+	}
+	return all
 }
 
 func (s *StandIns) remember(kind string, object client.Object) {

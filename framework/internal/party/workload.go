@@ -42,16 +42,18 @@ func RunningPods(ctx context.Context, reader client.Reader, party contract.Party
 	if err := reader.List(ctx, &list, client.InNamespace(key.Namespace), client.MatchingLabelsSelector{Selector: matching}); err != nil {
 		return nil, err
 	}
-	pods := slices.DeleteFunc(running(list.Items), func(pod corev1.Pod) bool {
-		owner := metav1.GetControllerOf(&pod)
-		return owner == nil || strings.TrimSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]) != key.Name
-	})
+	pods := slices.DeleteFunc(running(list.Items), func(pod corev1.Pod) bool { return !belongsTo(pod, key.Name) })
 	// A rollout that is stuck on an unready pod leaves every pod running, and those are the ones to judge.
 	rolling := current != wanted && !slices.ContainsFunc(pods, crashed)
 	if len(pods) == 0 || len(pods) < int(wanted) || rolling {
 		return nil, fmt.Errorf("%s wants %d pods; %d are running and %d are current", key, wanted, len(pods), current)
 	}
 	return pods, nil
+}
+
+func belongsTo(pod corev1.Pod, workload string) bool {
+	owner := metav1.GetControllerOf(&pod)
+	return owner != nil && strings.TrimSuffix(owner.Name, "-"+pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]) == workload
 }
 
 func crashed(pod corev1.Pod) bool {

@@ -28,7 +28,7 @@ type Run struct {
 	Overrides []Override `json:"overrides,omitempty"`
 	// Notes holds warnings that belong to no one spec.
 	Notes []string `json:"notes,omitempty"`
-	// BadInput names each part of a dump that could not be read, with the cause.
+	// BadInput names each part of a dump that could not be read, or a mistake in a contract, with the cause.
 	BadInput []string `json:"badInput,omitempty"`
 	Steps    []Step   `json:"steps,omitempty"`
 	Specs    []Spec   `json:"specs"`

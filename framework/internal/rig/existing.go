@@ -61,6 +61,12 @@ func (r *Rig) describeInstalled(ctx context.Context, suite *subject.Suite) resul
 }
 
 func (r *Rig) prepareExisting(ctx context.Context, suites []*subject.Suite) error {
+	for _, suite := range suites {
+		// Here a party that is not restricted may be absent.
+		if err := suite.CheckParties(ctx, r.Kube, suite.Contract.RestrictedParties()); err != nil {
+			return err
+		}
+	}
 	r.Log.Sayf("warning: %s", ExistingWarning)
 	r.Access = harness.Access{Kubeconfig: r.Kubeconfig, Existing: true, AgentImage: r.AgentImage}
 	standIns := &party.StandIns{Cluster: r.Kube, AgentImage: r.AgentImage}

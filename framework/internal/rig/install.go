@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/cache"
 	"github.com/wireproof/wireproof/framework/internal/kindcluster"
 	"github.com/wireproof/wireproof/framework/internal/kube"
@@ -38,7 +39,7 @@ func (r *Rig) prepareSubject(ctx context.Context, suite *subject.Suite) (subject
 	if err != nil {
 		return subject.Prepared{}, err
 	}
-	if suite.Choice.IsZero() && !installed.Choice.IsZero() {
+	if suite.Choice.IsZero() && !installed.Choice.IsZero() && !installed.Choice.FromContract {
 		suite.Choice = installed.Choice
 		r.Log.Sayf("the kept cluster's %s subject is %s; `wireproof down` goes back to the default", suite.Name(), installed.Subject.Name)
 	}
@@ -96,13 +97,13 @@ func surroundWithStandIns(ctx context.Context, standIns *party.StandIns, suite *
 
 // installSubject removes an older build before it installs the new one, so that nothing that the old one made is judged.
 func (r *Rig) installSubject(ctx context.Context, suite *subject.Suite, prepared subject.Prepared) error {
-	if !suite.HasSubject() {
-		return nil
-	}
 	old, recallErr := InstalledIn(r.Kind, suite.Name())
 	wanted, err := fingerprint(prepared)
-	if err = errors.Join(recallErr, err); err != nil || old.Fingerprint == wanted {
+	if err = errors.Join(recallErr, err); err != nil {
 		return err
+	}
+	if old.Fingerprint == wanted || (!suite.HasSubject() && len(old.Manifests) == 0) {
+		return suite.CheckParties(ctx, r.Kube, suite.Contract.Expand(contract.Everyone))
 	}
 	if len(old.Manifests) > 0 {
 		r.Log.Sayf("the kept cluster holds another build of the %s subject: replacing it", suite.Name())
@@ -113,7 +114,7 @@ func (r *Rig) installSubject(ctx context.Context, suite *subject.Suite, prepared
 	if err := r.Kind.Remember("subject-"+suite.Name(), Installed{Prepared: prepared}); err != nil {
 		return err
 	}
-	if err := prepared.Install(ctx, r.Kube, suite.Contract); err != nil {
+	if err := prepared.Install(ctx, r.Kube, suite); err != nil {
 		return err
 	}
 	return r.Kind.Remember("subject-"+suite.Name(), Installed{Prepared: prepared, Fingerprint: wanted})

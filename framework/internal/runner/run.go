@@ -48,6 +48,9 @@ func (r Run) Do(ctx context.Context) (int, error) {
 
 	run := result.Run{Started: r.Rig.Log.Started, Interrupted: ctx.Err() != nil, Versions: r.Rig.Versions, Subjects: r.Rig.Subjects}
 	run.Versions["wireproof"] = r.Version
+	if mistake, ok := errors.AsType[*subject.MistakeError](err); ok && !run.Interrupted {
+		run.BadInput = []string{mistake.Error()}
+	}
 	var unrecorded []result.Step
 	switch _, recorded := errors.AsType[*progress.StepError](err); {
 	case err == nil:
@@ -131,7 +134,7 @@ func (r Run) describe(run *result.Run) {
 
 func (r Run) again(spec result.Spec, suite *subject.Suite) string {
 	command := append([]string{"wireproof", "run", "--focus", spec.ID}, r.Flags...)
-	if r.Selection.Contract == "" || r.Selection.Image != "" {
+	if !suite.Choice.FromContract {
 		command = append(command, suite.Choice.Flags()...)
 	}
 	return shellescape.QuoteCommand(command)

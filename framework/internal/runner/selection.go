@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -71,6 +70,9 @@ func Load(catalogue Catalogue, request Request) (*Selection, error) {
 	if err := selection.addContract(catalogue); err != nil {
 		return nil, err
 	}
+	if selection.Suite != "" && selection.Named(selection.Suite) == nil {
+		return nil, fmt.Errorf("--suite: there is no suite %q; `wireproof list` shows them", selection.Suite)
+	}
 	return selection, selection.addKnownIssues()
 }
 
@@ -125,11 +127,7 @@ func (s *Selection) addContract(catalogue Catalogue) error {
 	if s.Contract == "" {
 		return nil
 	}
-	file, err := filepath.Abs(s.Contract)
-	if err != nil {
-		return err
-	}
-	content, err := os.ReadFile(s.Contract)
+	content, err := contract.ReadFile(s.Contract)
 	if err != nil {
 		return err
 	}
@@ -140,15 +138,7 @@ func (s *Selection) addContract(catalogue Catalogue) error {
 	if s.Named(own.Name) != nil || own.Name == "setup" || own.Name == generalSuite {
 		return fmt.Errorf("%s: name: %q is taken; the built-in suites are %s", s.Contract, own.Name, strings.Join(catalogue.Names, ", "))
 	}
-	choice, err := subject.Choose(filepath.Dir(file), own.Install.Image, own.Install.OperandImage, own.Install.Manifests)
-	if err != nil {
-		return fmt.Errorf("%s: install: %w", s.Contract, err)
-	}
-	suite := &subject.Suite{Contract: own, Choice: choice}
-	if err := suite.Check(); err != nil {
-		return fmt.Errorf("%s: %w", s.Contract, err)
-	}
-	s.Suite, s.Suites = own.Name, append(s.Suites, suite)
+	s.Suite, s.Suites = own.Name, append(s.Suites, &subject.Suite{Contract: own, File: s.Contract})
 	return nil
 }
 
@@ -156,7 +146,7 @@ func (s *Selection) addKnownIssues() error {
 	if s.KnownIssues == "" {
 		return nil
 	}
-	content, err := os.ReadFile(s.KnownIssues)
+	content, err := contract.ReadFile(s.KnownIssues)
 	if err != nil {
 		return err
 	}
@@ -188,12 +178,12 @@ func (s *Selection) CheckKnownIDs(all []result.Spec) error {
 
 // chooseSubject gives the subject flags to their suite. It returns the one suite that is to run, if one was named.
 func (s *Selection) chooseSubject(chosen []result.Spec) (string, error) {
-	if s.Suite != "" && s.Named(s.Suite) == nil {
-		return "", fmt.Errorf("--suite: there is no suite %q; `wireproof list` shows them", s.Suite)
-	}
 	dir, err := os.Getwd()
 	if err != nil {
 		return "", err
+	}
+	if s.Contract != "" {
+		return s.Suite, s.chooseOwnSubject(dir)
 	}
 	choice, err := subject.Choose(dir, s.Image, s.OperandImage, s.Manifests)
 	if err != nil || choice.IsZero() {

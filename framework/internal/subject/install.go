@@ -19,11 +19,19 @@ import (
 const settledFor = 3 * time.Second
 
 // Install applies a subject, creates its resources once the operator runs, and waits until it has settled.
-func (p Prepared) Install(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) error {
+func (p Prepared) Install(ctx context.Context, cluster *kube.Cluster, suite *Suite) error {
+	of := suite.Contract
 	if err := p.StartOperator(ctx, cluster, of); err != nil {
 		return err
 	}
 	if err := cluster.Install(ctx, p.Resources...); err != nil {
+		return err
+	}
+	deadline := wait.PartyCreated
+	if len(p.Resources) > 0 {
+		deadline = wait.SubjectReady
+	}
+	if err := suite.AwaitParties(ctx, cluster, deadline, of.Expand(contract.Everyone)); err != nil {
 		return err
 	}
 	return AwaitSettled(ctx, cluster, of)
@@ -58,6 +66,11 @@ func AwaitSettled(ctx context.Context, cluster *kube.Cluster, of *contract.Contr
 func ready(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) (map[contract.Name]int64, error) {
 	generations := map[contract.Name]int64{}
 	for _, name := range of.RestrictedParties() {
+		if key := of.Parties[name].DaemonSet; key != "" {
+			if err := cluster.DaemonSetReady(ctx, key.Key()); err != nil {
+				return nil, fmt.Errorf("party %s: %w", name, err)
+			}
+		}
 		if key := of.Parties[name].Deployment; key != "" {
 			var deployment appsv1.Deployment
 			if err := cluster.Get(ctx, key.Key(), &deployment); err != nil {

@@ -18,6 +18,8 @@ type Suite struct {
 	Contract *contract.Contract
 	Bundle   Bundle
 	Choice   Choice
+	// File is where a user's contract was read from. A built-in suite has none.
+	File string
 }
 
 // Name is the suite's name.
@@ -28,6 +30,8 @@ type Choice struct {
 	Image        string   `json:"image,omitempty"`
 	OperandImage string   `json:"operandImage,omitempty"`
 	Manifests    []string `json:"manifests,omitempty"`
+	// FromContract is set when no flag had a part in the choice.
+	FromContract bool `json:"fromContract,omitempty"`
 }
 
 // IsZero reports whether nothing was chosen.
@@ -97,7 +101,9 @@ func BuiltIn(name string) (*Suite, error) {
 func (s *Suite) IsReference() bool { return s.Bundle.Reference != nil && len(s.Choice.Manifests) == 0 }
 
 // HasSubject reports whether there is anything to install.
-func (s *Suite) HasSubject() bool { return s.IsReference() || len(s.Choice.Manifests) > 0 }
+func (s *Suite) HasSubject() bool {
+	return s.IsReference() || len(s.Choice.Manifests)+len(s.Contract.Install.Resources) > 0
+}
 
 // Surround applies embedded manifests.
 func Surround(ctx context.Context, cluster *kube.Cluster, files []string) error {

@@ -11,6 +11,7 @@ import (
 // Deadlines of set-up and of the rig. They are long, since they cost time only when something is wrong.
 const (
 	APIServer     = 10 * time.Second
+	PartyCreated  = 10 * time.Second
 	KindServed    = 30 * time.Second
 	PodsPresent   = 45 * time.Second
 	AgentRunning  = 2 * time.Minute
