@@ -5,5 +5,5 @@ import "embed"
 
 // Files has a folder for the platform and one for each suite. Its layout is private to wireproof.
 //
-//go:embed platform environment kueue maas bench
+//go:embed platform environment kueue maas bench faults
 var Files embed.FS

@@ -20,7 +20,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/subject"
 )
 
-func (p *program) measurements() []*cobra.Command { return []*cobra.Command{p.bench()} }
+func (p *program) measurements() []*cobra.Command { return []*cobra.Command{p.bench(), p.faults()} }
 
 // onCluster holds a cluster while a measurement runs, and saves its figures as NAME.json.
 func (p *program) onCluster(name string, options rig.Options, reportDir string, measure func(context.Context, *rig.Rig) (any, error)) error {

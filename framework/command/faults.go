@@ -1,0 +1,41 @@
+package command
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wireproof/wireproof/framework/internal/faults"
+	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/rig"
+)
+
+func (p *program) faults() *cobra.Command {
+	var options rig.Options
+	var reportDir string
+	var only []string
+	command := &cobra.Command{Use: "faults", Short: "Break the reference operators and the rig, and check that the specs notice", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+		plan, err := faults.Choose(only)
+		if err != nil {
+			return fmt.Errorf("--only: %w", err)
+		}
+		status := result.StatusPassed
+		err = p.onCluster("faults", options, reportDir, func(ctx context.Context, held *rig.Rig) (any, error) {
+			report, err := plan.Run(ctx, held)
+			if report == nil {
+				return nil, err
+			}
+			status = report.Status()
+			return report, err
+		})
+		if status == result.StatusPassed {
+			return err
+		}
+		return p.end(status, err)
+	}}
+	clusterFlags(command, &options)
+	reportFlag(command, &reportDir)
+	command.Flags().StringSliceVar(&only, "only", nil, "try only these: numbers of faults, mutants and hubble, with commas between")
+	return command
+}
