@@ -55,6 +55,8 @@ kind: Workload
 metadata: {name: %[1]s, namespace: %[1]s}
 spec:
   queueName: %[1]s
+  # Kueue v0.17.8's visibility server panics on a Workload without one. Those that Kueue makes always have it.
+  priority: 0
   podSets:
     - {name: main, count: 1, template: {spec: %[2]s}}
 `
