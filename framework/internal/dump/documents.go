@@ -35,6 +35,8 @@ func (d *Dump) addFile(f file, data []byte) {
 		d.report(f.name, errors.New("its line breaks were lost, as in a paste: apiVersion and kind are on one line; copy the file itself"))
 	case problem != nil:
 		d.report(f.name, problem)
+	case bytes.Contains(text, []byte("\r---")):
+		d.report(f.name, errors.New("its lines end in CR alone, so only its first document was read: save it with LF or CRLF"))
 	case topLevelKinds(text) > documents:
 		d.report(f.name, errors.New(`objects follow each other with no "---" line between them, so some were lost`))
 	}

@@ -48,6 +48,7 @@ func TestABadFileIsNamedAndTheRestRead(t *testing.T) {
 		{"cut-off JSON", `{"apiVersion": "v1", "items": [`, "unexpected EOF", "shop/a"},
 		{"bad JSON later on", `{} {} {"a": ]`, "document 3", "shop/a"},
 		{"a cut-off List", "apiVersion: v1\nitems:\n- kind: Pod\n", "no kind", "shop/a"},
+		{"lines that end in CR", strings.ReplaceAll(b+"---\n"+pod("shop", "c"), "\n", "\r"), "CR alone", "shop/a shop/b"},
 		{"files joined by cat", pod("shop", "c") + b, `no "---" line`, "shop/a shop/b"},
 		{"a field of the wrong type", b + "spec: {hostNetwork: 3}\n", "hostNetwork", "shop/a"},
 		{"no name", "apiVersion: v1\nkind: Pod\n", "no name", "shop/a"},
