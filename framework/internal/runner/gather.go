@@ -22,7 +22,7 @@ const gatherFolder = "wireproof-must-gather"
 // gather saves what a red run needs for debugging. It first removes what an earlier run saved.
 func (r Run) gather(ctx context.Context, run result.Run) error {
 	dir := filepath.Join(r.ReportDir, gatherFolder)
-	if err := os.RemoveAll(dir); err != nil || run.Status() == result.StatusPassed || run.Interrupted {
+	if err := os.RemoveAll(dir); err != nil || run.Status() == result.StatusPassed || run.Interrupted || len(run.BadInput) > 0 {
 		return err
 	}
 	r.Rig.Log.Sayf("saving objects and logs in %s", dir)
