@@ -76,7 +76,7 @@ type StandIn struct {
 	Ports           map[string]Port   `json:"ports,omitempty"`
 	// Replicas go on different nodes. The default is one.
 	Replicas int `json:"replicas,omitempty"`
-	// RealLabels select the pods to use instead, where the namespace is a real one of OpenShift's.
+	// RealLabels select the pods to use instead, where the cluster has the real thing.
 	RealLabels map[string]string `json:"realLabels,omitempty"`
 }
 

@@ -13,10 +13,11 @@ parties:
   maas-api:
     standIn:
       namespace: odh-ai-gateway-infra
-      labels:
+      labels: &maas-api
         app.kubernetes.io/name: maas-api
         app.kubernetes.io/component: api
         app.kubernetes.io/part-of: models-as-a-service
+      realLabels: *maas-api
     restricted: true
   # It differs from maas-api only by name.
   neighbour:

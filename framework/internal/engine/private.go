@@ -78,13 +78,12 @@ func (e Engine) EnsureNamespace(ctx context.Context) error {
 	if e.Namespace == "" {
 		return nil
 	}
-	if _, err := os.Stat(e.NamespacePath()); err != nil {
-		if _, err := process.Run(ctx, "ip", "netns", "add", e.Namespace); err != nil {
-			return err
-		}
+	// Adding fails if it is there, which is fine as long as it can be used.
+	_, addErr := process.Run(ctx, "ip", "netns", "add", e.Namespace)
+	if _, err := process.Run(ctx, "ip", "-netns", e.Namespace, "link", "set", "lo", "up"); err != nil {
+		return errors.Join(addErr, err)
 	}
-	_, err := process.Run(ctx, "ip", "-netns", e.Namespace, "link", "set", "lo", "up")
-	return err
+	return nil
 }
 
 // RemoveNamespace removes a private Podman's network namespace. Call it when no cluster is left.

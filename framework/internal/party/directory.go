@@ -110,29 +110,20 @@ func (d Directory) ofPods(ctx context.Context, name string, kind Kind, pods []co
 }
 
 func (d Directory) standIns(ctx context.Context, name string, standIn contract.StandIn) ([]*Member, error) {
-	kind, selector := StandInPod, standInLabels(d.Contract.Name, name)
-	if d.Existing {
-		switch isReal, err := isOpenShifts(ctx, d.Reader, standIn.Namespace); {
-		case err != nil:
-			return nil, err
-		case isReal && standIn.RealLabels == nil:
-			return Absent(name, "no look-alike is put in the real namespace "+standIn.Namespace), nil
-		case isReal:
-			kind, selector = RealPod, standIn.RealLabels
-		}
+	if isReal, err := yieldsToReal(ctx, d.Reader, standIn); err != nil {
+		return nil, err
+	} else if isReal {
+		return d.inPlaceOf(ctx, name, standIn)
 	}
 	var list corev1.PodList
-	if err := d.Reader.List(ctx, &list, client.InNamespace(standIn.Namespace), client.MatchingLabels(selector)); err != nil {
+	if err := d.Reader.List(ctx, &list, client.InNamespace(standIn.Namespace), client.MatchingLabels(standInLabels(d.Contract.Name, name))); err != nil {
 		return nil, err
 	}
-	switch pods := running(list.Items); {
-	case len(pods) == 0 && kind == RealPod:
-		return Absent(name, "this cluster runs no such pod in "+standIn.Namespace), nil
-	case kind == StandInPod && len(pods) < max(1, standIn.Replicas):
+	pods := running(list.Items)
+	if len(pods) < max(1, standIn.Replicas) {
 		return nil, fmt.Errorf("only %d of its stand-in pods run in %s", len(pods), standIn.Namespace)
-	default:
-		return d.ofPods(ctx, name, kind, pods)
 	}
+	return d.ofPods(ctx, name, StandInPod, pods)
 }
 
 // NodeAgents returns the running agent pod of each node.

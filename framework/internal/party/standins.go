@@ -31,22 +31,11 @@ const (
 	StandInLabel  = "wireproof.dev/stand-in"
 	contractLabel = "wireproof.dev/contract"
 	specKey       = "wireproof.dev/spec"
-	openShiftUIDs = "openshift.io/sa.scc.uid-range"
+	partyLabel    = "wireproof.dev/party"
 )
 
 func standInLabels(contractName, party string) map[string]string {
-	return map[string]string{contractLabel: contractName, "wireproof.dev/party": party}
-}
-
-// isOpenShifts reports whether a namespace is one of OpenShift's own, or would pass for one on this cluster.
-func isOpenShifts(ctx context.Context, reader client.Reader, name string) (bool, error) {
-	if !strings.HasPrefix(name, "openshift-") {
-		return false, nil
-	}
-	// OpenShift gives every namespace a range of user IDs.
-	var always corev1.Namespace
-	err := reader.Get(ctx, client.ObjectKey{Name: metav1.NamespaceDefault}, &always)
-	return always.Annotations[openShiftUIDs] != "", err
+	return map[string]string{contractLabel: contractName, partyLabel: party}
 }
 
 // Restricted is the security context of every agent in a pod's network. It meets restricted Pod Security.
@@ -88,7 +77,7 @@ func (s *StandIns) Ensure(ctx context.Context, of *contract.Contract) error {
 		if standIn == nil {
 			continue
 		}
-		if isReal, err := isOpenShifts(ctx, s.Cluster, standIn.Namespace); err != nil {
+		if isReal, err := yieldsToReal(ctx, s.Cluster, *standIn); err != nil {
 			return err
 		} else if isReal {
 			continue

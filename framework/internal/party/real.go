@@ -1,0 +1,49 @@
+package party
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+)
+
+// OpenShift gives every namespace a range of user IDs.
+const openShiftUIDs = "openshift.io/sa.scc.uid-range"
+
+// yieldsToReal reports whether a stand-in must not run: in one of OpenShift's own namespaces, or beside the real
+// pods that it imitates, whose Service would send it their traffic.
+func yieldsToReal(ctx context.Context, reader client.Reader, standIn contract.StandIn) (bool, error) {
+	if strings.HasPrefix(standIn.Namespace, "openshift-") {
+		var always corev1.Namespace
+		if err := reader.Get(ctx, client.ObjectKey{Name: metav1.NamespaceDefault}, &always); err != nil || always.Annotations[openShiftUIDs] != "" {
+			return err == nil, err
+		}
+	}
+	pods, err := realPods(ctx, reader, standIn)
+	return len(pods) > 0, err
+}
+
+func realPods(ctx context.Context, reader client.Reader, standIn contract.StandIn) ([]corev1.Pod, error) {
+	if len(standIn.RealLabels) == 0 {
+		return nil, nil
+	}
+	var list corev1.PodList
+	err := reader.List(ctx, &list, client.InNamespace(standIn.Namespace), client.MatchingLabels(standIn.RealLabels))
+	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.Labels[partyLabel] != "" }), err
+}
+
+func (d Directory) inPlaceOf(ctx context.Context, name string, standIn contract.StandIn) ([]*Member, error) {
+	pods, err := realPods(ctx, d.Reader, standIn)
+	if err != nil {
+		return nil, err
+	}
+	if pods = running(pods); len(pods) == 0 {
+		return Absent(name, "no such pod runs in "+standIn.Namespace+", and no look-alike is put there"), nil
+	}
+	return d.ofPods(ctx, name, RealPod, pods)
+}

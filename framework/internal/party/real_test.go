@@ -1,0 +1,38 @@
+package party
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+
+	"github.com/wireproof/wireproof/framework/contract"
+)
+
+func TestNoLookAlikeGoesWhereTheRealThingIs(t *testing.T) {
+	api := map[string]string{"app": "api"}
+	onKind := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "default"}}
+	onOpenShift := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "default", Annotations: map[string]string{openShiftUIDs: "1000/10"}}}
+	pod := func(labels map[string]string) *corev1.Pod {
+		return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "api", Labels: labels}}
+	}
+	for name, c := range map[string]struct {
+		namespace string
+		objects   []client.Object
+		yields    bool
+	}{
+		"OpenShift's namespace":      {"openshift-dns", []client.Object{onOpenShift}, true},
+		"its imitation on kind":      {"openshift-dns", []client.Object{onKind}, false},
+		"another one on OpenShift":   {"shop", []client.Object{onOpenShift}, false},
+		"beside the real pod":        {"shop", []client.Object{onKind, pod(api)}, true},
+		"beside an earlier stand-in": {"shop", []client.Object{onKind, pod(map[string]string{"app": "api", partyLabel: "api"})}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			cluster := fake.NewClientBuilder().WithObjects(c.objects...).Build()
+			NewWithT(t).Expect(yieldsToReal(t.Context(), cluster, contract.StandIn{Namespace: c.namespace, RealLabels: api})).To(Equal(c.yields))
+		})
+	}
+}
