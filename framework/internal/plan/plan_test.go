@@ -78,7 +78,11 @@ func TestOnlyWhatIsAllowedIsOpenAndNoCellIsPlannedTwice(t *testing.T) {
 		g.Expect(expectations(cells)).To(HaveLen(len(cells)))
 		for _, cell := range cells {
 			if from, to := cell.From.Party, cell.To[0].Party; cell.Expected != result.Unjudged {
-				g.Expect(cell.Expected == result.Open).To(Equal(allowed[fmt.Sprint(from, ">", to, cell.Port)] || (from != "web" && to != "web")))
+				wanted := result.Closed
+				if allowed[fmt.Sprint(from, ">", to, cell.Port)] || (from != "web" && to != "web") {
+					wanted = result.Open
+				}
+				g.Expect(cell.Expected).To(Equal(wanted))
 			}
 		}
 	}

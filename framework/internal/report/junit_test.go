@@ -37,8 +37,8 @@ func TestJUnitMapsEachOutcome(t *testing.T) {
 		"skip":           {spec("A", result.Required, result.Skipped), false, junit.StatusSkipped, "why A", "", `skipped="1" errors="0" failures="0"`},
 		"finding":        {spec("A", result.Advisory, result.Missed), false, junit.StatusSkipped, "advisory finding: why A", "more on A", `skipped="1"`},
 		"strict finding": {spec("A", result.Advisory, result.Missed), true, junit.StatusFailed, "why A", "", `failures="1"`},
-		"known miss":     {knownAs("soon", spec("A", result.Required, result.Missed)), true, junit.StatusSkipped, "known issue: soon", "more on A", `skipped="1"`},
-		"stale known":    {knownAs("soon", spec("A", result.Required, result.Passed)), false, junit.StatusPassed, "", "remove it", `failures="0"`},
+		"known miss":     {knownForNow(spec("A", result.Required, result.Missed)), true, junit.StatusSkipped, "known issue: soon", "more on A", `skipped="1"`},
+		"stale known":    {knownForNow(spec("A", result.Required, result.Passed)), false, junit.StatusPassed, "", "remove it", `failures="0"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			test.spec.Timeline = "the timeline"

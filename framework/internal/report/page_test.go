@@ -48,7 +48,7 @@ func TestSquaresSayInTextWhatHappened(t *testing.T) {
 		"inconclusive":   {[]result.Spec{probing(result.NotJudged, closed, to("1/TCP", result.Closed, result.Inconclusive))}, []string{"? 1"}},
 		"surprise":       {[]result.Spec{probing(result.Missed, open, leak)}, []string{"✕ 8081 allowed 8443"}},
 		"not listening":  {[]result.Spec{probing(result.Missed, to("1/TCP", result.Open, result.NotListening))}, []string{"✕ 1 not-listening"}},
-		"known surprise": {[]result.Spec{knownAs("soon", probing(result.Missed, leak))}, []string{"△ 8081 allowed"}},
+		"known surprise": {[]result.Spec{knownForNow(probing(result.Missed, leak))}, []string{"△ 8081 allowed"}},
 		"specs differ":   {[]result.Spec{probing(result.Passed, open), probing(result.Passed, closed)}, []string{"~8443", "8443", "–"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -30,8 +30,8 @@ func TestRedactRemovesSecrets(t *testing.T) {
 		"tail of a key":   {keyBody + "\n" + keyBody + "\n" + keyFoot + "\nb", "[redacted]\nb"},
 		"key in a Secret": {"tls.key: " + encoded(key+"\n") + "\nb", "tls.key: [redacted]\nb"},
 		"after an escape": {`a:\n` + encoded(key), `a:\[redacted]`},
-		"key by fmt":      {fmt.Sprint([]byte(key)), "[[redacted]]"},
-		"key by Gomega":   {strings.ReplaceAll(fmt.Sprint([]byte(key)), " ", ", "), "[[redacted]]"},
+		"key by fmt":      {fmt.Sprintf("%d", []byte(key)), "[[redacted]]"},
+		"key by Gomega":   {strings.ReplaceAll(fmt.Sprintf("%d", []byte(key)), " ", ", "), "[[redacted]]"},
 		"JWT":             {"got " + jwt + ".", "got [redacted]."},
 		"JWT in a Secret": {"data: " + encoded(jwt), "data: [redacted]"},
 		"header":          {"Authorization: Bearer word\nb", "Authorization: Bearer [redacted]\nb"},
@@ -54,7 +54,7 @@ func TestRedactRemovesSecrets(t *testing.T) {
 func TestRedactKeepsWhatIsNeededToDebug(t *testing.T) {
 	certificate := "-----BEGIN CERTIFICATE-----\n" + keyBody + "\n-----END CERTIFICATE-----"
 	for _, text := range []string{
-		certificate, "caBundle: " + encoded(certificate), fmt.Sprint([]byte(certificate)),
+		certificate, "caBundle: " + encoded(certificate), fmt.Sprintf("%d", []byte(certificate)),
 		"sha256:" + strings.Repeat("0f", 32),
 		"401 without a bearer token", "getting a token: connection refused", "the private key does not match",
 		"bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token",

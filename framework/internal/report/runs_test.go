@@ -25,8 +25,8 @@ func spec(id string, level result.Level, outcome result.Outcome) result.Spec {
 	return s
 }
 
-func knownAs(reason string, s result.Spec) result.Spec {
-	s.Known = reason
+func knownForNow(s result.Spec) result.Spec {
+	s.Known = "soon"
 	return s
 }
 

@@ -19,8 +19,8 @@ func TestSummary(t *testing.T) {
 			cell("a", "b", "4/TCP", result.Open, result.Allowed, result.Answer)),
 		spec("K-2", result.Required, result.Missed),
 		spec("K-3", result.Advisory, result.Missed),
-		knownAs("soon", spec("K-4", result.Required, result.Missed)),
-		knownAs("soon", spec("K-5", result.Required, result.Passed)),
+		knownForNow(spec("K-4", result.Required, result.Missed)),
+		knownForNow(spec("K-5", result.Required, result.Passed)),
 	)
 	run.Bridge = "nodes may reach 9443"
 	run.Steps = []result.Step{{Name: "clean up", Failure: "no engine"}}

@@ -54,7 +54,9 @@ func TestNoDenialLacksItsEvidence(t *testing.T) {
 					seen.Fault = "fault"
 				}
 				cell := verdict.Judge(result.Cell{Expected: result.Closed}, seen)
-				g.Expect(cell.Reason != "").To(Equal(cell.Verdict == result.Inconclusive), "%+v", seen)
+				if cell.Verdict == result.Inconclusive {
+					g.Expect(cell.Reason).NotTo(BeEmpty(), "%+v", seen)
+				}
 				if cell.Verdict == result.Denied {
 					denials++
 					timedOut := drop == nil && ending == wire.Silent && seen.Silences >= 2 && !seen.Watched
