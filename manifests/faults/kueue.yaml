@@ -294,7 +294,7 @@ faults:
     edits:
       - file: internal/controller/applier.go
         old: "\twatched := slices.Contains("
-        new: "\tif id.kind.Kind == \"NetworkPolicy\" && a.live.Get(ctx, id.key, objectOf(id.kind)) == nil {\n\t\treturn true, nil\n\t}\n\twatched := slices.Contains("
+        new: "\tif id.kind.Kind == \"NetworkPolicy\" && a.cache.Get(ctx, id.key, metadataOf(id.kind)) == nil {\n\t\treturn true, nil\n\t}\n\twatched := slices.Contains("
 
   - number: 28
     title: Uninstalling forgets the ConfigMap

@@ -46,9 +46,7 @@ func certificateSpecs() {
 	It("K-TLS-4 serves and trusts each certificate after its renewal", Label("certificates", "expected", "disruptive"), func(ctx SpecContext) {
 		renewal := prepareRenewal(ctx, allCertificates...)
 		renewal.begin(ctx)
-		for _, name := range allCertificates {
-			suite.Await(ctx, "the renewed "+name+" is served and trusted", certificateServed, renewal.finished(name))
-		}
+		suite.Await(ctx, "each renewed certificate is served and trusted", certificateServed, renewal.finished())
 	})
 
 	It("K-TLS-5 refuses TLS 1.2 under the Modern profile", Label("certificates", "expected", "disruptive"), func(ctx SpecContext) {

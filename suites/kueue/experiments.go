@@ -99,7 +99,7 @@ func experimentSpecs() {
 		renewal := prepareRenewal(ctx, webhookCertificate)
 		outcomes := callsDuring(ctx, call, func() {
 			renewal.begin(ctx)
-			suite.Await(ctx, "the renewed certificate is served and trusted", certificateServed, steadily(renewal.finished(webhookCertificate)))
+			suite.Await(ctx, "the renewed certificate is served and trusted", certificateServed, steadily(renewal.finished()))
 		})
 		suite.Notef("%d admission calls were made", len(outcomes))
 		suite.Advise("issue the serving certificate from a long-lived CA, so that a renewal leaves the caBundles as they are", failedCalls(outcomes)...)

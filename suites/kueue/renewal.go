@@ -3,6 +3,8 @@ package kueue
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -57,15 +59,19 @@ func (r renewal) begin(ctx context.Context) {
 	}
 }
 
-func (r renewal) finished(name string) suite.Check {
-	issued := func(ctx context.Context) error {
-		stored, err := certificate.Stored(ctx, suite.Contract().Certificates[name])
-		if err == nil && stored.Equals(r[name]) == nil {
-			return suite.Doubt(fmt.Errorf("cert-manager has not renewed %s", name))
-		}
-		return err
+func (r renewal) finished() suite.Check {
+	var issued, inUse []suite.Check
+	for _, name := range slices.Sorted(maps.Keys(r)) {
+		inUse = append(inUse, servedAndTrusted(name))
+		issued = append(issued, func(ctx context.Context) error {
+			stored, err := certificate.Stored(ctx, suite.Contract().Certificates[name])
+			if err == nil && stored.Equals(r[name]) == nil {
+				return suite.Doubt(fmt.Errorf("cert-manager has not renewed %s", name))
+			}
+			return err
+		})
 	}
-	return inTurn(issued, suite.RolledOut(managerDeployment()), servedAndTrusted(name))
+	return inTurn(inTurn(issued...), suite.RolledOut(managerDeployment()), inTurn(inUse...))
 }
 
 func deletePod(ctx context.Context, pod *corev1.Pod) error {
