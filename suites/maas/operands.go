@@ -39,7 +39,7 @@ func operandSpecs() {
 		borrowConfig(ctx)
 		borrowTelemetry(ctx)
 		for _, other := range []settings{{usageLogging: false}, noSpec} {
-			configure(ctx, settings{usageLogging: true})
+			catchUp(ctx, settings{usageLogging: true})
 			suite.Await(ctx, "logs go to "+legacyCollector+" with usageLogging true", reconciled, accessLogs().meets(exportsTo(legacyCollector)))
 			configure(ctx, other)
 			suite.Await(ctx, fmt.Sprintf("logs go to %s with %s", defaultCollector, other), reconciled, accessLogs().meets(exportsTo(defaultCollector)))
@@ -50,9 +50,9 @@ func operandSpecs() {
 		borrowConfig(ctx)
 		borrowTelemetry(ctx)
 		for _, legacy := range []bool{false, true} {
-			configure(ctx, settings{usageLogging: legacy})
 			for _, without := range []map[string]any{{"captureUser": false}, {}} {
 				setTelemetry(ctx, map[string]any{"enabled": true, "logs": map[string]any{"captureUser": true}})
+				catchUp(ctx, settings{usageLogging: legacy})
 				suite.Await(ctx, "the logs carry user_id with captureUser true", reconciled, accessLogs().meets(logsUser(true)))
 				setTelemetry(ctx, map[string]any{"enabled": true, "logs": without})
 				suite.Await(ctx, "the logs lack user_id with logs: "+asJSON(without), reconciled, accessLogs().meets(logsUser(false)))
