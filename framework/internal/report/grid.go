@@ -81,9 +81,12 @@ func newGrid(id, title string, specs judgedSpecs) grid {
 		}
 	}
 	for _, each := range squares {
-		each.summarise()
+		if each.summarise(); each.Tone != good && each.Tone != quiet {
+			sources[each.From] += len(squares)
+			targets[each.To] += len(squares)
+		}
 	}
-	// The parties under test have the most squares, so they come first, next to the names.
+	// A wide grid scrolls. So what needs a look comes first, and then the parties under test, which have the most squares.
 	g.Columns = commonestFirst(targets)
 	for _, from := range commonestFirst(sources) {
 		row := gridRow{Party: from}

@@ -32,6 +32,17 @@ func TestPageShowsAllThatARunHolds(t *testing.T) {
 		"example.com/kueue-operator:dev sha256:1111", "sha256:2222", "Cilium v1.20.5", "CoreDNS", "nodes may reach ports", "allow.api-server")
 }
 
+func TestASurpriseIsInTheGridsFirstSquare(t *testing.T) {
+	page := written(t, runOf(probing(result.Missed,
+		cell("a", "b", "1/TCP", result.Closed, result.Denied, ""),
+		cell("a", "c", "1/TCP", result.Closed, result.Denied, ""),
+		cell("y", "z", "1/TCP", result.Closed, result.Allowed, ""),
+	)))["index.html"]
+	if first := textOf(squareButton.FindStringSubmatch(page)[2]); first != "✕ 1 allowed" {
+		t.Errorf("the first square says %q", first)
+	}
+}
+
 func TestSquaresSayInTextWhatHappened(t *testing.T) {
 	to := func(port string, expected result.Expectation, verdict result.Verdict) result.Cell {
 		return cell("a", "b", port, expected, verdict, "")
