@@ -231,7 +231,7 @@ faults:
   - number: 20
     title: The visibility certificate is mounted so that it is never refreshed
     caughtBy: K-TLS-4
-    says: 'the renewed kueue-visibility-server-cert is served.*has the certificate .*, while'
+    says: 'renewed certificate is served.* 8082/TCP has the certificate .*, while .*kueue-visibility-server-cert has'
     edits:
       - file: operand/manager.yaml
         old: "mountPath: /visibility, readOnly: true}"

@@ -11,4 +11,6 @@ first:
   kueue-deny-all: [K-NET-8]
 all: [K-NET-1, K-NET-2, K-NET-3, K-NET-4, K-NET-5, K-NET-6, K-NET-7, K-NET-8]
 # No connection can tell these from the original. One that is caught is an error.
-equivalent: {}
+equivalent:
+  kueue-allow-ingress-egress-visibility:
+    drop egress rule 0 peer 0: The peer is every pod, and without it the port's name still matches only pods
