@@ -29,7 +29,7 @@ func Parse(file string, content []byte) (*Contract, error) {
 func decode(content []byte, into any) error {
 	document, err := onlyDocument(content)
 	if err != nil {
-		return err
+		return errors.Join(err, likelyCause(content))
 	}
 	var header struct{ Version any }
 	if err := json.Unmarshal(document, &header); err != nil {
@@ -37,6 +37,9 @@ func decode(content []byte, into any) error {
 	}
 	if header.Version == nil {
 		return fmt.Errorf("version: missing; add \"version: %d\"", FormatVersion)
+	}
+	if text, quoted := header.Version.(string); quoted {
+		return fmt.Errorf("version: is the text %q; write the number, as in \"version: %d\"", text, FormatVersion)
 	}
 	if header.Version != float64(FormatVersion) {
 		return fmt.Errorf("version: is %#v, and this wireproof reads version %d", header.Version, FormatVersion)
