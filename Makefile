@@ -35,5 +35,5 @@ lint:
 		go -C $$module vet ./...; \
 		(cd $$module && golangci-lint run --config $(CURDIR)/.golangci.yaml ./...); \
 	done
-	shellcheck --external-sources .ci/run scripts/images/*.sh
+	shellcheck --external-sources .ci/run scripts/images/*.sh manifests/faults/*.sh
 	actionlint

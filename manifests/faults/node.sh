@@ -23,8 +23,9 @@ await_agent() {
 
 awaits_an_answer() { grep -qE '^ *[0-9]+: \S+ \S+ 02 ' "$1/net/tcp"; }
 
-# Setting up the subscription takes a few hundred bytes.
-has_relayed_drops() { grep -qE '^wchar: [0-9]{4}' "$1/io"; }
+dials() { awk '/^Tcp: [0-9]/ { print $6 }' "$1/net/snmp"; }
+
+has_dialled() { [[ $(dials "$1") != "$dials_before" ]]; }
 
 case $action in
 hide-hubble)
@@ -34,9 +35,12 @@ restore-hubble)
 	[[ -e $hubble ]] || mv "$hubble.hidden" "$hubble"
 	;;
 cut-busy-hubble)
-	await_agent "relay $hubble" has_relayed_drops
+	# Hubble is subscribed to before any probe is sent.
+	await_agent idle true
+	dials_before=$(dials "/proc/$pid")
+	await_agent idle has_dialled
 	mv "$hubble" "$hubble.hidden"
-	kill -KILL "$pid"
+	pkill -KILL --full "^/agent relay $hubble"
 	;;
 kill-dialling-agent)
 	await_agent stream awaits_an_answer

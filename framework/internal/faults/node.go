@@ -2,11 +2,9 @@ package faults
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/party"
 	"github.com/wireproof/wireproof/framework/internal/process"
@@ -35,12 +33,4 @@ func (r *run) standIn(ctx context.Context, suite, name string) (*corev1.Pod, err
 		return nil, err
 	}
 	return members[name][0].Pod, nil
-}
-
-func (r *run) nodeAgentBeside(ctx context.Context, pod *corev1.Pod) (*corev1.Pod, error) {
-	agents, err := party.NodeAgents(ctx, r.rig.Kube)
-	if err == nil && agents[pod.Spec.NodeName] == nil {
-		err = fmt.Errorf("no agent runs on the node of %s", client.ObjectKeyFromObject(pod))
-	}
-	return agents[pod.Spec.NodeName], err
 }

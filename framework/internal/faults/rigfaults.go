@@ -119,16 +119,8 @@ func (r *run) tryRigFault(ctx context.Context, f rigFault) error {
 func (r *run) tryHubbleLoss(ctx context.Context) error {
 	trial := Trial{Title: "A node's Hubble is lost in mid-run"}
 	defer r.record(ctx, &trial, time.Now(), func() { r.report.HubbleLoss = &trial })
-	loss := mishap{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3", "K-NET-4", "K-NET-6"), during: cutHubble, undo: nodeAction("restore-hubble")}
+	loss := mishap{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3", "K-NET-4", "K-NET-6"), during: nodeAction("cut-busy-hubble"), undo: nodeAction("restore-hubble")}
 	return r.suffer(ctx, loss, &trial, trial.concludeHubbleLoss)
-}
-
-func cutHubble(ctx context.Context, r *run, pod *corev1.Pod) error {
-	agent, err := r.nodeAgentBeside(ctx, pod)
-	if err != nil {
-		return err
-	}
-	return r.onNodeOf(ctx, agent, "cut-busy-hubble")
 }
 
 func (t *Trial) concludeHubbleLoss(specs []result.Spec) {
