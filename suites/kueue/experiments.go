@@ -102,7 +102,8 @@ func experimentSpecs() {
 			suite.Await(ctx, "the renewed certificate is served and trusted", certificateServed, steadily(renewal.finished()))
 		})
 		suite.Notef("%d admission calls were made", len(outcomes))
-		suite.Advise("issue the serving certificate from a long-lived CA, so that a renewal leaves the caBundles as they are", failedCalls(outcomes)...)
+		suite.Advise("do not roll the manager when a caBundle changes, since it reloads its certificate; or issue from a long-lived CA, so that no caBundle changes",
+			failedCalls(outcomes)...)
 	})
 }
 
