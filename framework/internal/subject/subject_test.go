@@ -26,8 +26,8 @@ func TestAMissingFileIsNotTakenForAReference(t *testing.T) {
 }
 
 func TestABinaryGoesWhereTheCommandLooks(t *testing.T) {
-	for command, path := range map[string]string{"/manager": "/manager", "kueue-operator": "/usr/bin/kueue-operator", "./run": "/work/run"} {
-		NewWithT(t).Expect(commandPath(map[string]any{"command": []any{command}, "workingDir": "/work"})).To(Equal(path))
+	for command, path := range map[string]string{"/manager": "/manager", "kueue-operator": "/usr/bin/kueue-operator", "./run": "/app/run"} {
+		NewWithT(t).Expect(commandPath(map[string]any{"command": []any{command}, "workingDir": "/app"})).To(Equal(path))
 	}
 }
 
