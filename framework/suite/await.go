@@ -65,11 +65,12 @@ func Throughout(ctx context.Context, window time.Duration, check Check) error {
 // Conditions passes when objects have the given conditions, for their current generation.
 func Conditions(wanted ...contract.Condition) Check {
 	return func(ctx context.Context) (misses error) {
-		for _, condition := range wanted {
-			object := Object(condition.APIVersion, condition.Kind, condition.Name)
-			if err := Objects().Get(ctx, condition.Name.Key(), object); err != nil {
-				return err
-			}
+		objects, err := kube.ObjectsOf(ctx, Objects(), wanted)
+		if err != nil {
+			return err
+		}
+		for i, condition := range wanted {
+			object := objects[i]
 			if !Live() && object.Object["status"] == nil && object.GetUID() == "" {
 				ginkgo.Skip("not judged: " + kube.Describe(object) + " is a manifest, which has no status")
 			}

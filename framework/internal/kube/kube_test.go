@@ -1,11 +1,14 @@
 package kube_test
 
 import (
+	"context"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/kube"
@@ -49,4 +52,32 @@ func TestAStaleConditionIsRefused(t *testing.T) {
 	g.Expect(check(`status: "True", reason: Open, observedGeneration: 2`)).To(Succeed())
 	g.Expect(check(`status: "True", reason: Open, observedGeneration: 1`)).To(MatchError(ContainSubstring("for generation 1")))
 	g.Expect(check(`status: "True", reason: Shut`)).To(MatchError(ContainSubstring("True/Shut")))
+}
+
+// changing gives a new version at each read.
+type changing struct {
+	client.Reader
+	reads int
+}
+
+func (c *changing) Get(_ context.Context, _ client.ObjectKey, object client.Object, _ ...client.GetOption) error {
+	c.reads++
+	object.SetResourceVersion(strconv.Itoa(c.reads))
+	return nil
+}
+
+func TestTheConditionsOfAnObjectAreOfOneMoment(t *testing.T) {
+	g := NewWithT(t)
+	objects, err := kube.ObjectsOf(t.Context(), &changing{}, []contract.Condition{
+		{APIVersion: "v1", Kind: "Shop", Name: "a", Type: "Available"},
+		{APIVersion: "v1", Kind: "Shop", Name: "b", Type: "Available"},
+		{APIVersion: "v1", Kind: "Stall", Name: "a", Type: "Available"},
+		{APIVersion: "v1", Kind: "Shop", Name: "a", Type: "Degraded"},
+	})
+	g.Expect(err).NotTo(HaveOccurred())
+	var versions []string
+	for _, object := range objects {
+		versions = append(versions, object.GetResourceVersion())
+	}
+	g.Expect(versions).To(Equal([]string{"1", "2", "3", "1"}))
 }

@@ -61,6 +61,24 @@ func Conditions(object *unstructured.Unstructured) []metav1.Condition {
 	return typed.Status.Conditions
 }
 
+// ObjectsOf returns the object of each condition. Each is read once, so that its conditions are of one moment.
+func ObjectsOf(ctx context.Context, reader client.Reader, conditions []contract.Condition) ([]*unstructured.Unstructured, error) {
+	objects := make([]*unstructured.Unstructured, len(conditions))
+	for i, condition := range conditions {
+		if earlier := slices.IndexFunc(conditions[:i], func(other contract.Condition) bool {
+			return other.APIVersion == condition.APIVersion && other.Kind == condition.Kind && other.Name == condition.Name
+		}); earlier >= 0 {
+			objects[i] = objects[earlier]
+			continue
+		}
+		objects[i] = Object(condition.APIVersion, condition.Kind, condition.Name.Key())
+		if err := reader.Get(ctx, condition.Name.Key(), objects[i]); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
 // HasCondition says how an object's condition differs from the wanted one. A stale observedGeneration is refused.
 func HasCondition(object *unstructured.Unstructured, wanted contract.Condition) error {
 	conditions := Conditions(object)

@@ -82,12 +82,12 @@ func ready(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) (m
 			generations[key] = deployment.Generation
 		}
 	}
-	for _, condition := range of.Install.Ready {
-		object := kube.Object(condition.APIVersion, condition.Kind, condition.Name.Key())
-		if err := cluster.Get(ctx, condition.Name.Key(), object); err != nil {
-			return nil, err
-		}
-		if err := kube.HasCondition(object, condition); err != nil {
+	objects, err := kube.ObjectsOf(ctx, cluster, of.Install.Ready)
+	if err != nil {
+		return nil, err
+	}
+	for i, condition := range of.Install.Ready {
+		if err := kube.HasCondition(objects[i], condition); err != nil {
 			return nil, err
 		}
 	}
