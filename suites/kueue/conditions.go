@@ -47,10 +47,16 @@ func conditionSpecs() {
 		suite.Hold(err)
 		settled := standingOf(deployment, suite.Get(ctx, singleton, theKueue()))
 		quiet := max(0, time.Since(lastProgress(deployment)))
-		window := max(staysUnchanged, sinceLastRollout-quiet).Round(time.Second)
-		suite.Notef("the manager is at revision %s, and last rolled %s ago; it is watched for %s after a ConfigMap is added beside it",
-			settled.revision, quiet.Round(time.Second), window)
-		suite.Create(ctx, fmt.Sprintf(nudge, generatedName(), namespace))
-		suite.Hold(suite.Throughout(ctx, window, settled.holds))
+		suite.Notef("the manager is at revision %s, and last rolled %s ago", settled.revision, quiet.Round(time.Second))
+		survivesReconcile := func(window time.Duration) {
+			suite.Notef("it is watched for %s after a ConfigMap is added beside it", window.Round(time.Second))
+			suite.Create(ctx, fmt.Sprintf(nudge, generatedName(), namespace))
+			suite.Hold(suite.Throughout(ctx, window, settled.holds))
+		}
+		if quiet < sinceLastRollout {
+			survivesReconcile(sinceLastRollout - quiet)
+		}
+		// What depends on the time shows only in a late reconciliation, and the operator's own may come too late.
+		survivesReconcile(staysUnchanged)
 	})
 }
