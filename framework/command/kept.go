@@ -7,17 +7,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/onsi/ginkgo/v2"
-
 	"github.com/wireproof/wireproof/framework/internal/harness"
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/rig"
 	"github.com/wireproof/wireproof/framework/internal/subject"
 )
 
-// TestKept runs a suite from a test, against the kept cluster that $WIREPROOF_CLUSTER names, or the default one.
-// It does so only when asked: by that variable, or by a Ginkgo flag, which the ginkgo command and IDEs pass.
-func TestKept(t *testing.T, suite Suite) {
+// DeclareKept declares a suite for ginkgo.RunSpecs, against the kept cluster that $WIREPROOF_CLUSTER names, or the default one.
+// It skips the test unless asked: by that variable, or by a Ginkgo flag, which the ginkgo command and IDEs pass.
+// The caller runs the specs, since that command passes no flag to a package whose tests do not import Ginkgo.
+func DeclareKept(t *testing.T, suite Suite) {
 	t.Helper()
 	name := os.Getenv("WIREPROOF_CLUSTER")
 	if name == "" && !slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "ginkgo.") }) {
@@ -27,9 +26,8 @@ func TestKept(t *testing.T, suite Suite) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer job.Close()
+	t.Cleanup(job.Close)
 	harness.Declare([]*harness.Job{job}, func(result.Spec) {})
-	ginkgo.RunSpecs(t, suite.Name)
 }
 
 func keptJob(name string, suite Suite) (*harness.Job, error) {
