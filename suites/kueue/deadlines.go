@@ -12,6 +12,8 @@ const (
 	managerSettles   = 90 * time.Second
 	objectsRemoved   = 90 * time.Second
 	namespaceRemoved = 45 * time.Second
+	// If its Certificates go in the middle of a reconciliation, the real operator first waits two minutes for them.
+	certManagerMissed = 2*time.Minute + operatorReacts
 	// A kubelet may take a minute and a half to refresh a mounted Secret.
 	certificateServed = 150 * time.Second
 	managerRolled     = 3 * time.Minute

@@ -53,7 +53,7 @@ func outageSpecs() {
 			suite.Must(suite.Cluster().Delete(ctx, definition))
 		}
 		suite.Must(suite.Within(ctx, objectsRemoved, gone(definitions...)))
-		suite.Await(ctx, "the Kueue misses its dependency", operatorReacts,
+		suite.Await(ctx, "the Kueue misses its dependency", certManagerMissed,
 			suite.Conditions(kueueIs("Available", "False", "MissingDependency"), kueueIs("Degraded", "True", "MissingDependency")))
 
 		suite.Must(reinstall(ctx))
