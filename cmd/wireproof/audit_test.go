@@ -72,6 +72,10 @@ func TestAuditByAContract(t *testing.T) {
 	withPolicy := edited(t, example, `(?m)^conditions:`, "policies: {resolver/coredns: {podSelector: {}}}\n$0")
 	audit(withPolicy).expectSpec(t, "C-OBJ-1", "missed", "resolver/coredns")
 
+	// What an operator would make is absent from its manifests.
+	withOperand := edited(t, example, `(?m)^(  - \{apiVersion: apps/v1, kind: Deployment, name: resolver/)coredns(, type: .*)$`, "$0\n${1}operand$2")
+	audit(withOperand).expectSpec(t, "C-CON-1", "skipped", "is a manifest")
+
 	audit(edited(t, example, `deployment: resolver/coredns`, "deployment: resolver/cordns")).
 		expect(t, 2, "contract.yaml: parties.coredns.deployment: there is no Deployment resolver/cordns")
 	audit(edited(t, example, `(?m)^  template:`, "  replicas: 0\n$0")).expect(t, 2, "parties.coredns.deployment: ", "matches no pod")

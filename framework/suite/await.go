@@ -65,12 +65,12 @@ func Throughout(ctx context.Context, window time.Duration, check Check) error {
 // Conditions passes when objects have the given conditions, for their current generation.
 func Conditions(wanted ...contract.Condition) Check {
 	return func(ctx context.Context) (misses error) {
-		objects, err := kube.ObjectsOf(ctx, Objects(), wanted)
-		if err != nil {
-			return err
-		}
-		for i, condition := range wanted {
-			object := objects[i]
+		now := kube.Moment{}
+		for _, condition := range wanted {
+			object, err := now.ObjectOf(ctx, Objects(), condition)
+			if err != nil {
+				return err
+			}
 			if !Live() && object.Object["status"] == nil && object.GetUID() == "" {
 				ginkgo.Skip("not judged: " + kube.Describe(object) + " is a manifest, which has no status")
 			}

@@ -68,15 +68,16 @@ func (c *changing) Get(_ context.Context, _ client.ObjectKey, object client.Obje
 
 func TestTheConditionsOfAnObjectAreOfOneMoment(t *testing.T) {
 	g := NewWithT(t)
-	objects, err := kube.ObjectsOf(t.Context(), &changing{}, []contract.Condition{
+	now, reader := kube.Moment{}, &changing{}
+	var versions []string
+	for _, condition := range []contract.Condition{
 		{APIVersion: "v1", Kind: "Shop", Name: "a", Type: "Available"},
 		{APIVersion: "v1", Kind: "Shop", Name: "b", Type: "Available"},
 		{APIVersion: "v1", Kind: "Stall", Name: "a", Type: "Available"},
 		{APIVersion: "v1", Kind: "Shop", Name: "a", Type: "Degraded"},
-	})
-	g.Expect(err).NotTo(HaveOccurred())
-	var versions []string
-	for _, object := range objects {
+	} {
+		object, err := now.ObjectOf(t.Context(), reader, condition)
+		g.Expect(err).NotTo(HaveOccurred())
 		versions = append(versions, object.GetResourceVersion())
 	}
 	g.Expect(versions).To(Equal([]string{"1", "2", "3", "1"}))

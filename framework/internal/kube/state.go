@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -61,22 +62,21 @@ func Conditions(object *unstructured.Unstructured) []metav1.Condition {
 	return typed.Status.Conditions
 }
 
-// ObjectsOf returns the object of each condition. Each is read once, so that its conditions are of one moment.
-func ObjectsOf(ctx context.Context, reader client.Reader, conditions []contract.Condition) ([]*unstructured.Unstructured, error) {
-	objects := make([]*unstructured.Unstructured, len(conditions))
-	for i, condition := range conditions {
-		if earlier := slices.IndexFunc(conditions[:i], func(other contract.Condition) bool {
-			return other.APIVersion == condition.APIVersion && other.Kind == condition.Kind && other.Name == condition.Name
-		}); earlier >= 0 {
-			objects[i] = objects[earlier]
-			continue
-		}
-		objects[i] = Object(condition.APIVersion, condition.Kind, condition.Name.Key())
-		if err := reader.Get(ctx, condition.Name.Key(), objects[i]); err != nil {
+// Moment holds the objects that one check has read, so that an object's conditions are judged from one state of it.
+type Moment map[corev1.ObjectReference]*unstructured.Unstructured
+
+// ObjectOf returns a condition's object, and reads it only the first time.
+func (m Moment) ObjectOf(ctx context.Context, reader client.Reader, condition contract.Condition) (*unstructured.Unstructured, error) {
+	key := condition.Name.Key()
+	reference := corev1.ObjectReference{APIVersion: condition.APIVersion, Kind: condition.Kind, Namespace: key.Namespace, Name: key.Name}
+	if m[reference] == nil {
+		object := Object(condition.APIVersion, condition.Kind, key)
+		if err := reader.Get(ctx, key, object); err != nil {
 			return nil, err
 		}
+		m[reference] = object
 	}
-	return objects, nil
+	return m[reference], nil
 }
 
 // HasCondition says how an object's condition differs from the wanted one. A stale observedGeneration is refused.

@@ -82,12 +82,13 @@ func ready(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) (m
 			generations[key] = deployment.Generation
 		}
 	}
-	objects, err := kube.ObjectsOf(ctx, cluster, of.Install.Ready)
-	if err != nil {
-		return nil, err
-	}
-	for i, condition := range of.Install.Ready {
-		if err := kube.HasCondition(objects[i], condition); err != nil {
+	now := kube.Moment{}
+	for _, condition := range of.Install.Ready {
+		object, err := now.ObjectOf(ctx, cluster, condition)
+		if err != nil {
+			return nil, err
+		}
+		if err := kube.HasCondition(object, condition); err != nil {
 			return nil, err
 		}
 	}
