@@ -18,14 +18,14 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 	. "github.com/onsi/gomega"
 
-	"github.com/wireproof/wireproof/framework/internal/oci"
-	"github.com/wireproof/wireproof/framework/internal/wire"
+	"github.com/wireproof/wireproof/framework/internal/cluster/oci"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 )
 
-func connect(t *testing.T) *wire.Client {
+func connect(t *testing.T) *agentapi.Client {
 	ours, theirs := net.Pipe()
 	go func() { _ = Serve(theirs, theirs) }()
-	client := wire.NewClient(ours)
+	client := agentapi.NewClient(ours)
 	t.Cleanup(func() { _ = client.Close() })
 	return client
 }
@@ -37,9 +37,9 @@ func freeAddress(g Gomega) netip.AddrPort {
 	return netip.MustParseAddrPort(listener.Addr().String())
 }
 
-func endings(t *testing.T, client *wire.Client, dials ...wire.Dial) []wire.Ending {
-	got := make([]wire.Ending, len(dials))
-	_, err := client.Ask(t.Context(), wire.Request{Dials: dials, Timeout: time.Second}, func(outcome wire.Outcome) { got[outcome.Index] = outcome.Ending })
+func endings(t *testing.T, client *agentapi.Client, dials ...wire.Dial) []agentapi.Ending {
+	got := make([]agentapi.Ending, len(dials))
+	_, err := client.Ask(t.Context(), agentapi.Request{Dials: dials, Timeout: time.Second}, func(outcome agentapi.Outcome) { got[outcome.Index] = outcome.Ending })
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return got
 }
@@ -47,15 +47,15 @@ func endings(t *testing.T, client *wire.Client, dials ...wire.Dial) []wire.Endin
 func TestACanaryAnswersForAsLongAsItsStreamLasts(t *testing.T) {
 	g, target, source := NewWithT(t), connect(t), connect(t)
 	address := freeAddress(g)
-	tcp, udp := wire.Socket{Network: "tcp", Address: address}, wire.Socket{Network: "udp", Address: address}
-	both := func() []wire.Ending { return endings(t, source, wire.Dial{To: tcp}, wire.Dial{To: udp}) }
+	tcp, udp := agentapi.Socket{Network: "tcp", Address: address}, agentapi.Socket{Network: "udp", Address: address}
+	both := func() []agentapi.Ending { return endings(t, source, agentapi.Dial{To: tcp}, agentapi.Dial{To: udp}) }
 
-	g.Expect(both()).To(HaveEach(wire.Refused))
-	g.Expect(target.Ask(t.Context(), wire.Request{Listen: []wire.Socket{tcp, udp}}, nil)).To(HaveField("Unbound", HaveEach("")))
-	g.Expect(both()).To(HaveEach(wire.Answered))
+	g.Expect(both()).To(HaveEach(agentapi.Refused))
+	g.Expect(target.Ask(t.Context(), agentapi.Request{Listen: []agentapi.Socket{tcp, udp}}, nil)).To(HaveField("Unbound", HaveEach("")))
+	g.Expect(both()).To(HaveEach(agentapi.Answered))
 	g.Expect(target.Close()).To(Succeed())
-	g.Eventually(both).WithTimeout(10 * time.Second).Should(HaveEach(wire.Refused))
-	g.Expect(target.Ask(t.Context(), wire.Request{}, nil)).Error().To(MatchError(ContainSubstring("stream ended")))
+	g.Eventually(both).WithTimeout(10 * time.Second).Should(HaveEach(agentapi.Refused))
+	g.Expect(target.Ask(t.Context(), agentapi.Request{}, nil)).Error().To(MatchError(ContainSubstring("stream ended")))
 }
 
 func TestAPortInUseIsNeitherTakenNorSentFrom(t *testing.T) {
@@ -63,10 +63,10 @@ func TestAPortInUseIsNeitherTakenNorSentFrom(t *testing.T) {
 	mute, err := net.ListenPacket("udp", "127.0.0.1:0")
 	g.Expect(err).NotTo(HaveOccurred())
 	defer func() { _ = mute.Close() }()
-	socket := wire.Socket{Network: "udp", Address: netip.MustParseAddrPort(mute.LocalAddr().String())}
+	socket := agentapi.Socket{Network: "udp", Address: netip.MustParseAddrPort(mute.LocalAddr().String())}
 
-	g.Expect(client.Ask(t.Context(), wire.Request{Listen: []wire.Socket{socket}}, nil)).To(HaveField("Unbound", ConsistOf(ContainSubstring("in use"))))
-	g.Expect(endings(t, client, wire.Dial{To: socket}, wire.Dial{To: socket, SourcePort: socket.Address.Port()})).To(Equal([]wire.Ending{wire.Silent, wire.PortBusy}))
+	g.Expect(client.Ask(t.Context(), agentapi.Request{Listen: []agentapi.Socket{socket}}, nil)).To(HaveField("Unbound", ConsistOf(ContainSubstring("in use"))))
+	g.Expect(endings(t, client, agentapi.Dial{To: socket}, agentapi.Dial{To: socket, SourcePort: socket.Address.Port()})).To(Equal([]agentapi.Ending{agentapi.Silent, agentapi.PortBusy}))
 }
 
 func TestOnlyTheServersAlertIsARefusal(t *testing.T) {
@@ -75,8 +75,8 @@ func TestOnlyTheServersAlertIsARefusal(t *testing.T) {
 	server.TLS, server.Config.ErrorLog = &tls.Config{MinVersion: tls.VersionTLS13}, log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	offer := func(address netip.AddrPort, version uint16) (wire.Reply, error) {
-		return client.Ask(t.Context(), wire.Request{Handshake: &wire.Handshake{Address: address, Version: version}, Timeout: 10 * time.Second}, nil)
+	offer := func(address netip.AddrPort, version uint16) (agentapi.Reply, error) {
+		return client.Ask(t.Context(), agentapi.Request{Handshake: &agentapi.Handshake{Address: address, Version: version}, Timeout: 10 * time.Second}, nil)
 	}
 	address := netip.MustParseAddrPort(server.Listener.Addr().String())
 	g.Expect(offer(address, tls.VersionTLS13)).To(HaveField("Chain", ConsistOf(Equal(server.Certificate().Raw))))
@@ -91,7 +91,7 @@ func TestOnlySocketsThatOthersCanReachAreListed(t *testing.T) {
    2: 0501F40A:1F93 0601F40A:9C40 01
    3: 0501F40A:1F94 00000000:0000 0A
 `
-	NewWithT(t).Expect(parseSockets("tcp", table)).To(Equal([]wire.Socket{
+	NewWithT(t).Expect(parseSockets("tcp", table)).To(Equal([]agentapi.Socket{
 		{Network: "tcp", Address: netip.MustParseAddrPort("0.0.0.0:8081")}, {Network: "tcp", Address: netip.MustParseAddrPort("10.244.1.5:8084")},
 	}))
 }

@@ -8,10 +8,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/wireproof/wireproof/framework/internal/wire"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 )
 
-func openCanaries(lifetime context.Context, sockets []wire.Socket) []string {
+func openCanaries(lifetime context.Context, sockets []agentapi.Socket) []string {
 	unbound := make([]string, len(sockets))
 	for i, socket := range sockets {
 		if err := openCanary(lifetime, socket); err != nil {
@@ -21,7 +21,7 @@ func openCanaries(lifetime context.Context, sockets []wire.Socket) []string {
 	return unbound
 }
 
-func openCanary(lifetime context.Context, socket wire.Socket) error {
+func openCanary(lifetime context.Context, socket agentapi.Socket) error {
 	// Suites that run side by side share some pods, and each needs a canary that outlives the other's stream.
 	config := net.ListenConfig{Control: socketOption(unix.SO_REUSEPORT)}
 	config.SetMultipathTCP(false)

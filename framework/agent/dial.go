@@ -11,13 +11,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/wireproof/wireproof/framework/internal/wire"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 )
 
 // Every UDP probe is a DNS question, kubernetes.default.svc.cluster.local A, so a real resolver answers it as a canary does.
 const question = "wp\x01\x00\x00\x01\x00\x00\x00\x00\x00\x00" + "\x0akubernetes\x07default\x03svc\x07cluster\x05local\x00" + "\x00\x01\x00\x01"
 
-func dialAll(ctx context.Context, dials []wire.Dial, report func(wire.Outcome)) {
+func dialAll(ctx context.Context, dials []agentapi.Dial, report func(agentapi.Outcome)) {
 	var group sync.WaitGroup
 	for index, one := range dials {
 		group.Go(func() {
@@ -26,8 +26,8 @@ func dialAll(ctx context.Context, dials []wire.Dial, report func(wire.Outcome)) 
 			if errors.Is(ctx.Err(), context.Canceled) {
 				return
 			}
-			outcome := wire.Outcome{Index: index, Ending: endingOf(err), Took: time.Since(began)}
-			if outcome.Ending == wire.Failed {
+			outcome := agentapi.Outcome{Index: index, Ending: endingOf(err), Took: time.Since(began)}
+			if outcome.Ending == agentapi.Failed {
 				outcome.Error = err.Error()
 			}
 			report(outcome)
@@ -36,7 +36,7 @@ func dialAll(ctx context.Context, dials []wire.Dial, report func(wire.Outcome)) 
 	group.Wait()
 }
 
-func dial(ctx context.Context, probe wire.Dial) error {
+func dial(ctx context.Context, probe agentapi.Dial) error {
 	dialer := net.Dialer{KeepAlive: -1, LocalAddr: &net.UDPAddr{Port: int(probe.SourcePort)}}
 	if probe.To.Network == "tcp" {
 		dialer.LocalAddr, dialer.Control = &net.TCPAddr{Port: int(probe.SourcePort)}, socketOption(unix.SO_REUSEADDR)
@@ -58,17 +58,17 @@ func dial(ctx context.Context, probe wire.Dial) error {
 	return err
 }
 
-func endingOf(err error) wire.Ending {
+func endingOf(err error) agentapi.Ending {
 	switch {
 	case err == nil:
-		return wire.Answered
+		return agentapi.Answered
 	case errors.Is(err, syscall.ECONNREFUSED):
-		return wire.Refused
+		return agentapi.Refused
 	case errors.Is(err, syscall.EADDRINUSE), errors.Is(err, syscall.EADDRNOTAVAIL):
-		return wire.PortBusy
+		return agentapi.PortBusy
 	case errors.Is(err, os.ErrDeadlineExceeded), errors.Is(err, context.DeadlineExceeded):
-		return wire.Silent
+		return agentapi.Silent
 	default:
-		return wire.Failed
+		return agentapi.Failed
 	}
 }

@@ -10,12 +10,12 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/wireproof/wireproof/framework/internal/wire"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 )
 
 const largestBody = 4 << 20
 
-func resolve(ctx context.Context, ask wire.Resolve) wire.Reply {
+func resolve(ctx context.Context, ask agentapi.Resolve) agentapi.Reply {
 	resolver := net.Resolver{PreferGo: true, Dial: func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, ask.Server.Network, ask.Server.Address.String())
 	}}
@@ -23,10 +23,10 @@ func resolve(ctx context.Context, ask wire.Resolve) wire.Reply {
 	if err != nil {
 		return failure(err)
 	}
-	return wire.Reply{Addresses: addresses}
+	return agentapi.Reply{Addresses: addresses}
 }
 
-func handshake(ctx context.Context, offer wire.Handshake) wire.Reply {
+func handshake(ctx context.Context, offer agentapi.Handshake) agentapi.Reply {
 	dialer := tls.Dialer{Config: &tls.Config{
 		InsecureSkipVerify: true, // The chain goes back to be judged.
 		ServerName:         offer.ServerName,
@@ -38,17 +38,17 @@ func handshake(ctx context.Context, offer wire.Handshake) wire.Reply {
 	if err != nil {
 		// This is how crypto/tls marks an alert that came from the peer.
 		var remote *net.OpError
-		return wire.Reply{Error: err.Error(), Alert: errors.As(err, &remote) && remote.Op == "remote error"}
+		return agentapi.Reply{Error: err.Error(), Alert: errors.As(err, &remote) && remote.Op == "remote error"}
 	}
 	defer func() { _ = connection.Close() }()
-	var reply wire.Reply
+	var reply agentapi.Reply
 	for _, certificate := range connection.(*tls.Conn).ConnectionState().PeerCertificates {
 		reply.Chain = append(reply.Chain, certificate.Raw)
 	}
 	return reply
 }
 
-func get(ctx context.Context, ask wire.Get) wire.Reply {
+func get(ctx context.Context, ask agentapi.Get) agentapi.Reply {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, ask.URL, nil)
 	if err != nil {
 		return failure(err)
@@ -68,5 +68,5 @@ func get(ctx context.Context, ask wire.Get) wire.Reply {
 	if err != nil {
 		return failure(err)
 	}
-	return wire.Reply{Status: response.StatusCode, Body: string(body)}
+	return agentapi.Reply{Status: response.StatusCode, Body: string(body)}
 }

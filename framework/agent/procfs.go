@@ -10,14 +10,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wireproof/wireproof/framework/internal/wire"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 )
 
 // The states, in /proc/net, of a socket that waits for peers.
 var waitingState = map[string]string{"tcp": "0A", "udp": "07"}
 
-func listening() wire.Reply {
-	var reply wire.Reply
+func listening() agentapi.Reply {
+	var reply agentapi.Reply
 	for _, table := range []string{"tcp", "tcp6", "udp", "udp6"} {
 		content, err := os.ReadFile("/proc/net/" + table)
 		if err != nil && !errors.Is(err, os.ErrNotExist) {
@@ -29,8 +29,8 @@ func listening() wire.Reply {
 }
 
 // parseSockets returns the waiting sockets of a /proc/net table that another host could reach.
-func parseSockets(network, table string) []wire.Socket {
-	var sockets []wire.Socket
+func parseSockets(network, table string) []agentapi.Socket {
+	var sockets []agentapi.Socket
 	for line := range strings.Lines(table) {
 		fields := strings.Fields(line)
 		if len(fields) < 4 || fields[3] != waitingState[network] {
@@ -44,7 +44,7 @@ func parseSockets(network, table string) []wire.Socket {
 		address, _ := netip.AddrFromSlice(words)
 		port, _ := strconv.ParseUint(hexPort, 16, 16)
 		if !address.Unmap().IsLoopback() {
-			sockets = append(sockets, wire.Socket{Network: network, Address: netip.AddrPortFrom(address.Unmap(), uint16(port))})
+			sockets = append(sockets, agentapi.Socket{Network: network, Address: netip.AddrPortFrom(address.Unmap(), uint16(port))})
 		}
 	}
 	return sockets

@@ -8,20 +8,20 @@ import (
 	"io"
 	"sync"
 
-	"github.com/wireproof/wireproof/framework/internal/wire"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 )
 
 // Serve answers requests until their stream ends, and then closes every socket that it opened.
 func Serve(requests io.Reader, out io.Writer) error {
 	lifetime, end := context.WithCancel(context.Background())
 	defer end()
-	replies := make(chan wire.Reply, 1024)
+	replies := make(chan agentapi.Reply, 1024)
 	go write(lifetime, out, replies)
 
 	var cancels sync.Map
 	decoder := json.NewDecoder(requests)
 	for {
-		var request wire.Request
+		var request agentapi.Request
 		if err := decoder.Decode(&request); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -35,7 +35,7 @@ func Serve(requests io.Reader, out io.Writer) error {
 		}
 		ctx, cancel := context.WithTimeout(lifetime, request.Timeout)
 		cancels.Store(request.ID, cancel)
-		send := func(reply wire.Reply) {
+		send := func(reply agentapi.Reply) {
 			reply.ID = request.ID
 			select {
 			case replies <- reply:
@@ -52,13 +52,13 @@ func Serve(requests io.Reader, out io.Writer) error {
 	}
 }
 
-func answer(ctx, lifetime context.Context, request wire.Request, send func(wire.Reply)) wire.Reply {
+func answer(ctx, lifetime context.Context, request agentapi.Request, send func(agentapi.Reply)) agentapi.Reply {
 	switch {
 	case request.Listen != nil:
-		return wire.Reply{Unbound: openCanaries(lifetime, request.Listen)}
+		return agentapi.Reply{Unbound: openCanaries(lifetime, request.Listen)}
 	case request.Dials != nil:
-		dialAll(ctx, request.Dials, func(outcome wire.Outcome) { send(wire.Reply{Outcome: &outcome}) })
-		return wire.Reply{}
+		dialAll(ctx, request.Dials, func(outcome agentapi.Outcome) { send(agentapi.Reply{Outcome: &outcome}) })
+		return agentapi.Reply{}
 	case request.Listening:
 		return listening()
 	case request.Resolve != nil:
@@ -68,12 +68,12 @@ func answer(ctx, lifetime context.Context, request wire.Request, send func(wire.
 	case request.Get != nil:
 		return get(ctx, *request.Get)
 	default:
-		return wire.Reply{PeakKiB: peakKiB()}
+		return agentapi.Reply{PeakKiB: peakKiB()}
 	}
 }
 
 // write flushes only when it has nothing more to say: each write costs a frame at every hop to the host.
-func write(lifetime context.Context, out io.Writer, replies <-chan wire.Reply) {
+func write(lifetime context.Context, out io.Writer, replies <-chan agentapi.Reply) {
 	buffered := bufio.NewWriterSize(out, 32<<10)
 	encoder := json.NewEncoder(buffered)
 	for {
@@ -89,4 +89,4 @@ func write(lifetime context.Context, out io.Writer, replies <-chan wire.Reply) {
 	}
 }
 
-func failure(err error) wire.Reply { return wire.Reply{Error: err.Error()} }
+func failure(err error) agentapi.Reply { return agentapi.Reply{Error: err.Error()} }

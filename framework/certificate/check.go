@@ -12,8 +12,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/harness"
-	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
 )
@@ -74,7 +74,7 @@ func Served(ctx context.Context, expected contract.Certificate) (served []Seen, 
 
 // Record keeps the first certificate of a chain as the spec's evidence, once.
 func Record(seen Seen) {
-	leaf, evidence := seen.Chain[0], &harness.Current().Evidence
+	leaf, evidence := seen.Chain[0], &ginkgorun.Current().Evidence
 	entry := result.Certificate{Source: seen.Source, DNSNames: leaf.DNSNames, NotBefore: leaf.NotBefore, NotAfter: leaf.NotAfter, Fingerprint: fingerprint(leaf)}
 	if !slices.ContainsFunc(evidence.Certificates, func(earlier result.Certificate) bool {
 		return earlier.Source == entry.Source && earlier.Fingerprint == entry.Fingerprint

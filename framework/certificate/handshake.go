@@ -10,10 +10,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/harness"
-	"github.com/wireproof/wireproof/framework/internal/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/wait"
-	"github.com/wireproof/wireproof/framework/internal/wire"
 	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
 )
@@ -36,7 +36,7 @@ type Handshake struct {
 // where no policy can stand in its way. The error is a suite.Doubt. In an audit it skips the spec.
 func Handshakes(ctx context.Context, expected contract.Certificate, offers ...traffic.Offer) ([]Handshake, error) {
 	suite.Cluster()
-	network := harness.Current().Network()
+	network := ginkgorun.Current().Network()
 	replicas, err := replicasOf(ctx, expected.Party)
 	if err != nil {
 		return nil, suite.Doubt(err)
@@ -47,7 +47,7 @@ func Handshakes(ctx context.Context, expected contract.Certificate, offers ...tr
 	for i := range handshakes {
 		replica, offer := replicas[i%len(replicas)], offers[i/len(replicas)]
 		group.Go(func() error {
-			reply, err := network.Ask(ctx, replica, wire.Request{Timeout: handshakeTimeout, Handshake: &wire.Handshake{
+			reply, err := network.Ask(ctx, replica, agentapi.Request{Timeout: handshakeTimeout, Handshake: &agentapi.Handshake{
 				Address: replica.At(expected.Port), ServerName: offer.ServerName, Version: offer.Version, Suites: offer.Suites,
 			}})
 			handshakes[i] = Handshake{Seen: Seen{Source: fmt.Sprintf("%s %s", replica.Name, expected.Port)}, Offer: offer}
@@ -61,7 +61,7 @@ func Handshakes(ctx context.Context, expected contract.Certificate, offers ...tr
 func replicasOf(ctx context.Context, name string) ([]*party.Member, error) {
 	var found party.Members
 	if err := wait.For(ctx, wait.PodsPresent, func(ctx context.Context) (err error) {
-		found, err = harness.Current().Directory().Find(ctx, suite.Contract().Expand(name))
+		found, err = ginkgorun.Current().Directory().Find(ctx, suite.Contract().Expand(name))
 		return err
 	}); err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func replicasOf(ctx context.Context, name string) ([]*party.Member, error) {
 	return replicas, nil
 }
 
-func chainOf(reply wire.Reply) (chain []*x509.Certificate, err error) {
+func chainOf(reply agentapi.Reply) (chain []*x509.Certificate, err error) {
 	if reply.Alert {
 		return nil, fmt.Errorf("%w: %s", traffic.ErrAlert, reply.Error)
 	} else if reply.Error != "" {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wireproof/wireproof/framework/internal/result"
-	"github.com/wireproof/wireproof/framework/internal/runner"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run"
 )
 
 // Suite is a built-in suite. Its contract is in the manifests package, under its name.
@@ -30,13 +30,13 @@ type Suites struct {
 
 // program is one invocation.
 type program struct {
-	catalogue runner.Catalogue
+	catalogue run.Catalogue
 	status    int
 }
 
 // Main runs the command line, and returns the exit status.
 func Main(args []string, suites Suites) int {
-	p := &program{catalogue: runner.Catalogue{Specs: map[string]func(){}, Contract: suites.Contract, General: suites.General}}
+	p := &program{catalogue: run.Catalogue{Specs: map[string]func(){}, Contract: suites.Contract, General: suites.General}}
 	for _, suite := range suites.BuiltIn {
 		p.catalogue.Names, p.catalogue.Specs[suite.Name] = append(p.catalogue.Names, suite.Name), suite.Specs
 	}
@@ -50,8 +50,8 @@ func Main(args []string, suites Suites) int {
 	}
 	root.AddCommand(p.run(), p.up(), p.down(), p.exec(), p.list(), p.audit(), p.explain(), p.version(), p.agentImage(), p.dist())
 	root.AddCommand(p.measurements()...)
-	root.AddCommand(&cobra.Command{Use: runner.ProcessCommand, Hidden: true, RunE: func(*cobra.Command, []string) error {
-		return runner.ServeProcess(p.catalogue)
+	root.AddCommand(&cobra.Command{Use: run.ProcessCommand, Hidden: true, RunE: func(*cobra.Command, []string) error {
+		return run.ServeProcess(p.catalogue)
 	}})
 	root.SetArgs(args)
 	if err := root.Execute(); err != nil {

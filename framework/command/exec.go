@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wireproof/wireproof/framework/internal/cache"
-	"github.com/wireproof/wireproof/framework/internal/images"
-	"github.com/wireproof/wireproof/framework/internal/rig"
+	"github.com/wireproof/wireproof/framework/internal/cluster"
+	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
+	"github.com/wireproof/wireproof/framework/internal/cluster/images"
 )
 
 func (p *program) exec() *cobra.Command {
@@ -23,7 +23,7 @@ func (p *program) exec() *cobra.Command {
 			if err := checkName(name); err != nil {
 				return err
 			}
-			cluster, err := rig.Kept(name)
+			kept, err := cluster.Kept(name)
 			if err != nil {
 				return p.unless(err)
 			}
@@ -41,7 +41,7 @@ func (p *program) exec() *cobra.Command {
 			}
 			environment := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "KUBECONFIG=") })
 			// Becoming the command passes its input, signals and exit status through.
-			return p.unless(syscall.Exec(path, args, append(environment, "KUBECONFIG="+cluster.Kubeconfig())))
+			return p.unless(syscall.Exec(path, args, append(environment, "KUBECONFIG="+kept.Kubeconfig())))
 		},
 	}
 	nameFlag(command, &name)

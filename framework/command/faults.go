@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wireproof/wireproof/framework/internal/faults"
-	"github.com/wireproof/wireproof/framework/internal/result"
-	"github.com/wireproof/wireproof/framework/internal/rig"
+	"github.com/wireproof/wireproof/framework/internal/cluster"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/tools/faults"
 )
 
 func (p *program) faults() *cobra.Command {
-	var options rig.Options
+	var options cluster.Options
 	var reportDir string
 	var only []string
 	command := &cobra.Command{Use: "faults", Short: "Break the reference operators and the rig, and check that the specs notice", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
@@ -21,7 +21,7 @@ func (p *program) faults() *cobra.Command {
 			return fmt.Errorf("--only: %w", err)
 		}
 		status := result.StatusPassed
-		err = p.onCluster("faults", options, reportDir, func(ctx context.Context, held *rig.Rig) (any, error) {
+		err = p.onCluster("faults", options, reportDir, func(ctx context.Context, held *cluster.Rig) (any, error) {
 			report, err := plan.Run(ctx, held)
 			if report == nil {
 				return nil, err

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/wireproof/wireproof/framework/internal/engine"
-	"github.com/wireproof/wireproof/framework/internal/images"
-	"github.com/wireproof/wireproof/framework/internal/rig"
-	"github.com/wireproof/wireproof/framework/internal/runner"
+	"github.com/wireproof/wireproof/framework/internal/cluster"
+	"github.com/wireproof/wireproof/framework/internal/cluster/engine"
+	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/run"
 )
 
 const (
@@ -29,7 +29,7 @@ func reportFlag(command *cobra.Command, dir *string) {
 	command.Flags().StringVar(dir, "report-dir", "", "folder for the reports (default $ARTIFACTS, $ARTIFACT_DIR or reports)")
 }
 
-func clusterFlags(command *cobra.Command, options *rig.Options) {
+func clusterFlags(command *cobra.Command, options *cluster.Options) {
 	nameFlag(command, &options.Name)
 	flags := command.Flags()
 	flags.StringVar((*string)(&options.Images), "images", "", "build or pull (default: build where this machine can)")
@@ -38,7 +38,7 @@ func clusterFlags(command *cobra.Command, options *rig.Options) {
 	flags.StringVar(&options.NodeImage, "node-image", "", "kind node image to pull, which chooses the Kubernetes version")
 }
 
-func selectionFlags(command *cobra.Command, request *runner.Request) {
+func selectionFlags(command *cobra.Command, request *run.Request) {
 	flags := command.Flags()
 	flags.StringVar(&request.Filter.Labels, "label-filter", "", "select specs by label, such as 'kueue && !disruptive'")
 	flags.StringArrayVar(&request.Filter.Focus, "focus", nil, "select specs by requirement ID or regular expression; repeatable")
@@ -48,11 +48,11 @@ func selectionFlags(command *cobra.Command, request *runner.Request) {
 	command.MarkFlagsMutuallyExclusive("suite", "contract")
 }
 
-func strictFlag(command *cobra.Command, request *runner.Request) {
+func strictFlag(command *cobra.Command, request *run.Request) {
 	command.Flags().BoolVar(&request.Strict, "strict", false, "fail on advisory findings too")
 }
 
-func subjectFlags(command *cobra.Command, request *runner.Request) {
+func subjectFlags(command *cobra.Command, request *run.Request) {
 	flags := command.Flags()
 	flags.StringVar(&request.Image, "operator-image", "", "your operator: an image reference, an image archive or a static Linux binary")
 	flags.StringVar(&request.OperandImage, "operand-image", "", "the operand, in the same forms; it goes in RELATED_IMAGE_OPERAND_IMAGE")
@@ -66,7 +66,7 @@ func checkName(name string) error {
 	return nil
 }
 
-func checkOptions(options rig.Options) error {
+func checkOptions(options cluster.Options) error {
 	switch {
 	case !slices.Contains([]images.Source{"", images.Build, images.Pull}, options.Images):
 		return fmt.Errorf("--images: %q is neither build nor pull", options.Images)

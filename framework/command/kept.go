@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wireproof/wireproof/framework/internal/harness"
-	"github.com/wireproof/wireproof/framework/internal/result"
-	"github.com/wireproof/wireproof/framework/internal/rig"
-	"github.com/wireproof/wireproof/framework/internal/subject"
+	"github.com/wireproof/wireproof/framework/internal/cluster"
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
 // DeclareKept declares a suite for ginkgo.RunSpecs, against the kept cluster that $WIREPROOF_CLUSTER names, or the default one.
@@ -27,11 +27,11 @@ func DeclareKept(t *testing.T, suite Suite) {
 		t.Fatal(err)
 	}
 	t.Cleanup(job.Close)
-	harness.Declare([]*harness.Job{job}, func(result.Spec) {})
+	ginkgorun.Declare([]*ginkgorun.Job{job}, func(result.Spec) {})
 }
 
-func keptJob(name string, suite Suite) (*harness.Job, error) {
-	cluster, err := rig.Kept(name)
+func keptJob(name string, suite Suite) (*ginkgorun.Job, error) {
+	kept, err := cluster.Kept(name)
 	if err != nil {
 		return nil, err
 	}
@@ -39,11 +39,11 @@ func keptJob(name string, suite Suite) (*harness.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	installed, err := rig.InstalledIn(cluster, suite.Name)
+	installed, err := cluster.InstalledIn(kept, suite.Name)
 	if err != nil {
 		return nil, err
 	}
 	builtIn.Choice = installed.Choice
-	job := &harness.Job{Contract: builtIn.Contract, Specs: suite.Specs, Reference: builtIn.IsReference()}
-	return job, cluster.Recall("access", &job.Access)
+	job := &ginkgorun.Job{Contract: builtIn.Contract, Specs: suite.Specs, Reference: builtIn.IsReference()}
+	return job, kept.Recall("access", &job.Access)
 }

@@ -11,25 +11,25 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/wireproof/wireproof/framework/internal/bench"
-	"github.com/wireproof/wireproof/framework/internal/harness"
+	"github.com/wireproof/wireproof/framework/internal/cluster"
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/kube"
-	"github.com/wireproof/wireproof/framework/internal/progress"
 	"github.com/wireproof/wireproof/framework/internal/report"
-	"github.com/wireproof/wireproof/framework/internal/rig"
-	"github.com/wireproof/wireproof/framework/internal/subject"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
+	"github.com/wireproof/wireproof/framework/internal/tools/bench"
 )
 
 func (p *program) measurements() []*cobra.Command { return []*cobra.Command{p.bench(), p.faults()} }
 
 // onCluster holds a cluster while a measurement runs, and saves its figures as NAME.json.
-func (p *program) onCluster(name string, options rig.Options, reportDir string, measure func(context.Context, *rig.Rig) (any, error)) error {
+func (p *program) onCluster(name string, options cluster.Options, reportDir string, measure func(context.Context, *cluster.Rig) (any, error)) error {
 	if err := checkOptions(options); err != nil {
 		return err
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	held, err := rig.Open(options, progress.New(os.Stdout))
+	held, err := cluster.Open(options, progress.New(os.Stdout))
 	if err != nil {
 		return p.unless(err)
 	}
@@ -45,7 +45,7 @@ func (p *program) onCluster(name string, options rig.Options, reportDir string, 
 }
 
 func (p *program) bench() *cobra.Command {
-	var options rig.Options
+	var options cluster.Options
 	var reportDir string
 	command := &cobra.Command{Use: "bench", Short: "Time a deny-all matrix, against the usual way of probing", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
 		return p.onCluster("bench", options, reportDir, benchmark)
@@ -55,7 +55,7 @@ func (p *program) bench() *cobra.Command {
 	return command
 }
 
-func benchmark(ctx context.Context, held *rig.Rig) (any, error) {
+func benchmark(ctx context.Context, held *cluster.Rig) (any, error) {
 	suite, err := subject.BuiltIn("bench")
 	if err != nil {
 		return nil, err
@@ -63,7 +63,7 @@ func benchmark(ctx context.Context, held *rig.Rig) (any, error) {
 	if err := held.Prepare(ctx, []*subject.Suite{suite}); err != nil {
 		return nil, err
 	}
-	job := &harness.Job{Access: held.Access, Contract: suite.Contract}
+	job := &ginkgorun.Job{Access: held.Access, Contract: suite.Contract}
 	defer job.Close()
 	var figures bench.Figures
 	err = held.Log.Step(ctx, "measure", func() (err error) {

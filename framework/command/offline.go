@@ -8,16 +8,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/dump"
-	"github.com/wireproof/wireproof/framework/internal/explain"
+	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/offline/explain"
 	"github.com/wireproof/wireproof/framework/internal/report"
-	"github.com/wireproof/wireproof/framework/internal/runner"
+	"github.com/wireproof/wireproof/framework/internal/run"
 )
 
 func (p *program) list() *cobra.Command {
-	var request runner.Request
+	var request run.Request
 	command := &cobra.Command{Use: "list", Short: "List the requirements and their labels", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
-		selection, err := runner.Select(p.catalogue, request)
+		selection, err := run.Select(p.catalogue, request)
 		if err != nil {
 			return err
 		}
@@ -31,17 +31,17 @@ func (p *program) list() *cobra.Command {
 }
 
 func (p *program) audit() *cobra.Command {
-	var request runner.Request
+	var request run.Request
 	var reportDir string
 	command := &cobra.Command{
 		Use: "audit PATH", Short: "Judge a must-gather, a folder of manifests, a file or - (standard input), with no cluster", Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			run, err := runner.Audit(command.Context(), p.catalogue, request, args[0], os.Stdin)
+			audit, err := run.Audit(command.Context(), p.catalogue, request, args[0], os.Stdin)
 			if err != nil {
 				return err
 			}
-			run.Versions = map[string]string{"wireproof": ownVersion()}
-			return p.end(runner.Publish(run, report.Directory(reportDir)))
+			audit.Versions = map[string]string{"wireproof": ownVersion()}
+			return p.end(run.Publish(audit, report.Directory(reportDir)))
 		},
 	}
 	selectionFlags(command, &request)

@@ -8,24 +8,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wireproof/wireproof/framework/internal/cache"
-	"github.com/wireproof/wireproof/framework/internal/images"
-	"github.com/wireproof/wireproof/framework/internal/probe"
-	"github.com/wireproof/wireproof/framework/internal/progress"
-	"github.com/wireproof/wireproof/framework/internal/release"
-	"github.com/wireproof/wireproof/framework/internal/runner"
-	"github.com/wireproof/wireproof/framework/internal/source"
+	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
+	"github.com/wireproof/wireproof/framework/internal/cluster/gobuild"
+	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/prove/probe"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
+	"github.com/wireproof/wireproof/framework/internal/run"
+	"github.com/wireproof/wireproof/framework/internal/tools/release"
 )
 
 // pack runs something that writes a file from the tree, and says which.
-func (p *program) pack(write func(context.Context, source.Tree) (string, error)) error {
+func (p *program) pack(write func(context.Context, gobuild.Tree) (string, error)) error {
 	ctx, stop := interruptible()
 	defer stop()
 	store, err := cache.Default()
 	if err != nil {
 		return p.unless(err)
 	}
-	tree, err := source.Find(store, progress.New(os.Stdout))
+	tree, err := gobuild.Find(store, progress.New(os.Stdout))
 	if err != nil {
 		return p.unless(err)
 	}
@@ -39,11 +39,11 @@ func (p *program) pack(write func(context.Context, source.Tree) (string, error))
 func (p *program) dist() *cobra.Command {
 	var target release.Target
 	command := &cobra.Command{Use: "dist", Short: "Pack a release archive in dist/", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
-		all, err := runner.Load(p.catalogue, runner.Request{})
+		all, err := run.Load(p.catalogue, run.Request{})
 		if err != nil {
 			return err
 		}
-		return p.pack(func(ctx context.Context, tree source.Tree) (string, error) {
+		return p.pack(func(ctx context.Context, tree gobuild.Tree) (string, error) {
 			return release.Pack(ctx, tree, all.Suites, target)
 		})
 	}}
@@ -57,7 +57,7 @@ func (p *program) agentImage() *cobra.Command {
 	command := &cobra.Command{
 		Use: "agent-image FILE", Short: "Write the agent's image as an archive, to push to where an existing cluster can pull it", Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return p.pack(func(ctx context.Context, tree source.Tree) (string, error) {
+			return p.pack(func(ctx context.Context, tree gobuild.Tree) (string, error) {
 				return args[0], images.Maker{Tree: tree, Arch: arch}.Archive(ctx, images.Agent, probe.AgentPath, args[0])
 			})
 		},

@@ -6,18 +6,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wireproof/wireproof/framework/internal/cluster"
 	"github.com/wireproof/wireproof/framework/internal/kube"
-	"github.com/wireproof/wireproof/framework/internal/progress"
 	"github.com/wireproof/wireproof/framework/internal/report"
-	"github.com/wireproof/wireproof/framework/internal/rig"
-	"github.com/wireproof/wireproof/framework/internal/runner"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
+	"github.com/wireproof/wireproof/framework/internal/run"
 )
 
 // clusterJob is what run and up share.
 type clusterJob struct {
-	options rig.Options
-	request runner.Request
-	run     runner.Run
+	options cluster.Options
+	request run.Request
+	run     run.Run
 }
 
 func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Command {
@@ -30,17 +30,17 @@ func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Comm
 				return fmt.Errorf("--kubeconfig: %w", err)
 			}
 		}
-		run := job.run
-		if run.Selection, err = runner.Select(p.catalogue, job.request); err != nil {
+		whole := job.run
+		if whole.Selection, err = run.Select(p.catalogue, job.request); err != nil {
 			return err
 		}
 		ctx, stop := interruptible()
 		defer stop()
-		if run.Rig, err = rig.Open(job.options, progress.New(os.Stdout)); err != nil {
+		if whole.Rig, err = cluster.Open(job.options, progress.New(os.Stdout)); err != nil {
 			return p.unless(err)
 		}
-		run.ReportDir, run.Version, run.Flags = report.Directory(run.ReportDir), ownVersion(), repeated(command)
-		return p.end(run.Do(ctx))
+		whole.ReportDir, whole.Version, whole.Flags = report.Directory(whole.ReportDir), ownVersion(), repeated(command)
+		return p.end(whole.Do(ctx))
 	}}
 	clusterFlags(command, &job.options)
 	selectionFlags(command, &job.request)
@@ -68,18 +68,18 @@ func (p *program) run() *cobra.Command {
 
 func (p *program) up() *cobra.Command {
 	return p.clusterCommand("up", "Start a kept cluster with everything installed, for fast runs",
-		&clusterJob{options: rig.Options{Keep: true}, run: runner.Run{SetUpOnly: true}})
+		&clusterJob{options: cluster.Options{Keep: true}, run: run.Run{SetUpOnly: true}})
 }
 
 func (p *program) down() *cobra.Command {
-	var options rig.Options
+	var options cluster.Options
 	command := &cobra.Command{Use: "down", Short: "Remove the kept cluster, or what a killed run left", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
 		if err := checkName(options.Name); err != nil {
 			return err
 		}
 		ctx, stop := interruptible()
 		defer stop()
-		held, err := rig.Open(options, progress.New(os.Stdout))
+		held, err := cluster.Open(options, progress.New(os.Stdout))
 		if err != nil {
 			return p.unless(err)
 		}

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 	kind "sigs.k8s.io/kind/pkg/cmd/kind/version"
 
-	"github.com/wireproof/wireproof/framework/internal/images"
-	"github.com/wireproof/wireproof/framework/internal/subject"
+	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 )
 
 func ownVersion() string {

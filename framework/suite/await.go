@@ -11,9 +11,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/harness"
 	"github.com/wireproof/wireproof/framework/internal/kube"
-	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
@@ -87,7 +87,7 @@ func Conditions(wanted ...contract.Condition) Check {
 
 // recordCondition keeps each state that a condition passed through, once.
 func recordCondition(seen result.Condition) {
-	evidence := &harness.Current().Evidence
+	evidence := &ginkgorun.Current().Evidence
 	if !slices.ContainsFunc(evidence.Conditions, func(earlier result.Condition) bool {
 		earlier.Message = seen.Message
 		return earlier == seen

@@ -3,7 +3,7 @@ package suite
 import (
 	"context"
 
-	"github.com/wireproof/wireproof/framework/internal/hazard"
+	"github.com/wireproof/wireproof/framework/internal/offline/hazard"
 )
 
 // Hazard is a mistake that any namespace can hold, whatever its contract.

@@ -11,14 +11,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/harness"
 	"github.com/wireproof/wireproof/framework/internal/kube"
-	"github.com/wireproof/wireproof/framework/internal/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 // Objects reads the cluster or the dump.
-func Objects() client.Reader { return harness.Current().Objects() }
+func Objects() client.Reader { return ginkgorun.Current().Objects() }
 
 // Cluster returns a client of the cluster. In an audit it skips the spec.
 func Cluster() client.WithWatch { return live() }
@@ -30,7 +30,7 @@ func live() *kube.Cluster {
 	if !Live() {
 		ginkgo.Skip("not judged: this needs a live cluster")
 	}
-	return harness.Current().Cluster()
+	return ginkgorun.Current().Cluster()
 }
 
 // Object names an object of any kind.

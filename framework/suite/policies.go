@@ -13,7 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/netpol"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
 // Policies passes when each of the contract's policies exists and means what the contract's does.

@@ -9,22 +9,22 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/dump"
-	"github.com/wireproof/wireproof/framework/internal/harness"
-	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
 // Contract returns the suite's contract, with the user's overrides. It works while specs are being declared, too.
-func Contract() *contract.Contract { return harness.Current().Contract }
+func Contract() *contract.Contract { return ginkgorun.Current().Contract }
 
 // Now is the time to judge dates at: for a dump, when it was captured.
-func Now() time.Time { return harness.Current().Now() }
+func Now() time.Time { return ginkgorun.Current().Now() }
 
 // Live reports whether a cluster is judged, and not a dump.
-func Live() bool { return harness.Current().Dump == nil }
+func Live() bool { return ginkgorun.Current().Dump == nil }
 
 // OwnCluster reports whether wireproof created the cluster.
-func OwnCluster() bool { return Live() && !harness.Current().Existing }
+func OwnCluster() bool { return Live() && !ginkgorun.Current().Existing }
 
 // NeedsOwnCluster skips a spec that changes the whole cluster, unless wireproof created it.
 func NeedsOwnCluster() {
@@ -34,7 +34,7 @@ func NeedsOwnCluster() {
 }
 
 // IsReference reports whether the subject is the bundled reference operator.
-func IsReference() bool { return harness.Current().Reference }
+func IsReference() bool { return ginkgorun.Current().Reference }
 
 // Must ends the spec without blaming the subject: as inconclusive or, where a dump lacks an object, as skipped.
 func Must(err error) {
@@ -42,19 +42,19 @@ func Must(err error) {
 	if dump.IsNotCollected(err) {
 		ginkgo.Skip("not judged: " + err.Error())
 	} else if err != nil {
-		harness.Current().CannotJudge(err.Error())
+		ginkgorun.Current().CannotJudge(err.Error())
 	}
 }
 
 // Notef adds a line to the spec's evidence.
 func Notef(format string, args ...any) {
-	evidence := &harness.Current().Evidence
+	evidence := &ginkgorun.Current().Evidence
 	evidence.Notes = append(evidence.Notes, fmt.Sprintf(format, args...))
 }
 
 // Took reports how long the subject needed, from a moment until now.
 func Took(what string, since time.Time) {
-	evidence := &harness.Current().Evidence
+	evidence := &ginkgorun.Current().Evidence
 	evidence.Timings = append(evidence.Timings, result.Timing{What: what, Seconds: time.Since(since).Seconds()})
 }
 
@@ -64,7 +64,7 @@ func Advise(mend string, findings ...string) {
 	if len(findings) == 0 {
 		return
 	}
-	spec := harness.Current()
+	spec := ginkgorun.Current()
 	spec.Findings = findings
 	if mend != "" {
 		spec.Findings = append(spec.Findings, "To mend it: "+mend)

@@ -8,8 +8,8 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/gomega/types"
 
-	"github.com/wireproof/wireproof/framework/internal/harness"
-	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
 const cellsInMessage = 6
@@ -35,7 +35,7 @@ func (c Cells) Surprises() []string {
 		return describe(surprises)
 	}
 	if doubts := c.doubts(); len(doubts) > 0 {
-		harness.Current().CannotJudge(strings.Join(describe(doubts), "\n"))
+		ginkgorun.Current().CannotJudge(strings.Join(describe(doubts), "\n"))
 	}
 	if len(c.cells) == 0 {
 		ginkgo.Skip("not judged: the contract has no such traffic")

@@ -12,8 +12,8 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/party"
-	"github.com/wireproof/wireproof/framework/internal/wire"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -62,7 +62,7 @@ func ServiceAddress(ctx context.Context, service contract.Service) netip.AddrPor
 	return address
 }
 
-func (m Member) ask(ctx context.Context, request wire.Request) wire.Reply {
+func (m Member) ask(ctx context.Context, request agentapi.Request) agentapi.Reply {
 	ginkgo.GinkgoHelper()
 	request.Timeout = exchangeTimeout
 	// A wait's deadline must not make the agent look dead.
@@ -71,7 +71,7 @@ func (m Member) ask(ctx context.Context, request wire.Request) wire.Reply {
 	return reply
 }
 
-func errorOf(reply wire.Reply) error {
+func errorOf(reply agentapi.Reply) error {
 	switch {
 	case reply.Alert:
 		return fmt.Errorf("%w: %s", ErrAlert, reply.Error)
@@ -84,7 +84,7 @@ func errorOf(reply wire.Reply) error {
 
 // Resolve asks one DNS server, over "udp" or "tcp", for the IPv4 addresses of a name.
 func (m Member) Resolve(ctx context.Context, network string, server netip.AddrPort, name string) ([]netip.Addr, error) {
-	reply := m.ask(ctx, wire.Request{Resolve: &wire.Resolve{Server: wire.Socket{Network: network, Address: server}, Name: name}})
+	reply := m.ask(ctx, agentapi.Request{Resolve: &agentapi.Resolve{Server: agentapi.Socket{Network: network, Address: server}, Name: name}})
 	return reply.Addresses, errorOf(reply)
 }
 
@@ -100,7 +100,7 @@ type Offer struct {
 
 // Handshake returns the chain that a server presents, unverified.
 func (m Member) Handshake(ctx context.Context, server netip.AddrPort, offer Offer) ([]*x509.Certificate, error) {
-	reply := m.ask(ctx, wire.Request{Handshake: &wire.Handshake{Address: server, ServerName: offer.ServerName, Version: offer.Version, Suites: offer.Suites}})
+	reply := m.ask(ctx, agentapi.Request{Handshake: &agentapi.Handshake{Address: server, ServerName: offer.ServerName, Version: offer.Version, Suites: offer.Suites}})
 	var chain []*x509.Certificate
 	for _, encoded := range reply.Chain {
 		certificate, err := x509.ParseCertificate(encoded)
@@ -122,7 +122,7 @@ type Request struct {
 
 // Get returns the status and body of the response.
 func (m Member) Get(ctx context.Context, request Request) (int, string, error) {
-	get := wire.Get(request)
-	reply := m.ask(ctx, wire.Request{Get: &get})
+	get := agentapi.Get(request)
+	reply := m.ask(ctx, agentapi.Request{Get: &get})
 	return reply.Status, reply.Body, errorOf(reply)
 }

@@ -10,13 +10,13 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/wireproof/wireproof/framework/internal/harness"
-	"github.com/wireproof/wireproof/framework/internal/netpol"
-	"github.com/wireproof/wireproof/framework/internal/party"
-	"github.com/wireproof/wireproof/framework/internal/plan"
-	"github.com/wireproof/wireproof/framework/internal/probe"
-	"github.com/wireproof/wireproof/framework/internal/result"
-	"github.com/wireproof/wireproof/framework/internal/subject"
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
+	"github.com/wireproof/wireproof/framework/internal/prove/probe"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/framework/suite"
 )
@@ -47,19 +47,19 @@ func Await(ctx context.Context, what string, deadline time.Duration, selections 
 }
 
 func record(cells Cells) Cells {
-	evidence := &harness.Current().Evidence
+	evidence := &ginkgorun.Current().Evidence
 	evidence.Cells = append(evidence.Cells, cells.cells...)
 	return cells
 }
 
 func network() *probe.Network {
 	suite.Cluster()
-	return harness.Current().Network()
+	return ginkgorun.Current().Network()
 }
 
 func find(ctx context.Context, parties []string) (members party.Members) {
 	ginkgo.GinkgoHelper()
-	directory := harness.Current().Directory()
+	directory := ginkgorun.Current().Directory()
 	lookUp := directory.FindInDump
 	if suite.Live() {
 		lookUp = directory.Find

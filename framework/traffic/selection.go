@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/party"
-	"github.com/wireproof/wireproof/framework/internal/plan"
-	"github.com/wireproof/wireproof/framework/internal/wire"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -72,7 +72,7 @@ func SweepPorts(ctx context.Context) []contract.Port {
 // listenedOn returns the ports that the own program of a pod listens on.
 func listenedOn(ctx context.Context, member *party.Member) []contract.Port {
 	var ports []contract.Port
-	for _, socket := range (Member{member}).ask(ctx, wire.Request{Listening: true}).Listening {
+	for _, socket := range (Member{member}).ask(ctx, agentapi.Request{Listening: true}).Listening {
 		if network().IsCanary(ctx, member, socket) {
 			continue
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 // portsPerMark is how many ports a square names before it only counts them.

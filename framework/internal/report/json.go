@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 // Read opens a report.json written by this build or an older one.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 // verdict is the headline of a run. It holds no text from a user or cluster.

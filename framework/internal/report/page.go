@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/wireproof/wireproof/framework/internal/report"
-	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 func TestDirectory(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 // tone says how much something matters. It is also a class in the page.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 const (

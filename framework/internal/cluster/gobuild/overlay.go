@@ -1,0 +1,28 @@
+package gobuild
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
+)
+
+// writeOverlay stores replaced files in dir, and returns the index that go build's -overlay reads.
+func (t Tree) writeOverlay(files map[string]string, dir string) (string, error) {
+	var index struct{ Replace map[string]string }
+	index.Replace = map[string]string{}
+	for name, content := range files {
+		replacement := filepath.Join(dir, cache.Key(name))
+		if err := os.WriteFile(replacement, []byte(content), 0o644); err != nil {
+			return "", err
+		}
+		index.Replace[t.Path(name)] = replacement
+	}
+	encoded, err := json.Marshal(index)
+	if err != nil {
+		return "", err
+	}
+	name := filepath.Join(dir, "overlay.json")
+	return name, os.WriteFile(name, encoded, 0o644)
+}

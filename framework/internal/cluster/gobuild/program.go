@@ -1,0 +1,77 @@
+package gobuild
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
+	"github.com/wireproof/wireproof/framework/internal/process"
+)
+
+// PlatformModule pins Cilium, cert-manager and CoreDNS.
+const PlatformModule = "scripts/modules/platform"
+
+// Program is a Go command that runs in the cluster.
+type Program struct {
+	Name string `json:"name"`
+	// Module is the folder of its go.mod, in the tree.
+	Module  string `json:"module"`
+	Package string `json:"package"`
+	// Sources lists the folders of the module that it is compiled from.
+	Sources []string `json:"sources,omitempty"`
+	Tags    string   `json:"tags,omitempty"`
+	// Stamp is a string variable to set, as IMPORTPATH.NAME=VALUE.
+	Stamp string `json:"stamp,omitempty"`
+	// Overlay replaces the content of files, named by their path in the tree.
+	Overlay map[string]string `json:"-"`
+}
+
+// One compile at a time: two would each compile the packages that they share.
+var compiler sync.Mutex
+
+// Binary returns the program, built for Linux on the given architecture.
+func (t Tree) Binary(ctx context.Context, program Program, arch string) (string, error) {
+	// A release holds only our own programs. The others may be in the cache, under the same key as for a checkout.
+	if t.Released && exists(t.Root, ReleasedBinary(program, arch)) {
+		return t.Path(ReleasedBinary(program, arch)), nil
+	}
+	sources, err := cache.TreeKey(os.DirFS(t.Path(program.Module)), append([]string{"go.mod", "go.sum"}, program.Sources...)...)
+	if err != nil {
+		return "", err
+	}
+	dir, err := t.Cache.Entry(ctx, program.Name, cache.Key(sources, program, arch), func(dir string) error {
+		compiler.Lock()
+		defer compiler.Unlock()
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return t.Log.Step(ctx, "compile "+program.Name, func() error { return t.compile(ctx, program, arch, dir) })
+	})
+	return filepath.Join(dir, program.Name), err
+}
+
+// ReleasedBinary is where a release keeps a program.
+func ReleasedBinary(program Program, arch string) string {
+	return path.Join(releasedPrograms, arch, program.Name)
+}
+
+func (t Tree) compile(ctx context.Context, program Program, arch, dir string) error {
+	link := "-s -w"
+	if program.Stamp != "" {
+		link += " -X " + program.Stamp
+	}
+	overlay, err := t.writeOverlay(program.Overlay, dir)
+	if err != nil {
+		return err
+	}
+	command := process.Command(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-tags="+program.Tags, "-ldflags="+link,
+		"-overlay="+overlay, "-o", filepath.Join(dir, program.Name), program.Package)
+	command.Dir = t.Path(program.Module)
+	// Memory is cheaper than cores here, so the compiler collects garbage less often.
+	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch, "GOWORK=off", "GOGC=400", "GOMEMLIMIT=3GiB")
+	_, err = process.Output(command)
+	return err
+}

@@ -1,0 +1,92 @@
+package images
+
+import (
+	"context"
+	"path/filepath"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/gobuild"
+	"github.com/wireproof/wireproof/framework/internal/cluster/oci"
+)
+
+var builtTags = KubeadmTags{Etcd: builtEtcdTag, CoreDNS: "v" + CoreDNSVersion, Pause: "3.10.1"}
+
+// Built makes drop-in images from Debian, conda-forge and the pinned modules, and publishes them.
+func (m Maker) Built(ctx context.Context) (Platform, error) {
+	var fromPackages packaged
+	binaries := map[string]string{}
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		fromPackages, err = m.packages(groupCtx)
+		return err
+	})
+	group.Go(func() (err error) {
+		for _, program := range []gobuild.Program{
+			ciliumProgram("cilium-agent", "daemon"), ciliumProgram("cilium-dbg", "cilium-dbg"),
+			ciliumProgram("cilium-cni", "plugins/cilium-cni"), ciliumProgram("cilium-operator-generic", "operator"),
+			coreDNS, Agent,
+		} {
+			if binaries[program.Name], err = m.Tree.Binary(groupCtx, program, m.Arch); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err := group.Wait(); err != nil {
+		return Platform{}, err
+	}
+	cilium := oci.Files{
+		"/usr/bin/cilium-agent": binaries["cilium-agent"], "/usr/bin/cilium-dbg": binaries["cilium-dbg"], "/opt/cni/bin/cilium-cni": binaries["cilium-cni"],
+	}
+	if err := m.AddUpstream(ctx, cilium, ciliumFiles); err != nil {
+		return Platform{}, err
+	}
+	tools, err := oci.TarLayer(ctx, m.Tree.Cache, fromPackages.toolsTar)
+	if err != nil {
+		return Platform{}, err
+	}
+	references := map[string]string{}
+	for name, recipe := range recipes(tools, binaries, fromPackages.kubernetesBin, cilium) {
+		image, err := m.assemble(ctx, recipe.base, recipe.user, recipe.entrypoint, recipe.files)
+		if err == nil {
+			err = m.Registry.PublishTagged(name, recipe.tag, image)
+		}
+		if err != nil {
+			return Platform{}, err
+		}
+		references[name] = oci.Host + "/" + name + ":" + recipe.tag
+	}
+	return Platform{
+		Node:        "localhost/wireproof-node:" + filepath.Base(filepath.Dir(fromPackages.nodeTar)),
+		NodeArchive: fromPackages.nodeTar,
+		Cilium:      references["cilium"], CiliumOperator: references["cilium-operator"], CoreDNS: references["coredns"],
+		Kubeadm: &builtTags,
+	}, nil
+}
+
+type recipe struct {
+	tag        string
+	user       string
+	base       []v1.Layer
+	entrypoint []string
+	files      oci.Files
+}
+
+func recipes(tools v1.Layer, binaries map[string]string, kubernetesBin string, cilium oci.Files) map[string]recipe {
+	onTools := []v1.Layer{tools}
+	all := map[string]recipe{
+		"etcd":    {tag: builtTags.Etcd, user: oci.Root, base: onTools},
+		"pause":   {tag: builtTags.Pause, user: oci.NonRoot, entrypoint: []string{"/agent", "idle"}, files: oci.Files{"/agent": binaries["agent"]}},
+		"coredns": {tag: builtTags.CoreDNS, user: oci.Root, entrypoint: []string{"/coredns"}, files: oci.Files{"/coredns": binaries["coredns"]}},
+		"cilium-operator": {tag: "v" + CiliumVersion, user: oci.NonRoot,
+			files: oci.Files{"/usr/bin/cilium-operator-generic": binaries["cilium-operator-generic"]}},
+		"cilium": {tag: "v" + CiliumVersion, user: oci.Root, base: onTools, files: cilium},
+	}
+	for _, name := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"} {
+		all[name] = recipe{tag: "v" + BuiltKubernetes, user: oci.Root, base: onTools,
+			files: oci.Files{"/usr/local/bin/" + name: filepath.Join(kubernetesBin, name)}}
+	}
+	return all
+}

@@ -1,0 +1,69 @@
+// Package images gets the images of the cluster itself, built here or pulled, and makes wireproof's own.
+package images
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/gobuild"
+)
+
+// Versions of the parts that a go.mod pins. A test holds them equal to it.
+const (
+	CiliumVersion      = "1.20.5"
+	CertManagerVersion = "1.21.3"
+	CoreDNSVersion     = "1.14.7"
+)
+
+// Versions of the parts of built images that come as packages.
+const (
+	BuiltKubernetes = "1.34.3"
+	// kubeadm picks etcd's flags by this tag, so it must name the series that Debian ships.
+	builtEtcdTag = "3.5.16-0"
+)
+
+const ciliumModule = "github.com/cilium/cilium"
+
+// What the cluster's set-up takes from pinned modules, wherever the images come from.
+var (
+	CiliumChart     = ofCilium("install/kubernetes/cilium")
+	CertManagerCRDs = gobuild.Upstream{PinnedBy: gobuild.PlatformModule, Module: "github.com/cert-manager/cert-manager", Path: "deploy/crds"}
+)
+
+// What built images take from pinned modules. Cilium's files are listed by their place in its image.
+var (
+	kindFiles   = gobuild.Upstream{PinnedBy: ".", Module: "sigs.k8s.io/kind", Path: "images/base/files"}
+	ciliumFiles = map[string]gobuild.Upstream{
+		"/var/lib/cilium/bpf": ofCilium("bpf"),
+		"/init-container.sh":  ofCilium("images/cilium/init-container.sh"),
+		"/install-plugin.sh":  ofCilium("plugins/cilium-cni/install-plugin.sh"),
+		"/cni-uninstall.sh":   ofCilium("plugins/cilium-cni/cni-uninstall.sh"),
+	}
+)
+
+// Upstreams lists all that the platform takes from pinned modules.
+func Upstreams() []gobuild.Upstream {
+	return slices.AppendSeq([]gobuild.Upstream{CiliumChart, CertManagerCRDs, kindFiles}, maps.Values(ciliumFiles))
+}
+
+func ofCilium(path string) gobuild.Upstream {
+	return gobuild.Upstream{PinnedBy: gobuild.PlatformModule, Module: ciliumModule, Path: path}
+}
+
+// The programs that always come from this project.
+var (
+	Agent = gobuild.Program{Name: "agent", Module: ".", Package: "./cmd/agent",
+		Sources: []string{"cmd/agent", "framework/agent", "framework/internal/prove/agentapi"}}
+	CertManager = gobuild.Program{Name: "cert-manager", Module: gobuild.PlatformModule, Package: "./cert-manager",
+		Sources: []string{"cert-manager"}}
+)
+
+var coreDNS = gobuild.Program{Name: "coredns", Module: gobuild.PlatformModule, Package: "./coredns", Sources: []string{"coredns"}}
+
+func ciliumProgram(name, folder string) gobuild.Program {
+	return gobuild.Program{
+		Name: name, Module: gobuild.PlatformModule, Package: ciliumModule + "/" + folder,
+		Tags:  "osusergo,ipam_provider_operator",
+		Stamp: ciliumModule + "/pkg/version.ciliumVersion=" + CiliumVersion,
+	}
+}

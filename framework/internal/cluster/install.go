@@ -1,0 +1,121 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
+	"github.com/wireproof/wireproof/framework/internal/cluster/kindcluster"
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+)
+
+// Installed is the subject that a cluster holds for one suite.
+type Installed struct {
+	subject.Prepared
+	// Fingerprint is set once the subject has become ready.
+	Fingerprint string `json:"fingerprint"`
+}
+
+// InstalledIn returns the subject that a cluster holds for a suite. It is empty if there is none.
+func InstalledIn(cluster *kindcluster.Cluster, suite string) (installed Installed, err error) {
+	err = cluster.Recall("subject-"+suite, &installed)
+	return installed, err
+}
+
+func fingerprint(prepared subject.Prepared) (string, error) {
+	encoded, err := json.Marshal([]kube.Objects{prepared.Manifests, prepared.Resources})
+	return cache.Key(string(encoded)), err
+}
+
+func (r *Rig) prepareSubject(ctx context.Context, suite *subject.Suite) (subject.Prepared, error) {
+	installed, err := InstalledIn(r.Kind, suite.Name())
+	if err != nil {
+		return subject.Prepared{}, err
+	}
+	if suite.Choice.IsZero() && !installed.Choice.IsZero() && !installed.Choice.FromContract {
+		suite.Choice = installed.Choice
+		r.Log.Sayf("the kept cluster's %s subject is %s; `wireproof down` goes back to the default", suite.Name(), installed.Subject.Name)
+	}
+	if !suite.HasSubject() {
+		return subject.Prepared{}, nil
+	}
+	prepared, err := suite.Prepare(ctx, r.Maker)
+	if err != nil {
+		return prepared, fmt.Errorf("get the images of the %s subject: %w", suite.Name(), err)
+	}
+	r.Subjects = append(r.Subjects, prepared.Subject)
+	return prepared, nil
+}
+
+// install brings the addons, subjects and stand-ins up to date, all at once.
+func (r *Rig) install(ctx context.Context, suites []*subject.Suite, stock supplies) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return r.Log.Step(ctx, "start the node agents and cert-manager", func() error {
+			group, ctx := errgroup.WithContext(ctx)
+			for _, addon := range stock.addons {
+				group.Go(func() error { return addon.Install(ctx, r.Kube) })
+			}
+			return group.Wait()
+		})
+	})
+	standIns := &party.StandIns{Cluster: r.Kube, AgentImage: r.Access.AgentImage}
+	for _, suite := range suites {
+		group.Go(func() error {
+			return r.Log.Step(ctx, "set up "+suite.Name(), func() error {
+				if err := subject.Surround(ctx, r.Kube, suite.Bundle.OnKind); err != nil {
+					return err
+				}
+				// A subject's namespaces come first, so that they get its labels and not a stand-in's.
+				prepared := stock.subjects[suite.Name()]
+				if err := r.Kube.Install(ctx, prepared.Namespaces()...); err != nil {
+					return err
+				}
+				group, ctx := errgroup.WithContext(ctx)
+				group.Go(func() error { return r.installSubject(ctx, suite, prepared) })
+				group.Go(func() error { return surroundWithStandIns(ctx, standIns, suite) })
+				return group.Wait()
+			})
+		})
+	}
+	return group.Wait()
+}
+
+func surroundWithStandIns(ctx context.Context, standIns *party.StandIns, suite *subject.Suite) error {
+	if err := standIns.Ensure(ctx, suite.Contract); err != nil {
+		return err
+	}
+	return subject.Surround(ctx, standIns.Cluster, suite.Bundle.Everywhere)
+}
+
+// installSubject removes an older build before it installs the new one, so that nothing that the old one made is judged.
+func (r *Rig) installSubject(ctx context.Context, suite *subject.Suite, prepared subject.Prepared) error {
+	old, recallErr := InstalledIn(r.Kind, suite.Name())
+	wanted, err := fingerprint(prepared)
+	if err = errors.Join(recallErr, err); err != nil {
+		return err
+	}
+	if old.Fingerprint == wanted || (!suite.HasSubject() && len(old.Manifests) == 0) {
+		return suite.CheckParties(ctx, r.Kube, suite.Contract.Expand(contract.Everyone))
+	}
+	if len(old.Manifests) > 0 {
+		r.Log.Sayf("the kept cluster holds another build of the %s subject: replacing it", suite.Name())
+		if err := old.Uninstall(ctx, r.Kube); err != nil {
+			return fmt.Errorf("%w\nthe old subject could not be removed: start afresh with `wireproof down`", err)
+		}
+	}
+	if err := r.Kind.Remember("subject-"+suite.Name(), Installed{Prepared: prepared}); err != nil {
+		return err
+	}
+	if err := prepared.Install(ctx, r.Kube, suite); err != nil {
+		return err
+	}
+	return r.Kind.Remember("subject-"+suite.Name(), Installed{Prepared: prepared, Fingerprint: wanted})
+}

@@ -1,0 +1,84 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
+	"github.com/wireproof/wireproof/framework/internal/cluster/engine"
+	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/cluster/machine"
+	"github.com/wireproof/wireproof/manifests"
+)
+
+// origin is what a cluster was made from. A kept cluster of another origin is made anew.
+type origin struct {
+	Settings Settings `json:"settings"`
+	Platform string   `json:"platform"`
+	Arch     string   `json:"arch"`
+}
+
+func platformKey() (string, error) {
+	files, err := cache.TreeKey(manifests.Files, "platform/kind.yaml.tmpl", "platform/cilium-values.yaml", "platform/openshift-apis.yaml", "platform/openshift-dns.yaml")
+	return cache.Key(files, images.CiliumVersion, images.CoreDNSVersion, images.BuiltKubernetes), err
+}
+
+// whyNotReuse says why the cluster that is there cannot be judged on. If it can, the rig is connected to it.
+func (r *Rig) whyNotReuse(ctx context.Context, was *origin) error {
+	var disturbed bool
+	platform, err := platformKey()
+	if err = errors.Join(err, r.Kind.Recall("origin", was), r.Kind.Recall("disturbed", &disturbed)); err != nil {
+		return err
+	}
+	if !r.Kind.State.Kept {
+		return errors.New("a run that was cut off left it behind")
+	}
+	// What was kept stays kept, even if it has to be made again.
+	r.Keep = true
+	r.Settings = Settings{
+		Images: cmp.Or(r.Images, was.Settings.Images), Engine: cmp.Or(r.Engine, was.Settings.Engine),
+		Mirror: cmp.Or(r.Mirror, was.Settings.Mirror), NodeImage: cmp.Or(r.NodeImage, was.Settings.NodeImage),
+	}
+	switch {
+	case r.Settings != was.Settings:
+		return fmt.Errorf("it was made with other settings: %+v", was.Settings)
+	case platform != was.Platform:
+		return errors.New("another version of wireproof made it")
+	case disturbed:
+		return errors.New("a run ended before it had put things back")
+	}
+	if err := errors.Join(r.Kind.EnsureForwarder(), r.connect(ctx, r.Kind.Kubeconfig())); err != nil {
+		return fmt.Errorf("it is dead: %w", err)
+	}
+	return nil
+}
+
+// setUpHost chooses the source of images and the engine, and installs what they lack.
+func (r *Rig) setUpHost(ctx context.Context) (engine.Engine, error) {
+	cannotBuild := machine.WhyNotBuild()
+	switch {
+	case r.Images == "" && cannotBuild == nil && r.Mirror+r.NodeImage == "":
+		r.Images = images.Build
+		r.Log.Sayf("building the images here, since this is Linux with root and micromamba; IMAGES=pull or --images pull gets upstream ones")
+	case r.Images == "":
+		r.Images = images.Pull
+		r.Log.Sayf("pulling the images, since %v; IMAGES=build or --images build makes them here", cmp.Or(cannotBuild, errors.New("an image or mirror was named")))
+	case r.Images == images.Build && cannotBuild != nil:
+		return engine.Engine{}, fmt.Errorf("images cannot be built here, since %w; use IMAGES=pull or --images pull", cannotBuild)
+	}
+	if r.Images == images.Pull {
+		return engine.Installed(ctx, r.Engine)
+	}
+	if err := machine.Prepare(ctx, machine.ForBuilding); err != nil {
+		return engine.Engine{}, err
+	}
+	if r.Engine == engine.Docker {
+		return engine.Installed(ctx, r.Engine)
+	}
+	if err := machine.Prepare(ctx, machine.ForPodman); err != nil {
+		return engine.Engine{}, err
+	}
+	return engine.Private(ctx, r.store)
+}

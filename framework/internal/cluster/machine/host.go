@@ -1,0 +1,83 @@
+// Package machine checks that this machine has what a cluster needs, and installs it where it may.
+package machine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/wireproof/wireproof/framework/internal/process"
+)
+
+// Need is a program, with the Debian package that holds it.
+type Need struct {
+	// Program is looked up on the PATH unless it is absolute.
+	Program string
+	Package string
+}
+
+// What each job needs.
+var (
+	ForBuilding = []Need{
+		{"debootstrap", "debootstrap"}, {"unshare", "util-linux"},
+		{"/usr/share/keyrings/debian-archive-keyring.gpg", "debian-archive-keyring"},
+	}
+	ForPodman = []Need{{"podman", "podman"}, {"runc", "runc"}, {"ip", "iproute2"}, {"iptables", "iptables"}, {"nsenter", "util-linux"}}
+)
+
+// Podman only recommends the packages that its networks need, and keeps them off the PATH.
+var podmanNetworks = []string{"netavark", "aardvark-dns"}
+
+// WhyNotBuild says why this machine cannot build images, or nothing if it can. It asks no other host.
+func WhyNotBuild() error {
+	_, noMamba := exec.LookPath("micromamba")
+	switch {
+	case runtime.GOOS != "linux":
+		return errors.New("this is not Linux")
+	case os.Geteuid() != 0:
+		return errors.New("you are not root")
+	case noMamba != nil:
+		return errors.New("micromamba is not on the PATH")
+	}
+	return nil
+}
+
+// Prepare installs what is missing, as root on Debian. Elsewhere it returns the command to run.
+func Prepare(ctx context.Context, needs []Need) error {
+	packages := missing(needs)
+	if len(packages) == 0 {
+		return nil
+	}
+	if _, err := os.Stat("/etc/debian_version"); err != nil || os.Geteuid() != 0 {
+		return fmt.Errorf("this machine lacks programs that the cluster needs. Install them and run again. On Debian or Ubuntu:\n"+
+			"  sudo apt-get install --no-install-recommends %s", strings.Join(packages, " "))
+	}
+	if _, err := process.Run(ctx, "apt-get", "update"); err != nil {
+		return err
+	}
+	install := []string{"DEBIAN_FRONTEND=noninteractive", "apt-get", "install", "--yes", "--no-install-recommends", "-o", "DPkg::Lock::Timeout=300"}
+	_, err := process.Run(ctx, "env", append(install, packages...)...)
+	return err
+}
+
+func missing(needs []Need) []string {
+	var packages []string
+	for _, need := range needs {
+		_, notOnPath := exec.LookPath(need.Program)
+		_, notAFile := os.Stat(need.Program)
+		if notOnPath == nil || (notAFile == nil && strings.HasPrefix(need.Program, "/")) {
+			continue
+		}
+		packages = append(packages, need.Package)
+		if need.Package == "podman" {
+			packages = append(packages, podmanNetworks...)
+		}
+	}
+	slices.Sort(packages)
+	return slices.Compact(packages)
+}

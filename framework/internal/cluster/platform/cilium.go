@@ -1,0 +1,116 @@
+// Package platform installs what a subject finds in the cluster: Cilium, cert-manager and the OpenShift stand-ins.
+package platform
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	chartvalues "helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/engine"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+	"github.com/wireproof/wireproof/manifests"
+)
+
+const ciliumNamespace = "kube-system"
+
+// Cilium is the chart, and what its values take from this machine.
+type Cilium struct {
+	Chart  string
+	Images images.Platform
+	// UnifiedCgroup is the cgroup v2 mount, where the nodes have one beside v1.
+	UnifiedCgroup string
+	// NoSysResource is set when the nodes lack CAP_SYS_RESOURCE, which a pod then cannot ask for.
+	NoSysResource bool
+}
+
+// Install applies the chart, and waits until Cilium runs on every node.
+func (c Cilium) Install(ctx context.Context, cluster *kube.Cluster) error {
+	version, err := cluster.Version(ctx)
+	if err != nil {
+		return err
+	}
+	objects, err := c.render(version)
+	if err != nil {
+		return err
+	}
+	if err := cluster.Install(ctx, objects...); err != nil {
+		return err
+	}
+	return cluster.Await(ctx, wait.PlatformReady, []string{ciliumNamespace}, func(ctx context.Context) error {
+		return cluster.DaemonSetReady(ctx, client.ObjectKey{Namespace: ciliumNamespace, Name: "cilium"})
+	})
+}
+
+func (c Cilium) render(kubernetesVersion string) (kube.Objects, error) {
+	chart, err := loader.LoadDir(c.Chart)
+	if err != nil {
+		return nil, err
+	}
+	values, err := c.values(chart.Values)
+	if err != nil {
+		return nil, err
+	}
+	capabilities := common.DefaultCapabilities.Copy()
+	version, err := common.ParseKubeVersion(kubernetesVersion)
+	if err != nil {
+		return nil, err
+	}
+	capabilities.KubeVersion = *version
+	values, err = chartvalues.ToRenderValues(chart, values, common.ReleaseOptions{Name: "cilium", Namespace: ciliumNamespace, IsInstall: true}, capabilities)
+	if err != nil {
+		return nil, err
+	}
+	files, err := engine.Render(chart, values)
+	if err != nil {
+		return nil, err
+	}
+	var all kube.Objects
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if path.Ext(name) == ".yaml" {
+			objects, err := kube.Decode([]byte(files[name]))
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+			all = append(all, objects...)
+		}
+	}
+	return all, nil
+}
+
+func (c Cilium) values(defaults common.Values) (common.Values, error) {
+	file, err := manifests.Files.ReadFile("platform/cilium-values.yaml")
+	if err != nil {
+		return nil, err
+	}
+	values, err := common.ReadValues(file)
+	if err != nil {
+		return nil, err
+	}
+	type tree = map[string]any
+	values["image"] = tree{"override": c.Images.Cilium, "pullPolicy": "IfNotPresent"}
+	values["operator"].(tree)["image"] = tree{"override": c.Images.CiliumOperator, "pullPolicy": "IfNotPresent"}
+	if c.UnifiedCgroup != "" {
+		values["cgroup"] = tree{"autoMount": tree{"enabled": false}, "hostRoot": c.UnifiedCgroup}
+	}
+	if c.NoSysResource {
+		asked, err := defaults.Table("securityContext.capabilities")
+		if err != nil {
+			return nil, err
+		}
+		kept := tree{}
+		for container, list := range asked {
+			kept[container] = slices.DeleteFunc(slices.Clone(list.([]any)), func(name any) bool { return name == "SYS_RESOURCE" })
+		}
+		values["securityContext"] = tree{"capabilities": kept}
+	}
+	return values, nil
+}

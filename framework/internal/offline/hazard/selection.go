@@ -1,0 +1,87 @@
+package hazard
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/offline/workload"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+)
+
+// Each selection returns the pods that it found even with an error, which then
+// says why there may be more. Host-networked pods are included.
+
+// subjects returns the pods that a policy applies to.
+func (in *inventory) subjects(ctx context.Context, policy *networkingv1.NetworkPolicy) ([]*workload.Workload, error) {
+	return in.matching(ctx, policy.Namespace, &policy.Spec.PodSelector)
+}
+
+// destinations returns the pods whose ports a rule speaks of.
+func (in *inventory) destinations(ctx context.Context, policy *networkingv1.NetworkPolicy, rule netpol.Rule) ([]*workload.Workload, error) {
+	if rule.Direction == networkingv1.PolicyTypeIngress {
+		return in.subjects(ctx, policy)
+	}
+	peers := rule.Peers
+	if len(peers) == 0 {
+		peers = []networkingv1.NetworkPolicyPeer{{NamespaceSelector: &metav1.LabelSelector{}}}
+	}
+	var all []*workload.Workload
+	var gap error
+	for _, peer := range peers {
+		pods, err := in.peers(ctx, policy, peer)
+		all, gap = append(all, pods...), cmp.Or(gap, err)
+	}
+	return all, gap
+}
+
+// peers returns the pods that the selectors of one peer match.
+func (in *inventory) peers(ctx context.Context, policy *networkingv1.NetworkPolicy, peer networkingv1.NetworkPolicyPeer) ([]*workload.Workload, error) {
+	switch {
+	case peer.NamespaceSelector != nil:
+		// Every namespace's policies tend to repeat the same few peers.
+		return in.selections.get(peer.String(), func() ([]*workload.Workload, error) { return in.acrossNamespaces(ctx, peer) })
+	case peer.PodSelector != nil:
+		return in.matching(ctx, policy.Namespace, peer.PodSelector)
+	default:
+		return nil, nil
+	}
+}
+
+func (in *inventory) acrossNamespaces(ctx context.Context, peer networkingv1.NetworkPolicyPeer) ([]*workload.Workload, error) {
+	var all []*workload.Workload
+	var gap error
+	candidates, listed := netpol.NamedNamespaces(peer.NamespaceSelector)
+	if !listed {
+		candidates = in.namespaces
+		if in.partial {
+			gap = fmt.Errorf("a selector may match namespaces outside the dump, whose %w", &dump.NotCollectedError{Kind: "Pod"})
+		}
+	}
+	needsLabels := netpol.NeedsNamespaceLabels(peer.NamespaceSelector)
+	for _, namespace := range candidates {
+		labels, known := in.namespaceLabels[namespace]
+		if in.partial && needsLabels && !known {
+			gap = cmp.Or[error](gap, &dump.NotCollectedError{Kind: "Namespace", Name: namespace})
+		} else if netpol.SelectsNamespace(peer.NamespaceSelector, namespace, labels) {
+			pods, err := in.matching(ctx, namespace, cmp.Or(peer.PodSelector, &metav1.LabelSelector{}))
+			all, gap = append(all, pods...), cmp.Or(gap, err)
+		}
+	}
+	return all, gap
+}
+
+func (in *inventory) matching(ctx context.Context, namespace string, selector *metav1.LabelSelector) ([]*workload.Workload, error) {
+	pods, err := in.podsIn(ctx, namespace)
+	var matched []*workload.Workload
+	for _, pod := range pods {
+		if netpol.Selects(selector, pod.Labels) {
+			matched = append(matched, pod)
+		}
+	}
+	return matched, err
+}

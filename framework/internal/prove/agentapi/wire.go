@@ -1,0 +1,98 @@
+// Package agentapi is what wireproof and an agent say to each other: JSON values on one stream.
+package agentapi
+
+import (
+	"net/netip"
+	"time"
+)
+
+// Socket is an address with its protocol.
+type Socket struct {
+	// Network is "tcp" or "udp".
+	Network string         `json:"n"`
+	Address netip.AddrPort `json:"a"`
+}
+
+// Request asks for one thing. One that asks for nothing is answered at once, and shows that the agent is there.
+type Request struct {
+	ID      uint64        `json:"id"`
+	Timeout time.Duration `json:"timeout,omitempty"`
+	// Cancel ends the request that has this ID. It gets no reply.
+	Cancel bool `json:"cancel,omitempty"`
+	// Listen opens canaries, which last as long as the stream.
+	Listen    []Socket   `json:"listen,omitempty"`
+	Dials     []Dial     `json:"dials,omitempty"`
+	Listening bool       `json:"listening,omitempty"`
+	Resolve   *Resolve   `json:"resolve,omitempty"`
+	Handshake *Handshake `json:"handshake,omitempty"`
+	Get       *Get       `json:"get,omitempty"`
+}
+
+// Dial is one probe. Its source port identifies the flow; zero lets the kernel choose.
+type Dial struct {
+	To         Socket `json:"to"`
+	SourcePort uint16 `json:"from,omitempty"`
+}
+
+// Resolve asks one DNS server for the addresses of a name.
+type Resolve struct {
+	Server Socket `json:"server"`
+	Name   string `json:"name"`
+}
+
+// Handshake offers one TLS version, and the given suites if any. It verifies nothing: the caller judges the chain.
+type Handshake struct {
+	Address    netip.AddrPort `json:"address"`
+	ServerName string         `json:"serverName,omitempty"`
+	Version    uint16         `json:"version,omitempty"`
+	Suites     []uint16       `json:"suites,omitempty"`
+}
+
+// Get is an HTTPS request that verifies its server.
+type Get struct {
+	URL        string `json:"url"`
+	ServerName string `json:"serverName"`
+	Roots      []byte `json:"roots"`
+	Token      string `json:"token,omitempty"`
+}
+
+// Reply answers a request. Dials get one reply each, as they end, before the one that is Done.
+type Reply struct {
+	ID      uint64   `json:"id"`
+	Done    bool     `json:"done,omitempty"`
+	Outcome *Outcome `json:"outcome,omitempty"`
+	// Error is why a resolve, handshake or get failed.
+	Error string `json:"error,omitempty"`
+	// Alert is set when that error is the server's own TLS alert.
+	Alert bool `json:"alert,omitempty"`
+	// Unbound says, for each socket to listen on, why there is no canary. It is empty where there is one.
+	Unbound   []string     `json:"unbound,omitempty"`
+	Listening []Socket     `json:"listening,omitempty"`
+	Addresses []netip.Addr `json:"addresses,omitempty"`
+	Chain     [][]byte     `json:"chain,omitempty"`
+	Status    int          `json:"status,omitempty"`
+	Body      string       `json:"body,omitempty"`
+	// PeakKiB is the most memory that the agent has held.
+	PeakKiB int `json:"peakKiB,omitempty"`
+}
+
+// Ending is how a dial ended.
+type Ending string
+
+// The endings of a dial.
+const (
+	Answered Ending = "answered"
+	Refused  Ending = "refused"
+	Silent   Ending = "silent"
+	// PortBusy means that nothing was sent, because the source port was in use.
+	PortBusy Ending = "port-busy"
+	Failed   Ending = "failed"
+)
+
+// Outcome is the end of one dial of a request.
+type Outcome struct {
+	Index  int           `json:"i"`
+	Ending Ending        `json:"e"`
+	Took   time.Duration `json:"t"`
+	Error  string        `json:"error,omitempty"`
+}

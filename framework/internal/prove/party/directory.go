@@ -1,0 +1,169 @@
+package party
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// Where the agents on the nodes run.
+const (
+	NodeAgentNamespace = "wireproof-nodes"
+	controlPlaneLabel  = "node-role.kubernetes.io/control-plane"
+)
+
+// Directory finds members in a cluster.
+type Directory struct {
+	Reader   client.Reader
+	Contract *contract.Contract
+	// Outside is the outside host's address, if there is one.
+	Outside netip.Addr
+	// Existing is set for a cluster that wireproof did not create, where a party may be absent.
+	Existing bool
+}
+
+// Members lists the members of each party.
+type Members map[string][]*Member
+
+// Find returns the members of the named parties as they are now.
+func (d Directory) Find(ctx context.Context, names []string) (Members, error) {
+	found := make([][]*Member, len(names))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, name := range names {
+		group.Go(func() (err error) {
+			if found[i], err = d.find(ctx, name); err != nil {
+				return fmt.Errorf("party %s: %w", name, err)
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	members := Members{}
+	for i, name := range names {
+		for _, member := range found[i] {
+			member.Party = name
+			member.Reserved = append(member.Reserved, d.Contract.Parties[name].Serves...)
+		}
+		members[name] = found[i]
+	}
+	return members, err
+}
+
+func (d Directory) find(ctx context.Context, name string) ([]*Member, error) {
+	party, known := d.Contract.Parties[name]
+	switch {
+	case !known:
+		return nil, fmt.Errorf("the %s contract has no such party", d.Contract.Name)
+	case party.Outside && !d.Outside.IsValid():
+		return Absent(name, "this cluster has no outside host"), nil
+	case party.Outside:
+		return []*Member{{End: result.End{Name: "outside-host"}, Kind: OutsideHost, Endpoint: netpol.Endpoint{Name: name, IP: d.Outside, External: true}}}, nil
+	case party.Nodes != "":
+		return d.nodes(ctx, name, party.Nodes)
+	case party.StandIn != nil:
+		return d.standIns(ctx, name, *party.StandIn)
+	}
+	pods, err := RunningPods(ctx, d.Reader, party)
+	if apierrors.IsNotFound(err) && d.Existing && !party.Restricted {
+		return Absent(name, fmt.Sprintf("this cluster has no %s", party.Deployment+party.DaemonSet)), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return d.ofPods(ctx, name, RealPod, pods)
+}
+
+// Absent returns the one member of a party that is not there, so that its cells are listed with the reason.
+func Absent(name, reason string) []*Member {
+	return []*Member{{End: result.End{Party: name, Name: name}, Absent: name + ": " + reason}}
+}
+
+func (d Directory) ofPods(ctx context.Context, name string, kind Kind, pods []corev1.Pod) ([]*Member, error) {
+	if slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.Spec.HostNetwork }) {
+		return Absent(name, "its pods use the host's network, so policy sees them as nodes"), nil
+	}
+	var namespace corev1.Namespace
+	if err := d.Reader.Get(ctx, client.ObjectKey{Name: pods[0].Namespace}, &namespace); err != nil {
+		return nil, err
+	}
+	var members []*Member
+	for _, pod := range pods {
+		member := &Member{
+			End:  result.End{Name: pod.Namespace + "/" + pod.Name, Node: pod.Spec.NodeName},
+			Kind: kind, Endpoint: netpol.PodEndpoint(&pod, namespace.Labels), Pod: &pod,
+		}
+		if kind == RealPod {
+			member.Reserved = declaredPorts(&pod)
+		}
+		members = append(members, member)
+	}
+	return members, nil
+}
+
+func (d Directory) standIns(ctx context.Context, name string, standIn contract.StandIn) ([]*Member, error) {
+	if isReal, err := yieldsToReal(ctx, d.Reader, standIn); err != nil {
+		return nil, err
+	} else if isReal {
+		return d.inPlaceOf(ctx, name, standIn)
+	}
+	var list corev1.PodList
+	if err := d.Reader.List(ctx, &list, client.InNamespace(standIn.Namespace), client.MatchingLabels(standInLabels(d.Contract.Name, name))); err != nil {
+		return nil, err
+	}
+	pods := running(list.Items)
+	if len(pods) < max(1, standIn.Replicas) {
+		return nil, fmt.Errorf("only %d of its stand-in pods run in %s", len(pods), standIn.Namespace)
+	}
+	return d.ofPods(ctx, name, StandInPod, pods)
+}
+
+// NodeAgents returns the running agent pod of each node.
+func NodeAgents(ctx context.Context, reader client.Reader) (map[string]*corev1.Pod, error) {
+	var pods corev1.PodList
+	err := reader.List(ctx, &pods, client.InNamespace(NodeAgentNamespace))
+	agents := map[string]*corev1.Pod{}
+	for _, pod := range running(pods.Items) {
+		agents[pod.Spec.NodeName] = &pod
+	}
+	return agents, err
+}
+
+func (d Directory) nodes(ctx context.Context, name string, role contract.Nodes) ([]*Member, error) {
+	var nodes corev1.NodeList
+	if err := d.Reader.List(ctx, &nodes); err != nil {
+		return nil, err
+	}
+	agents, err := NodeAgents(ctx, d.Reader)
+	if err != nil {
+		return nil, err
+	}
+	var members []*Member
+	for _, node := range nodes.Items {
+		if _, isControlPlane := node.Labels[controlPlaneLabel]; isControlPlane != (role == contract.ControlPlane) {
+			continue
+		}
+		agent := agents[node.Name]
+		if agent == nil {
+			return nil, fmt.Errorf("no agent runs on the node %s", node.Name)
+		}
+		address, err := netip.ParseAddr(agent.Status.PodIP)
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, &Member{End: result.End{Name: node.Name, Node: node.Name}, Kind: Node, Pod: agent,
+			Endpoint: netpol.Endpoint{Name: node.Name, IP: address, External: true}})
+	}
+	if len(members) == 0 {
+		return Absent(name, fmt.Sprintf("this cluster shows no node in the role %s", role)), nil
+	}
+	return members, nil
+}

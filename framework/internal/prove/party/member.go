@@ -1,0 +1,77 @@
+// Package party finds the pods, nodes and hosts behind a contract's parties, and runs its stand-ins.
+package party
+
+import (
+	"net/netip"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// Kind says what a member is.
+type Kind int
+
+// The kinds of member. A real pod runs its own program, with the agent beside it.
+const (
+	RealPod Kind = iota
+	StandInPod
+	Node
+	OutsideHost
+)
+
+// Member is one pod, node or host of a party.
+type Member struct {
+	result.End
+	Kind Kind
+	// Endpoint is the member as a policy sees it.
+	Endpoint netpol.Endpoint
+	// Reserved lists the ports that belong to the member's own program.
+	Reserved []contract.Port
+	// Pod is where the member's agent runs. The outside host has none, nor has anything in a dump.
+	Pod *corev1.Pod
+	// Absent says why this cluster has no such member.
+	Absent string
+}
+
+// IsPod reports whether policies see the member as a pod.
+func (m *Member) IsPod() bool { return m.Kind == RealPod || m.Kind == StandInPod }
+
+// At returns a port of the member's address.
+func (m *Member) At(port contract.Port) netip.AddrPort {
+	return netip.AddrPortFrom(m.Endpoint.IP, uint16(port.Number))
+}
+
+// Owns reports whether a port belongs to the member's own program.
+func (m *Member) Owns(port contract.Port) bool { return slices.Contains(m.Reserved, port) }
+
+// declaredPorts returns the ports that a pod declares or that the kubelet probes.
+func declaredPorts(pod *corev1.Pod) []contract.Port {
+	var ports []contract.Port
+	for _, container := range append(slices.Clone(pod.Spec.InitContainers), pod.Spec.Containers...) {
+		for _, port := range container.Ports {
+			switch port.Protocol {
+			case corev1.ProtocolUDP:
+				ports = append(ports, contract.UDP(port.ContainerPort))
+			case corev1.ProtocolTCP, "":
+				ports = append(ports, contract.TCP(port.ContainerPort))
+			}
+		}
+		for _, probe := range []*corev1.Probe{container.LivenessProbe, container.ReadinessProbe, container.StartupProbe} {
+			switch {
+			case probe == nil:
+			case probe.HTTPGet != nil:
+				ports = append(ports, contract.TCP(probe.HTTPGet.Port.IntVal))
+			case probe.TCPSocket != nil:
+				ports = append(ports, contract.TCP(probe.TCPSocket.Port.IntVal))
+			case probe.GRPC != nil:
+				ports = append(ports, contract.TCP(probe.GRPC.Port))
+			}
+		}
+	}
+	// A probe that names its port has the number 0 here, and the port is declared anyway.
+	return slices.DeleteFunc(ports, func(port contract.Port) bool { return port.Number == 0 })
+}

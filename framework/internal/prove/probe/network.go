@@ -1,0 +1,127 @@
+// Package probe sends real packets between the members of parties, and gathers the evidence for each verdict.
+package probe
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/prove/hubble"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
+	"github.com/wireproof/wireproof/framework/internal/prove/verdict"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+const (
+	// inFlight keeps a burst of drops inside the kernel's event buffer, and an agent's sockets and memory small.
+	inFlight = 500
+	// The first timeout covers TCP's first retransmission, at one second.
+	firstTimeout   = 1200 * time.Millisecond
+	confirmTimeout = 3 * time.Second
+	// identityDeadline is how long a new pod's identity may take to reach every node.
+	identityDeadline = 20 * time.Second
+)
+
+// Network holds one stream to each agent and to each node's Hubble, for as long as a suite runs.
+type Network struct {
+	Cluster    *kube.Cluster
+	Contract   *contract.Contract
+	AgentImage string
+	// OutsideCommand opens a stream to the outside host's agent.
+	OutsideCommand []string
+
+	agents     sync.Map
+	feeds      map[string]*hubble.Feed
+	identities map[string]uint32
+	round      atomic.Pointer[round]
+	lastPort   int
+}
+
+// probe is a cell on its way to a verdict.
+type probe struct {
+	plan.Cell
+	source *agent
+	dialed agentapi.Socket
+	seen   verdict.Observation
+}
+
+// Observe probes cells and judges them. Calls must not overlap.
+func (n *Network) Observe(ctx context.Context, cells []plan.Cell) []result.Cell {
+	var probes []*probe
+	for _, cell := range cells {
+		if cell.Expected != result.Unjudged {
+			probes = append(probes, &probe{Cell: cell, dialed: socketOf(cell.To[0], cell.Port)})
+		}
+	}
+	n.prepare(ctx, probes)
+	n.send(ctx, slices.DeleteFunc(slices.Clone(probes), func(p *probe) bool { return p.seen.Fault != "" }))
+	// Controls come last, so they also show that nothing died while the probes were out.
+	n.control(ctx, probes)
+
+	judged := make([]result.Cell, len(cells))
+	for i, cell := range cells {
+		if judged[i] = cell.Result(); cell.Expected != result.Unjudged {
+			judged[i], probes = verdict.Judge(judged[i], probes[0].seen), probes[1:]
+		}
+	}
+	return judged
+}
+
+// send dials until each probe has an answer, a drop that counts, or a confirmed silence.
+func (n *Network) send(ctx context.Context, probes []*probe) {
+	giveUp := time.Now().Add(identityDeadline)
+	for timeout := firstTimeout; len(probes) > 0 && ctx.Err() == nil; timeout = confirmTimeout {
+		for batch := range slices.Chunk(probes, inFlight) {
+			n.runRound(ctx, batch, timeout)
+		}
+		probes = slices.DeleteFunc(probes, func(p *probe) bool {
+			unconfirmed := p.seen.Ending == agentapi.Silent && p.seen.Silences < verdict.SilencesThatDeny
+			transient := p.seen.Ending == agentapi.PortBusy || p.metStranger()
+			return p.seen.Fault != "" || (!unconfirmed && (!transient || time.Now().After(giveUp)))
+		})
+		if slices.ContainsFunc(probes, (*probe).metStranger) {
+			n.readIdentities(ctx)
+		}
+	}
+}
+
+func (p *probe) metStranger() bool {
+	return p.seen.Drop != nil && p.seen.Drop.ByPolicy && p.seen.Drop.Stranger != ""
+}
+
+// Source ports lie below the NodePort and ephemeral ranges. Each is used once in a long while, so it names one flow.
+const (
+	firstSourcePort = 12000
+	sourcePorts     = 18000
+)
+
+func (n *Network) freshPort() uint16 {
+	if n.lastPort == 0 {
+		// Suites that run side by side should not start at the same port.
+		n.lastPort = rand.IntN(sourcePorts)
+	}
+	n.lastPort++
+	return uint16(firstSourcePort + n.lastPort%sourcePorts)
+}
+
+func socketOf(member *party.Member, port contract.Port) agentapi.Socket {
+	return agentapi.Socket{Network: strings.ToLower(string(port.Protocol)), Address: member.At(port)}
+}
+
+// Close ends every stream, and so every canary.
+func (n *Network) Close() {
+	for _, known := range n.agents.Range {
+		known.(*agent).close()
+	}
+	for _, feed := range n.feeds {
+		feed.Close()
+	}
+}

@@ -1,0 +1,122 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+)
+
+// targetPorts lists, for each member that takes part, the ports that it is dialled on.
+func targetPorts(probes []*probe) map[*party.Member]map[contract.Port]bool {
+	ports := map[*party.Member]map[contract.Port]bool{}
+	of := func(member *party.Member) map[contract.Port]bool {
+		if ports[member] == nil {
+			ports[member] = map[contract.Port]bool{}
+		}
+		return ports[member]
+	}
+	for _, probe := range probes {
+		of(probe.From)
+		for _, target := range probe.To {
+			of(target)[probe.Port] = true
+		}
+	}
+	return ports
+}
+
+// prepare connects to the agents and to Hubble, opens canaries, and finds each Service's address.
+func (n *Network) prepare(ctx context.Context, probes []*probe) {
+	ports := targetPorts(probes)
+	var group sync.WaitGroup
+	group.Go(func() { n.followHubble(ctx, slices.Collect(maps.Keys(ports))) })
+	group.Go(func() { n.resolveServices(ctx, probes) })
+	var sources sync.Map
+	for member, wanted := range ports {
+		group.Go(func() {
+			agent := n.agentOf(ctx, member)
+			agent.openCanaries(ctx, member, wanted)
+			sources.Store(member, agent)
+		})
+	}
+	group.Wait()
+	for _, probe := range probes {
+		source, _ := sources.Load(probe.From)
+		probe.source = source.(*agent)
+	}
+}
+
+// openCanaries reports no error: the control finds any canary that is missing.
+func (a *agent) openCanaries(ctx context.Context, member *party.Member, ports map[contract.Port]bool) {
+	a.listening.Lock()
+	defer a.listening.Unlock()
+	var sockets []agentapi.Socket
+	for port := range ports {
+		if _, asked := a.canaries[socketOf(member, port)]; !asked && !member.Owns(port) {
+			sockets = append(sockets, socketOf(member, port))
+		}
+	}
+	if len(sockets) > 0 {
+		reply, _ := a.ask(ctx, agentapi.Request{Listen: sockets}, nil)
+		for i, cause := range reply.Unbound {
+			a.canaries[sockets[i]] = cause
+		}
+	}
+}
+
+func (n *Network) resolveServices(ctx context.Context, probes []*probe) {
+	type resolved struct {
+		address netip.AddrPort
+		err     error
+	}
+	known := map[contract.Service]resolved{}
+	for _, probe := range probes {
+		if probe.Service == nil {
+			continue
+		}
+		service, found := known[*probe.Service]
+		if !found {
+			service.address, service.err = n.ServiceAddress(ctx, *probe.Service)
+			known[*probe.Service] = service
+		}
+		if probe.dialed.Address = service.address; service.err != nil {
+			probe.seen.Fault = service.err.Error()
+		}
+	}
+}
+
+// ServiceAddress returns the address of a Service that has a ready endpoint.
+func (n *Network) ServiceAddress(ctx context.Context, of contract.Service) (netip.AddrPort, error) {
+	var service corev1.Service
+	if err := n.Cluster.Get(ctx, of.Name.Key(), &service); err != nil {
+		return netip.AddrPort{}, err
+	}
+	var list discoveryv1.EndpointSliceList
+	if err := n.Cluster.List(ctx, &list, client.InNamespace(service.Namespace), client.MatchingLabels{discoveryv1.LabelServiceName: service.Name}); err != nil {
+		return netip.AddrPort{}, err
+	}
+	for _, slice := range list.Items {
+		if slices.ContainsFunc(slice.Endpoints, func(endpoint discoveryv1.Endpoint) bool { return ptr.Deref(endpoint.Conditions.Ready, true) }) {
+			address, err := netip.ParseAddr(service.Spec.ClusterIP)
+			return netip.AddrPortFrom(address, uint16(of.Port)), err
+		}
+	}
+	return netip.AddrPort{}, fmt.Errorf("the Service %s has no ready endpoint", of.Name)
+}
+
+// IsCanary reports whether this network opened a socket in a member.
+func (n *Network) IsCanary(ctx context.Context, member *party.Member, socket agentapi.Socket) bool {
+	cause, asked := n.agentOf(ctx, member).canaries[socket]
+	return asked && cause == ""
+}

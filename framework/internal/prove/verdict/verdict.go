@@ -1,0 +1,106 @@
+// Package verdict decides what a probe showed. Silence alone is never a denial.
+package verdict
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// Observation is all that was seen of one cell.
+type Observation struct {
+	// Fault is a failure of the rig, such as a dead agent or a Service with no endpoints.
+	Fault string
+	// Ending is how the last dial ended. It is empty when a drop ended the wait.
+	Ending agentapi.Ending
+	Error  string
+	Took   time.Duration
+	// Silences counts the dials that timed out.
+	Silences int
+	Drop     *Drop
+	// Watched is set when Hubble ran on the nodes concerned, and lost no event, during the last dial.
+	Watched bool
+	Control Control
+}
+
+// Drop is a drop of this very flow.
+type Drop struct {
+	result.Drop
+	ByPolicy bool
+	// Stranger says which end Cilium took for someone else.
+	Stranger string
+}
+
+// Control is the dial to the target's address from inside the target.
+type Control struct {
+	Listening bool
+	// Cause says why the target was not shown to be listening.
+	Cause string
+	// Duty is set when the target's own program refused the control.
+	Duty Duty
+}
+
+// Duty says what a real pod's silence on a port means.
+type Duty int
+
+// The duties of a real pod on a port where no canary may listen.
+const (
+	// NoDuty: the port is a canary's, or the pod is not the subject.
+	NoDuty Duty = iota
+	// MustServe: the contract says that the subject answers there.
+	MustServe
+	// MerelyDeclared: the pod declares the port, and nothing says that it is used.
+	MerelyDeclared
+)
+
+// SilencesThatDeny is how many timeouts stand in for a drop where Hubble cannot show one.
+const SilencesThatDeny = 2
+
+// Judge gives a cell its verdict.
+func Judge(cell result.Cell, seen Observation) result.Cell {
+	cell.Millis = float64(seen.Took.Microseconds()) / 1000
+	if seen.Drop != nil {
+		cell.Drop = &seen.Drop.Drop
+	}
+	switch doubt := doubt(seen); {
+	case seen.Fault == "" && seen.Ending == agentapi.Answered:
+		cell.Verdict, cell.Proof = result.Allowed, result.Answer
+	case seen.Control.Duty != NoDuty && cell.Expected == result.Open:
+		cell.Verdict, cell.Reason = result.NotListening, "the target does not listen on this port"
+	case seen.Control.Duty == MerelyDeclared:
+		cell.Expected, cell.Reason = result.Unjudged, "the pod declares this port and does not listen on it, so there is no control"
+	case doubt != "":
+		cell.Verdict, cell.Reason = result.Inconclusive, doubt
+	case seen.Drop != nil:
+		cell.Verdict, cell.Proof = result.Denied, result.PolicyDrop
+	default:
+		cell.Verdict, cell.Proof = result.Denied, result.ConfirmedTimeout
+	}
+	return cell
+}
+
+// doubt says why the lack of an answer is not a denial, or nothing if it is one.
+func doubt(seen Observation) string {
+	switch {
+	case seen.Fault != "":
+		return seen.Fault
+	case !seen.Control.Listening:
+		return "the target was not shown to be listening: " + seen.Control.Cause
+	case seen.Ending == agentapi.Refused:
+		return "the probe was refused, although the target listens: a reset is not a policy drop"
+	case seen.Drop != nil && !seen.Drop.ByPolicy:
+		return fmt.Sprintf("dropped on %s for %s, not by policy", seen.Drop.Node, seen.Drop.Reason)
+	case seen.Drop != nil:
+		return seen.Drop.Stranger
+	case seen.Ending != agentapi.Silent:
+		return fmt.Sprintf("the probe could not be sent: %s %s", seen.Ending, seen.Error)
+	case seen.Watched:
+		return "no answer came, and Hubble saw no drop"
+	case seen.Silences < SilencesThatDeny:
+		return "the timeout was not confirmed"
+	default:
+		return ""
+	}
+}

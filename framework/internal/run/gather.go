@@ -1,0 +1,70 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/report/gather"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+)
+
+// The folder has our name in it, since the report folder may hold another tool's must-gather.
+const gatherFolder = "wireproof-must-gather"
+
+// gather saves what a red run needs for debugging. It first removes what an earlier run saved.
+func (r Run) gather(ctx context.Context, run result.Run) error {
+	dir := filepath.Join(r.ReportDir, gatherFolder)
+	if err := os.RemoveAll(dir); err != nil || run.Status() == result.StatusPassed || run.Interrupted || len(run.BadInput) > 0 {
+		return err
+	}
+	r.Rig.Log.Sayf("saving objects and logs in %s", dir)
+	ctx, cancel := context.WithTimeout(ctx, wait.Diagnosis)
+	defer cancel()
+	folder := gather.Folder(dir)
+	err := folder.Write("drops.txt", drops(run))
+	for _, step := range run.FailedSteps() {
+		err = errors.Join(err, folder.Write("set-up.log", step.Name+"\n"+step.Failure+"\n"))
+	}
+	var namespaces []string
+	if kind := r.Rig.Kind; kind != nil && kind.State != nil {
+		namespaces = []string{"kube-system", "cert-manager"}
+		if len(run.FailedSteps()) > 0 {
+			for node, log := range kind.NodeLogs(ctx) {
+				err = errors.Join(err, folder.Write(filepath.Join("nodes", node+".log"), log))
+			}
+		}
+	}
+	if r.Rig.Kube == nil {
+		return err
+	}
+	var kinds []schema.GroupVersionKind
+	for _, suite := range r.Selection.Suites {
+		namespaces = append(subject.Namespaces(suite.Contract), namespaces...)
+		for _, condition := range append(suite.Contract.Install.Ready, suite.Contract.Conditions...) {
+			kinds = append(kinds, schema.FromAPIVersionAndKind(condition.APIVersion, condition.Kind))
+		}
+	}
+	return errors.Join(err, folder.Cluster(ctx, r.Rig.Kube, namespaces, kinds))
+}
+
+// drops lists the drops seen by specs that did not pass.
+func drops(run result.Run) string {
+	var text strings.Builder
+	for _, spec := range run.Specs {
+		for _, cell := range spec.Evidence.Cells {
+			if cell.Drop != nil && spec.Outcome != result.Passed {
+				fmt.Fprintf(&text, "%s\t%s -> %s %s\texpected %s\t%s %s on %s\n",
+					spec.ID, cell.From.Name, cell.To.Name, cell.Port, cell.Expected, cell.Drop.Direction, cell.Drop.Reason, cell.Drop.Node)
+			}
+		}
+	}
+	return text.String()
+}

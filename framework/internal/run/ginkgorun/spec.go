@@ -1,0 +1,110 @@
+package ginkgorun
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
+
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+)
+
+// Spec is the spec that is running. Ginkgo runs one at a time in a process.
+type Spec struct {
+	*Job
+	Evidence result.Evidence
+	// Findings are the hazards that an advisory has found.
+	Findings []string
+
+	began bool
+	doubt string
+}
+
+// NotPutBack is in the message of a spec whose clean-up failed.
+const NotPutBack = "could not put things back"
+
+var current *Spec
+
+// Current returns the running spec. While specs are being declared, it has only its job.
+func Current() *Spec { return current }
+
+// CannotJudge ends the spec as inconclusive.
+func (s *Spec) CannotJudge(cause string) {
+	if !ginkgo.CurrentSpecReport().Failed() {
+		s.doubt = cause
+	}
+	ginkgo.Fail("could not judge: "+cause, 2)
+}
+
+// doubtIfClusterIsDown keeps a dead cluster from being blamed on the subject.
+func (s *Spec) doubtIfClusterIsDown(ctx context.Context) {
+	if s.cluster == nil || !ginkgo.CurrentSpecReport().Failed() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait.APIServer)
+	defer cancel()
+	if _, err := s.cluster.Clientset.CoreV1().RESTClient().Get().AbsPath("/livez").DoRaw(ctx); err != nil {
+		s.doubt = "the API server does not answer: " + err.Error()
+	}
+}
+
+func describe(report types.SpecReport) result.Spec {
+	id, _, _ := strings.Cut(report.LeafNodeText, " ")
+	spec := result.Spec{Suite: report.ContainerHierarchyTexts[0], ID: id, Name: report.LeafNodeText, Labels: report.Labels()}
+	for _, level := range []result.Level{result.Required, result.Expected, result.Advisory} {
+		if slices.Contains(spec.Labels, string(level)) {
+			spec.Level = level
+		}
+	}
+	return spec
+}
+
+func (s *Spec) result(report types.SpecReport) result.Spec {
+	spec := describe(report)
+	spec.Seconds, spec.Evidence = report.RunTime.Seconds(), s.Evidence
+	spec.Outcome, spec.Message = s.outcome(report)
+	for _, later := range report.AdditionalFailures {
+		spec.Message += "\nthen it " + NotPutBack + ": " + later.Failure.Message
+	}
+	if spec.Outcome != result.Passed {
+		spec.Timeline = timeline(report)
+	}
+	return spec
+}
+
+func (s *Spec) outcome(report types.SpecReport) (result.Outcome, string) {
+	message := strings.TrimSpace(report.Failure.Message)
+	switch {
+	case report.State == types.SpecStateSkipped:
+		return result.Skipped, message
+	case s.doubt != "":
+		return result.NotJudged, s.doubt
+	case len(s.Findings) > 0 && report.State.Is(types.SpecStatePassed|types.SpecStateFailed):
+		return result.Missed, strings.Join(s.Findings, "\n")
+	case report.State == types.SpecStatePassed:
+		return result.Passed, ""
+	case report.State != types.SpecStateFailed:
+		return result.NotJudged, strings.TrimSpace(fmt.Sprintf("the spec was %s: %s %s", report.State, message, report.Failure.ForwardedPanic))
+	case s.Name() == result.EnvironmentSuite:
+		return result.NotJudged, "the cluster is not fit to judge on: " + message
+	case report.Failure.FailureNodeType == types.NodeTypeCleanupAfterEach:
+		return result.NotJudged, "the spec held, but " + NotPutBack + ": " + message
+	case describe(report).Level == result.Advisory:
+		// An advisory reports through its findings. Any other failure kept it from looking.
+		return result.NotJudged, message
+	default:
+		return result.Missed, message
+	}
+}
+
+func timeline(report types.SpecReport) string {
+	var text strings.Builder
+	for _, event := range report.SpecEvents.WithType(types.SpecEventByStart) {
+		fmt.Fprintf(&text, "%6.1f s  %s\n", event.TimelineLocation.Time.Sub(report.StartTime).Seconds(), event.Message)
+	}
+	return text.String() + report.CapturedGinkgoWriterOutput
+}

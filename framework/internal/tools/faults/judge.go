@@ -1,0 +1,55 @@
+package faults
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// sentTraffic reports whether a spec failed on the wire. An admission spec has the API server send its traffic, and so has no cells.
+func sentTraffic(spec result.Spec) bool {
+	return slices.Contains(spec.Labels, "traffic") &&
+		(slices.Contains(spec.Labels, "admission") || slices.ContainsFunc(spec.Evidence.Cells, result.Cell.Surprising))
+}
+
+// catcher returns the spec that catches a fault.
+func catcher(f fault, specs []result.Spec) (result.Spec, error) {
+	for _, spec := range specs {
+		if spec.ID == f.CaughtBy && spec.Outcome == result.Missed && f.Says.MatchString(spec.Message) &&
+			(!strings.Contains(spec.ID, "-NET-") || sentTraffic(spec)) {
+			return spec, nil
+		}
+	}
+	return result.Spec{}, fmt.Errorf("no spec of %s was missed and said `%s`:\n%s", f.CaughtBy, f.Says, describe(specs))
+}
+
+// doubter returns the spec that names a fault of the rig, provided that the run ends as "could not judge".
+func doubter(says *regexp.Regexp, specs []result.Spec) (result.Spec, error) {
+	status := result.Run{Specs: specs}.Status()
+	at := slices.IndexFunc(specs, func(spec result.Spec) bool { return spec.Outcome == result.NotJudged && says.MatchString(spec.Message) })
+	if at < 0 || status != result.StatusNotJudged {
+		return result.Spec{}, fmt.Errorf("expected status %d and the cause `%s`, got status %d:\n%s", result.StatusNotJudged, says, status, describe(specs))
+	}
+	return specs[at], nil
+}
+
+func allPassed(specs []result.Spec) error {
+	if len(specs) == 0 || slices.ContainsFunc(specs, func(spec result.Spec) bool { return spec.Outcome != result.Passed }) {
+		return fmt.Errorf("not every spec passed:\n%s", describe(specs))
+	}
+	return nil
+}
+
+func describe(specs []result.Spec) string {
+	if len(specs) == 0 {
+		return "no spec ran"
+	}
+	var lines []string
+	for _, spec := range specs {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s: %s\n%s", spec.Outcome, spec.Name, spec.Message)))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,117 @@
+package faults
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// Outcome is how a trial ended.
+type Outcome string
+
+// The outcomes of a trial. Broken means that the trial itself went wrong, and shows nothing of the specs.
+const (
+	Caught     Outcome = "caught"
+	Survived   Outcome = "survived"
+	Equivalent Outcome = "equivalent"
+	Tolerated  Outcome = "tolerated"
+	Broken     Outcome = "broken"
+)
+
+// Trial is the result of one fault or mutant.
+type Trial struct {
+	Number  int     `json:"number,omitempty"`
+	Title   string  `json:"title"`
+	Outcome Outcome `json:"outcome"`
+	// CaughtBy and Spec name the requirement and its spec.
+	CaughtBy string `json:"caughtBy,omitempty"`
+	Spec     string `json:"spec,omitempty"`
+	// Message is what that spec said, or else the reason for the outcome.
+	Message string  `json:"message,omitempty"`
+	Seconds float64 `json:"seconds"`
+}
+
+// conclude records the spec that caught the fault, or why none did.
+func (t *Trial) conclude(by result.Spec, whyNot error) {
+	if t.Outcome, t.CaughtBy, t.Spec, t.Message = Caught, by.ID, by.Name, by.Message; whyNot != nil {
+		t.Outcome, t.Message = Survived, whyNot.Error()
+	}
+}
+
+// spoil records what went wrong with the trial itself, if anything did.
+func (t *Trial) spoil(when string, err error) {
+	if err == nil {
+		return
+	}
+	if t.Outcome == Caught {
+		t.Message = ""
+	}
+	t.Outcome, t.Message = Broken, strings.TrimSpace(fmt.Sprintf("%s\n%s: %v", t.Message, when, err))
+}
+
+func (t Trial) failed() bool { return t.Outcome == Survived || t.Outcome == Broken }
+
+func (t Trial) String() string {
+	title, outcome := t.Title, string(t.Outcome)
+	if t.Number != 0 {
+		title = fmt.Sprintf("%d. %s", t.Number, title)
+	}
+	if t.failed() {
+		outcome = strings.ToUpper(outcome)
+		title += strings.ReplaceAll("\n"+t.Message, "\n", "\n      ")
+	}
+	return fmt.Sprintf("%-10s %-8s %4.0f s  %s", outcome, t.CaughtBy, t.Seconds, title)
+}
+
+// Report is the result of a run, as faults.json stores it.
+type Report struct {
+	Version int `json:"version"`
+	// Caught and Total count faults. Total includes those that a run which was cut short did not reach.
+	Caught     int     `json:"caught"`
+	Total      int     `json:"total"`
+	Seconds    float64 `json:"seconds"`
+	Faults     []Trial `json:"faults"`
+	Mutants    []Trial `json:"mutants,omitempty"`
+	HubbleLoss *Trial  `json:"hubbleLoss,omitempty"`
+}
+
+func count(trials []Trial, outcome Outcome) int {
+	return len(slices.DeleteFunc(slices.Clone(trials), func(trial Trial) bool { return trial.Outcome != outcome }))
+}
+
+func (r *Report) trials() []Trial {
+	trials := slices.Concat(r.Faults, r.Mutants)
+	if r.HubbleLoss != nil {
+		return append(trials, *r.HubbleLoss)
+	}
+	return trials
+}
+
+// Status is the exit status for the trials that ran.
+func (r *Report) Status() int {
+	switch trials := r.trials(); {
+	case count(trials, Survived) > 0:
+		return result.StatusMissed
+	case count(trials, Broken) > 0:
+		return result.StatusNotJudged
+	default:
+		return result.StatusPassed
+	}
+}
+
+// String lists every fault, and those mutants that were not simply caught.
+func (r *Report) String() string {
+	var text strings.Builder
+	for _, trial := range r.trials() {
+		if trial.Number != 0 || trial.Outcome != Caught {
+			fmt.Fprintln(&text, trial)
+		}
+	}
+	fmt.Fprintf(&text, "%d of %d faults caught", r.Caught, r.Total)
+	if len(r.Mutants) > 0 {
+		fmt.Fprintf(&text, "; of %d mutants, %d caught and %d equivalent", len(r.Mutants), count(r.Mutants, Caught), count(r.Mutants, Equivalent))
+	}
+	return fmt.Sprintf("%s; %.0f s", text.String(), r.Seconds)
+}

@@ -1,0 +1,137 @@
+package faults
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
+)
+
+// deniedParty is a stand-in that Kueue's policies deny on 8443, both ways. Its silence would pass for a denial.
+const deniedParty = "monitoring-label-false"
+
+// mishap is something that goes wrong with the rig, by way of one stand-in or its node. Any step but undo may be nil.
+type mishap struct {
+	suite, standIn string
+	filter         ginkgorun.Filter
+	// during runs beside the specs.
+	before, during, undo step
+}
+
+type step func(context.Context, *campaign, *corev1.Pod) error
+
+// rigFault is a mishap that must end as "could not judge", with its cause.
+type rigFault struct {
+	mishap
+	number int
+	title  string
+	says   *regexp.Regexp
+}
+
+func rigFaults() []rigFault {
+	return []rigFault{{
+		number: 39, title: "The network plugin enforces no policy", says: regexp.MustCompile("does not enforce a known"),
+		mishap: mishap{suite: result.EnvironmentSuite, standIn: "sealed", before: enforcement("never"), undo: enforcement("default")},
+	}, {
+		number: 40, title: "An agent is killed while its denied probes are out", says: regexp.MustCompile(`the agent in \S+` + deniedParty + `\S* is gone`),
+		// Without Hubble, a denied probe stays out long enough to be seen.
+		mishap: mishap{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3"),
+			before: nodeAction("hide-hubble"), during: nodeAction("kill-dialling-agent"), undo: nodeAction("restore-hubble")},
+	}, {
+		number: 41, title: "A target cannot open its canary", says: regexp.MustCompile("not shown to be listening: .*permission denied"),
+		mishap: mishap{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-4"),
+			before: nodeAction("reserve-ports-below", "10000"), undo: nodeAction("reserve-ports-below", "0")},
+	}, {
+		number: 42, title: "Only one node is left for pods", says: regexp.MustCompile("only one node"),
+		mishap: mishap{suite: result.EnvironmentSuite, standIn: "sealed", before: controlPlaneLabel(`""`), undo: controlPlaneLabel("null")},
+	}}
+}
+
+func enforcement(mode string) step {
+	return func(ctx context.Context, r *campaign, _ *corev1.Pod) error { return r.cilium.enforce(ctx, mode) }
+}
+
+func nodeAction(action string, values ...string) step {
+	return func(ctx context.Context, r *campaign, pod *corev1.Pod) error {
+		return r.onNodeOf(ctx, pod, action, values...)
+	}
+}
+
+// controlPlaneLabel sets or removes the label that makes a node no worker, and has the stand-ins placed again.
+func controlPlaneLabel(value string) step {
+	return func(ctx context.Context, r *campaign, pod *corev1.Pod) error {
+		node := &corev1.Node{}
+		node.Name = pod.Spec.NodeName
+		patch := fmt.Appendf(nil, `{"metadata": {"labels": {"node-role.kubernetes.io/control-plane": %s}}}`, value)
+		if err := r.rig.Kube.Patch(ctx, node, client.RawPatch(types.MergePatchType, patch)); err != nil {
+			return err
+		}
+		standIns := party.StandIns{Cluster: r.rig.Kube, AgentImage: r.rig.Access.AgentImage}
+		return standIns.Ensure(ctx, r.suites[result.EnvironmentSuite].Contract)
+	}
+}
+
+// suffer runs specs under a mishap and has conclude judge them. It then undoes it, and runs them again.
+func (r *campaign) suffer(ctx context.Context, m mishap, trial *Trial, conclude func([]result.Spec)) error {
+	pod, err := r.standIn(ctx, m.suite, m.standIn)
+	if trial.spoil("finding its pod", err); err != nil {
+		return ctx.Err()
+	}
+	take := func(step step) error {
+		if step == nil {
+			return nil
+		}
+		return step(ctx, r, pod)
+	}
+	err = take(m.before)
+	if trial.spoil("causing it", err); err == nil {
+		struck := make(chan error, 1)
+		go func() { struck <- take(m.during) }()
+		specs, err := r.specs(ctx, m.suite, m.filter)
+		conclude(specs)
+		trial.spoil("running the specs", err)
+		trial.spoil("causing it", <-struck)
+	}
+	if err := take(m.undo); err != nil {
+		trial.spoil("undoing it", err)
+		return fmt.Errorf("undo %q: %w", trial.Title, err)
+	}
+	trial.spoil("once it was undone", r.pass(ctx, m.suite, m.filter))
+	return nil
+}
+
+func (r *campaign) tryRigFault(ctx context.Context, f rigFault) error {
+	trial := Trial{Number: f.number, Title: f.title}
+	defer r.record(ctx, &trial, time.Now(), func() { r.report.Faults = append(r.report.Faults, trial) })
+	return r.suffer(ctx, f.mishap, &trial, func(specs []result.Spec) { trial.conclude(doubter(f.says, specs)) })
+}
+
+func (r *campaign) tryHubbleLoss(ctx context.Context) error {
+	trial := Trial{Title: "A node's Hubble is lost in mid-run"}
+	defer r.record(ctx, &trial, time.Now(), func() { r.report.HubbleLoss = &trial })
+	loss := mishap{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3", "K-NET-4", "K-NET-6"), during: nodeAction("cut-busy-hubble"), undo: nodeAction("restore-hubble")}
+	return r.suffer(ctx, loss, &trial, trial.concludeHubbleLoss)
+}
+
+func (t *Trial) concludeHubbleLoss(specs []result.Spec) {
+	if err := allPassed(specs); err != nil {
+		t.Outcome, t.Message = Survived, err.Error()
+		return
+	}
+	t.Outcome = Tolerated
+	if !slices.ContainsFunc(specs, func(spec result.Spec) bool {
+		return slices.ContainsFunc(spec.Evidence.Cells, func(cell result.Cell) bool { return cell.Proof == result.ConfirmedTimeout })
+	}) {
+		t.spoil("it came too late", errors.New("no denial rests on a confirmed timeout"))
+	}
+}
