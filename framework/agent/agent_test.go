@@ -37,7 +37,7 @@ func freeAddress(g Gomega) netip.AddrPort {
 	return netip.MustParseAddrPort(listener.Addr().String())
 }
 
-func endings(t *testing.T, client *agentapi.Client, dials ...wire.Dial) []agentapi.Ending {
+func endings(t *testing.T, client *agentapi.Client, dials ...agentapi.Dial) []agentapi.Ending {
 	got := make([]agentapi.Ending, len(dials))
 	_, err := client.Ask(t.Context(), agentapi.Request{Dials: dials, Timeout: time.Second}, func(outcome agentapi.Outcome) { got[outcome.Index] = outcome.Ending })
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/onsi/ginkgo/v2"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -42,7 +41,7 @@ func Stored(ctx context.Context, expected contract.Certificate) (Seen, error) {
 	}
 	encoded := secret.Data[corev1.TLSCertKey]
 	if !suite.Live() && len(encoded) > 0 && !bytes.Contains(encoded, []byte("-----BEGIN")) {
-		ginkgo.Skip(fmt.Sprintf("not judged: the Secret %s is redacted", expected.Secret))
+		suite.NotCollected(fmt.Sprintf("the Secret %s is redacted", expected.Secret))
 	}
 	return Parse(fmt.Sprintf("%s of the Secret %s", corev1.TLSCertKey, expected.Secret), encoded)
 }

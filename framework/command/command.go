@@ -72,7 +72,7 @@ func (p *program) end(status int, err error) error {
 // unless ends as "could not judge" if there is an error.
 func (p *program) unless(err error) error {
 	if err != nil {
-		p.status = result.StatusNotJudged
+		p.status = result.StatusInconclusive
 	}
 	return err
 }

@@ -72,7 +72,7 @@ func Conditions(wanted ...contract.Condition) Check {
 				return err
 			}
 			if !Live() && object.Object["status"] == nil && object.GetUID() == "" {
-				ginkgo.Skip("not judged: " + kube.Describe(object) + " is a manifest, which has no status")
+				NotCollected(kube.Describe(object) + " is a manifest, which has no status")
 			}
 			for _, got := range kube.Conditions(object) {
 				if got.Type == condition.Type {

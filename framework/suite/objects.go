@@ -27,9 +27,7 @@ func Cluster() client.WithWatch { return live() }
 func Clientset() kubernetes.Interface { return live().Clientset }
 
 func live() *kube.Cluster {
-	if !Live() {
-		ginkgo.Skip("not judged: this needs a live cluster")
-	}
+	ginkgorun.Current().Require(context.Background(), ginkgorun.NeedsCluster)
 	return ginkgorun.Current().Cluster()
 }
 

@@ -26,7 +26,7 @@ func Policies(ctx context.Context) error {
 		case apierrors.IsNotFound(err):
 			misses = errors.Join(misses, fmt.Errorf("the NetworkPolicy %s does not exist", name))
 		case err != nil:
-			unread = Doubt(err)
+			unread = Inconclusive(err)
 		default:
 			misses = errors.Join(misses, SamePolicy(expected[name], &policy))
 		}

@@ -26,13 +26,6 @@ func Live() bool { return ginkgorun.Current().Dump == nil }
 // OwnCluster reports whether wireproof created the cluster.
 func OwnCluster() bool { return Live() && !ginkgorun.Current().Existing }
 
-// NeedsOwnCluster skips a spec that changes the whole cluster, unless wireproof created it.
-func NeedsOwnCluster() {
-	if Cluster(); !OwnCluster() {
-		ginkgo.Skip("this changes the whole cluster, so it runs only on one that wireproof created")
-	}
-}
-
 // IsReference reports whether the subject is the bundled reference operator.
 func IsReference() bool { return ginkgorun.Current().Reference }
 
@@ -40,9 +33,9 @@ func IsReference() bool { return ginkgorun.Current().Reference }
 func Must(err error) {
 	ginkgo.GinkgoHelper()
 	if dump.IsNotCollected(err) {
-		ginkgo.Skip("not judged: " + err.Error())
+		ginkgorun.Current().Skip(result.NotCollected, err.Error())
 	} else if err != nil {
-		ginkgorun.Current().CannotJudge(err.Error())
+		ginkgorun.Current().Inconclusive(err.Error())
 	}
 }
 
@@ -58,21 +51,14 @@ func Took(what string, since time.Time) {
 	evidence.Timings = append(evidence.Timings, result.Timing{What: what, Seconds: time.Since(since).Seconds()})
 }
 
-// Advise reports an advisory's findings, if there are any, and how to mend them. They fail only a strict run.
-func Advise(mend string, findings ...string) {
+// Advise reports an advisory's findings, if there are any, and how to fix them. They fail only a strict run.
+func Advise(fix string, findings ...string) {
 	ginkgo.GinkgoHelper()
-	if len(findings) == 0 {
-		return
+	found := make([]result.Finding, len(findings))
+	for i, message := range findings {
+		found[i] = result.Finding{Message: message, Fix: fix}
 	}
-	spec := ginkgorun.Current()
-	spec.Findings = findings
-	if mend != "" {
-		spec.Findings = append(spec.Findings, "To mend it: "+mend)
-	}
-	if spec.Strict {
-		ginkgo.Fail(strings.Join(spec.Findings, "\n"))
-	}
-	ginkgo.AddReportEntry("finding", strings.Join(spec.Findings, "\n"))
+	ginkgorun.Current().Advise(found...)
 }
 
 // Hold fails the spec with each of the errors that is not nil. It is how a spec uses a pure check.
@@ -80,7 +66,7 @@ func Hold(misses ...error) {
 	ginkgo.GinkgoHelper()
 	var lines []string
 	for _, miss := range misses {
-		if dump.IsNotCollected(miss) || isDoubt(miss) {
+		if dump.IsNotCollected(miss) || isInconclusive(miss) {
 			Must(miss)
 		} else if miss != nil {
 			lines = append(lines, miss.Error())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
+	"github.com/wireproof/wireproof/framework/suite"
 )
 
 const cellsInMessage = 6
@@ -35,13 +36,13 @@ func (c Cells) Surprises() []string {
 		return describe(surprises)
 	}
 	if doubts := c.doubts(); len(doubts) > 0 {
-		ginkgorun.Current().CannotJudge(strings.Join(describe(doubts), "\n"))
+		ginkgorun.Current().Inconclusive(strings.Join(describe(doubts), "\n"))
 	}
 	if len(c.cells) == 0 {
-		ginkgo.Skip("not judged: the contract has no such traffic")
+		suite.NotApplicable("the contract has no such traffic")
 	}
 	if len(c.where(func(cell result.Cell) bool { return cell.Verdict != "" })) == 0 {
-		ginkgo.Skip("not judged: " + c.cells[0].Reason)
+		suite.NotApplicable(c.cells[0].Reason)
 	}
 	return nil
 }
@@ -50,7 +51,7 @@ func (c Cells) Surprises() []string {
 func (c Cells) SkipUnlessAnyOpen() {
 	ginkgo.GinkgoHelper()
 	if len(c.where(func(cell result.Cell) bool { return cell.Expected == result.Open })) == 0 {
-		ginkgo.Skip("not judged: " + c.cells[0].Reason)
+		suite.NotApplicable(c.cells[0].Reason)
 	}
 }
 

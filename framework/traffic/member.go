@@ -40,7 +40,7 @@ func Members(ctx context.Context, parties ...string) []Member {
 		}
 	}
 	if len(members) == 0 {
-		ginkgo.Skip("not judged: " + strings.Join(absent, "; "))
+		suite.NotApplicable(strings.Join(absent, "; "))
 	}
 	return members
 }

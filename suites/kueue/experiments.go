@@ -70,7 +70,7 @@ func experimentSpecs() {
 	It("K-ADV-4 restores its own way to the API server", Label("lifecycle", "advisory", "disruptive"), func(ctx SpecContext) {
 		cluster, policy := suite.Cluster(), thePolicy(apiPolicyName)
 		if !suite.Find(ctx, policy) {
-			Skip("not judged: there is no NetworkPolicy " + apiPolicyName)
+			suite.NotApplicable("there is no NetworkPolicy " + apiPolicyName)
 		}
 		toAPIServer := traffic.From(operator).To("control-plane").On(apiServerPort)
 		willDisrupt(ctx, inTurn(recreate(policy), func(ctx context.Context) error {

@@ -40,7 +40,7 @@ func lifecycleSpecs() {
 		suite.Cluster()
 		saved := suite.Get(ctx, singleton, theKueue())
 		if slices.Contains(frameworksOf(saved), "BatchJob") {
-			Skip("not judged: Kueue/cluster already lists BatchJob")
+			suite.NotApplicable("Kueue/cluster already lists BatchJob")
 		}
 		frameworks := append(frameworksOf(saved), "BatchJob")
 		expected, err := expectedConfiguration(frameworks, expectedTLS(ctx))

@@ -69,7 +69,7 @@ func objectSpecs() {
 	It("K-OBJ-5 has OpenShift's service CA injected", Label("objects", "required"), func(ctx SpecContext) {
 		const name, injection = "openshift-service-ca.crt", "service.beta.openshift.io/inject-cabundle"
 		if !suite.Find(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}) && !signedByOpenShift(rootBundle(ctx)) {
-			Skip("not judged: only OpenShift has a service CA")
+			suite.NotApplicable("only OpenShift has a service CA")
 		}
 		configMap := suite.Get(ctx, namespace+"/"+name, &corev1.ConfigMap{})
 		suite.Hold(

@@ -115,7 +115,7 @@ func borrowOnlyTenant(ctx context.Context) inputs {
 	all.SetKind(defaultTenant().kind + "List")
 	suite.Must(suite.Cluster().List(ctx, &all))
 	if len(all.Items) > 1 {
-		Skip(fmt.Sprintf("not judged: the cluster has %d tenants, and only the default one may be changed", len(all.Items)))
+		suite.NotApplicable(fmt.Sprintf("the cluster has %d tenants, and only the default one may be changed", len(all.Items)))
 	}
 	return borrowed
 }

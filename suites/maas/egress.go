@@ -99,7 +99,7 @@ func egressSpecs() {
 
 func needsDefaultEgress(ctx context.Context) {
 	if spec := specOf(config.mustRead(ctx)); spec.hasRules() || spec[egressMode] == disabled {
-		Skip("not judged: this Config does not ask for the default policy")
+		suite.NotApplicable("this Config does not ask for the default policy")
 	}
 }
 

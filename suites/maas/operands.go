@@ -87,7 +87,7 @@ func deployAndRemoveDashboard(ctx context.Context) {
 	GinkgoHelper()
 	asked := borrowConfig(ctx)[usageDashboard] == true
 	if found, err := dashboard().read(ctx); err == nil && !asked && len(found.GetOwnerReferences()) == 0 {
-		Skip("not judged: " + dashboard().String() + " is a user's own")
+		suite.NotApplicable(dashboard().String() + " is a user's own")
 	}
 	catchUp(ctx, settings{usageDashboard: true})
 	suite.Await(ctx, "the dashboard is deployed", reconciled, dashboard().exists)

@@ -57,7 +57,7 @@ func needsStandIn(ctx context.Context, of ref) {
 	suite.Must(suite.Cluster().Get(ctx, client.ObjectKey{Name: mapping.Resource.GroupResource().String()}, &crd))
 	// Applying the real CRD over a stand-in can leave the label, but brings a schema.
 	if crd.Labels[standInLabel] == "" || hasSchema(&crd) {
-		Skip(fmt.Sprintf("not judged: the CRD %s is the real one, so a real controller owns the status of %s", crd.Name, of))
+		suite.NotApplicable(fmt.Sprintf("the CRD %s is the real one, so a real controller owns the status of %s", crd.Name, of))
 	}
 }
 
@@ -75,7 +75,7 @@ func (in inputs) skipIfOwned(ctx context.Context) {
 		// An object that cannot be read shows no owner. Writing to it will say what is wrong.
 		object, _ := one.of.read(ctx)
 		if condition := conditionOf(object, one.conditionType); condition != nil && condition["reason"] != ourReason {
-			Skip(fmt.Sprintf("not judged: a controller owns the condition %s of %s, and has set it to %s",
+			suite.NotApplicable(fmt.Sprintf("a controller owns the condition %s of %s, and has set it to %s",
 				one.conditionType, one.of, stateOf(object, one.conditionType)))
 		}
 	}

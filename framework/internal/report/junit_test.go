@@ -33,7 +33,7 @@ func TestJUnitMapsEachOutcome(t *testing.T) {
 	}{
 		"pass":           {spec("A", result.Required, result.Passed), false, junit.StatusPassed, "", "", `skipped="0" errors="0" failures="0"`},
 		"miss":           {spec("A", result.Expected, result.Missed), false, junit.StatusFailed, "why A", "", `skipped="0" errors="0" failures="1"`},
-		"inconclusive":   {spec("A", result.Advisory, result.NotJudged), false, junit.StatusError, "why A", "", `skipped="0" errors="1" failures="0"`},
+		"inconclusive":   {spec("A", result.Advisory, result.Unproved), false, junit.StatusError, "why A", "", `skipped="0" errors="1" failures="0"`},
 		"skip":           {spec("A", result.Required, result.Skipped), false, junit.StatusSkipped, "why A", "", `skipped="1" errors="0" failures="0"`},
 		"finding":        {spec("A", result.Advisory, result.Missed), false, junit.StatusSkipped, "advisory finding: why A", "more on A", `skipped="1"`},
 		"strict finding": {spec("A", result.Advisory, result.Missed), true, junit.StatusFailed, "why A", "", `failures="1"`},
@@ -105,7 +105,7 @@ func TestSetupJUnitSaysWhyThereIsNoVerdict(t *testing.T) {
 func TestJUnitIsRedExactlyWhenTheStatusIs(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	rarely := func() bool { return random.IntN(8) == 0 }
-	outcomes := []result.Outcome{result.Passed, result.Passed, result.Skipped, result.Missed, result.NotJudged}
+	outcomes := []result.Outcome{result.Passed, result.Passed, result.Skipped, result.Missed, result.Unproved}
 	for range 200 {
 		run := runOf()
 		run.Strict, run.Interrupted = rarely(), rarely()

@@ -50,8 +50,8 @@ func verdictOf(run result.Run) verdict {
 
 // nothingJudged reports whether the run would have no verdict even if nothing had gone wrong in it.
 func nothingJudged(run result.Run) bool {
-	firm := slices.DeleteFunc(slices.Clone(run.Specs), func(spec result.Spec) bool { return spec.Outcome == result.NotJudged })
-	return result.Run{Dump: run.Dump, Subjects: run.Subjects, Specs: firm}.Status() == result.StatusNotJudged
+	firm := slices.DeleteFunc(slices.Clone(run.Specs), func(spec result.Spec) bool { return spec.Outcome == result.Unproved })
+	return result.Run{Dump: run.Dump, Subjects: run.Subjects, Specs: firm}.Status() == result.StatusInconclusive
 }
 
 // describeSubject keeps a pass by the reference operator from being read as a pass by anyone else's.

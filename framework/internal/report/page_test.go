@@ -56,7 +56,7 @@ func TestSquaresSayInTextWhatHappened(t *testing.T) {
 		"allowed":        {[]result.Spec{probing(result.Passed, open, open, to("53/UDP", result.Open, result.Allowed))}, []string{"53/UDP 8443"}},
 		"denied":         {[]result.Spec{probing(result.Passed, closed)}, []string{"–"}},
 		"unjudged":       {[]result.Spec{probing(result.Passed, to("1/TCP", result.Unjudged, ""))}, []string{"○"}},
-		"inconclusive":   {[]result.Spec{probing(result.NotJudged, closed, to("1/TCP", result.Closed, result.Inconclusive))}, []string{"? 1"}},
+		"inconclusive":   {[]result.Spec{probing(result.Unproved, closed, to("1/TCP", result.Closed, result.Inconclusive))}, []string{"? 1"}},
 		"surprise":       {[]result.Spec{probing(result.Missed, open, leak)}, []string{"✕ 8081 allowed 8443"}},
 		"not listening":  {[]result.Spec{probing(result.Missed, to("1/TCP", result.Open, result.NotListening))}, []string{"✕ 1 not-listening"}},
 		"known surprise": {[]result.Spec{knownForNow(probing(result.Missed, leak))}, []string{"△ 8081 allowed"}},

@@ -81,7 +81,7 @@ func TestSummaryKeepsACauseAtTheEndOfALongLine(t *testing.T) {
 func TestSummaryFitsOneScreenWhenAllIsRed(t *testing.T) {
 	run := saying(t, strings.Repeat("long ", 10))
 	for i := range 90 {
-		s := spec(fmt.Sprint("K-", i), result.Required, []result.Outcome{result.Missed, result.NotJudged}[i%2])
+		s := spec(fmt.Sprint("K-", i), result.Required, []result.Outcome{result.Missed, result.Unproved}[i%2])
 		s.Suite, s.Message = fmt.Sprint("suite-", i%30), strings.Repeat(strings.Repeat("word ", 50)+"\n", 20)
 		run.Specs = append(run.Specs, s)
 	}

@@ -94,7 +94,7 @@ func word(spec result.Spec) string {
 	switch {
 	case spec.Outcome == result.Missed && spec.Level == result.Advisory:
 		return "finding"
-	case spec.Outcome == result.Missed, spec.Outcome == result.NotJudged:
+	case spec.Outcome == result.Missed, spec.Outcome == result.Unproved:
 		return strings.ToUpper(string(spec.Outcome))
 	default:
 		return string(spec.Outcome)

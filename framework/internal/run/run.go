@@ -54,7 +54,7 @@ func (r Run) Do(ctx context.Context) (int, error) {
 	var unrecorded []result.Step
 	switch _, recorded := errors.AsType[*progress.StepError](err); {
 	case err == nil:
-		run.Specs = judge.results("its suite's process ended without it", result.NotJudged)
+		run.Specs = judge.results("its suite's process ended without it", result.Unproved)
 	case run.Interrupted:
 		run.Specs = judge.results("the run was interrupted", result.Skipped)
 	case errors.Is(err, errUnfit):
@@ -82,7 +82,7 @@ func Publish(run result.Run, dir string) (int, error) {
 	err := report.Write(dir, run)
 	report.Summary(os.Stdout, run, dir)
 	if err != nil && run.Status() == result.StatusPassed {
-		return result.StatusNotJudged, err
+		return result.StatusInconclusive, err
 	}
 	return run.Status(), err
 }
@@ -126,7 +126,7 @@ func (r Run) describe(run *result.Run) {
 		}
 	}
 	for i, spec := range run.Specs {
-		if suite := r.Selection.Named(spec.Suite); spec.Outcome == result.Missed || spec.Outcome == result.NotJudged {
+		if suite := r.Selection.Named(spec.Suite); spec.Outcome == result.Missed || spec.Outcome == result.Unproved {
 			run.Specs[i].Again = r.again(spec, suite)
 		}
 	}

@@ -15,13 +15,19 @@ import (
 // OpenShift gives every namespace a range of user IDs.
 const openShiftUIDs = "openshift.io/sa.scc.uid-range"
 
+// IsOpenShift reports whether a cluster runs OpenShift.
+func IsOpenShift(ctx context.Context, reader client.Reader) (bool, error) {
+	var always corev1.Namespace
+	err := reader.Get(ctx, client.ObjectKey{Name: metav1.NamespaceDefault}, &always)
+	return always.Annotations[openShiftUIDs] != "", err
+}
+
 // yieldsToReal reports whether a stand-in must not run: in one of OpenShift's own namespaces, or beside the real
 // pods that it imitates, whose Service would send it their traffic.
 func yieldsToReal(ctx context.Context, reader client.Reader, standIn contract.StandIn) (bool, error) {
 	if strings.HasPrefix(standIn.Namespace, "openshift-") {
-		var always corev1.Namespace
-		if err := reader.Get(ctx, client.ObjectKey{Name: metav1.NamespaceDefault}, &always); err != nil || always.Annotations[openShiftUIDs] != "" {
-			return err == nil, err
+		if is, err := IsOpenShift(ctx, reader); err != nil || is {
+			return is, err
 		}
 	}
 	pods, err := realPods(ctx, reader, standIn)

@@ -5,6 +5,8 @@ import "time"
 // Evidence is what a spec saw.
 type Evidence struct {
 	Cells        []Cell        `json:"cells,omitempty"`
+	Openings     []Opening     `json:"openings,omitempty"`
+	Findings     []Finding     `json:"findings,omitempty"`
 	Certificates []Certificate `json:"certificates,omitempty"`
 	Conditions   []Condition   `json:"conditions,omitempty"`
 	Timings      []Timing      `json:"timings,omitempty"`
@@ -35,7 +37,7 @@ const (
 // Proof is the kind of evidence behind a verdict.
 type Proof string
 
-// The kinds of proof. Computed comes from reading policies in a dump: nothing was observed.
+// The kinds of proof. Computed comes from reading policies: nothing was observed.
 const (
 	Answer           Proof = "answer"
 	PolicyDrop       Proof = "policy-drop"
@@ -59,6 +61,14 @@ type Cell struct {
 	Drop    *Drop   `json:"drop,omitempty"`
 	// Reason says why a cell is unjudged or inconclusive, or which policy decides a surprise.
 	Reason string `json:"reason,omitempty"`
+	// Rule is the rule that lets a surprise or an unjudged cell pass.
+	Rule *Rule `json:"rule,omitempty"`
+	// Passes is set for an unjudged cell that the policies let through, or that none can stop.
+	Passes bool `json:"passes,omitempty"`
+	// Limit is set for a cell that is unjudged though the contract does not leave it so.
+	Limit Limit `json:"limit,omitempty"`
+	// Known is the reason of the known issue that accepts it.
+	Known string `json:"known,omitempty"`
 }
 
 // End is one side of a cell.

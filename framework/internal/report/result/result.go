@@ -79,10 +79,10 @@ type Outcome string
 
 // The outcomes of a spec. A missed advisory is a finding: it fails only a strict run.
 const (
-	Passed    Outcome = "passed"
-	Missed    Outcome = "missed"
-	NotJudged Outcome = "inconclusive"
-	Skipped   Outcome = "skipped"
+	Passed   Outcome = "passed"
+	Missed   Outcome = "missed"
+	Unproved Outcome = "inconclusive"
+	Skipped  Outcome = "skipped"
 )
 
 // Spec is the result of one spec. A requirement may have several.
@@ -96,7 +96,11 @@ type Spec struct {
 	Outcome Outcome  `json:"outcome"`
 	// Message explains any outcome but a pass. It may have several lines.
 	Message string `json:"message,omitempty"`
-	// Known is the reason given for this requirement in the known-issues file.
+	// Limit says why a skipped spec does not count against the run.
+	Limit Limit `json:"limit,omitempty"`
+	// Location is the line of a user's file to look at, where the evidence gives no better one.
+	Location Location `json:"location,omitzero"`
+	// Known is the reason of the known issue that accepts the whole miss. On a pass, that issue is stale.
 	Known string `json:"known,omitempty"`
 	// Again is the command that repeats this spec.
 	Again   string  `json:"again,omitempty"`

@@ -4,10 +4,10 @@ import "slices"
 
 // Exit statuses of the command.
 const (
-	StatusPassed    = 0
-	StatusMissed    = 1
-	StatusBadInput  = 2
-	StatusNotJudged = 3
+	StatusPassed       = 0
+	StatusMissed       = 1
+	StatusBadInput     = 2
+	StatusInconclusive = 3
 )
 
 // Fails reports whether a spec is a miss that fails the run.
@@ -25,7 +25,7 @@ func (r Run) StaleKnownIssues() []string {
 	var stale []string
 	for _, spec := range r.Specs {
 		stillOpen := func(other Spec) bool {
-			return other.ID == spec.ID && (other.Outcome == Missed || other.Outcome == NotJudged)
+			return other.ID == spec.ID && (other.Outcome == Missed || other.Outcome == Unproved)
 		}
 		if spec.Known != "" && spec.Outcome == Passed && !slices.Contains(stale, spec.ID) && !slices.ContainsFunc(r.Specs, stillOpen) {
 			stale = append(stale, spec.ID)
@@ -39,7 +39,7 @@ const EnvironmentSuite = "environment"
 
 // Status is the command's exit status for this run.
 func (r Run) Status() int {
-	inconclusive := func(spec Spec) bool { return spec.Outcome == NotJudged }
+	inconclusive := func(spec Spec) bool { return spec.Outcome == Unproved }
 	judgesSubject := func(spec Spec) bool {
 		return spec.Suite != EnvironmentSuite && (spec.Outcome == Passed || spec.Outcome == Missed)
 	}
@@ -51,10 +51,10 @@ func (r Run) Status() int {
 	case len(r.BadInput) > 0:
 		return StatusBadInput
 	case r.Interrupted, len(r.FailedSteps()) > 0, slices.ContainsFunc(r.Specs, inconclusive):
-		return StatusNotJudged
+		return StatusInconclusive
 	case onlyEnvironment, slices.ContainsFunc(r.Specs, judgesSubject):
 		return StatusPassed
 	default:
-		return StatusNotJudged
+		return StatusInconclusive
 	}
 }

@@ -12,7 +12,7 @@ var (
 	miss         = result.Spec{Suite: "kueue", Level: result.Required, Outcome: result.Missed}
 	expectedMiss = result.Spec{Suite: "kueue", Level: result.Expected, Outcome: result.Missed}
 	finding      = result.Spec{Suite: "kueue", Level: result.Advisory, Outcome: result.Missed}
-	inconclusive = result.Spec{Suite: "kueue", Level: result.Advisory, Outcome: result.NotJudged}
+	inconclusive = result.Spec{Suite: "kueue", Level: result.Advisory, Outcome: result.Unproved}
 	skip         = result.Spec{Suite: "kueue", Level: result.Required, Outcome: result.Skipped}
 	fit          = result.Spec{Suite: result.EnvironmentSuite, Level: result.Required, Outcome: result.Passed}
 )

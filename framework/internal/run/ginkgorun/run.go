@@ -71,13 +71,16 @@ func Declare(jobs []*Job, emit func(result.Spec)) {
 	for _, job := range jobs {
 		ginkgo.Describe(job.Name(), ginkgo.Label(job.Name()), func() {
 			current = &Spec{Job: job}
-			ginkgo.BeforeEach(func() {
+			ginkgo.BeforeEach(func(ctx context.Context) {
 				current = &Spec{Job: job, began: true}
 				if err := job.Connect(); err != nil {
-					current.CannotJudge(err.Error())
+					current.Inconclusive(err.Error())
+				}
+				for _, label := range ginkgo.CurrentSpecReport().Labels() {
+					current.Require(ctx, label)
 				}
 			})
-			ginkgo.JustAfterEach(func(ctx context.Context) { current.doubtIfClusterIsDown(ctx) })
+			ginkgo.JustAfterEach(func(ctx context.Context) { current.excuseIfClusterIsDown(ctx) })
 			ginkgo.ReportAfterEach(func(report ginkgo.SpecReport) {
 				if current.began {
 					emit(current.result(report))

@@ -17,11 +17,11 @@ import (
 type Spec struct {
 	*Job
 	Evidence result.Evidence
-	// Findings are the hazards that an advisory has found.
-	Findings []string
 
 	began bool
-	doubt string
+	// unproved is why the spec is inconclusive, and limit why it was skipped.
+	unproved string
+	limit    result.Limit
 }
 
 // NotPutBack is in the message of a spec whose clean-up failed.
@@ -32,23 +32,23 @@ var current *Spec
 // Current returns the running spec. While specs are being declared, it has only its job.
 func Current() *Spec { return current }
 
-// CannotJudge ends the spec as inconclusive.
-func (s *Spec) CannotJudge(cause string) {
+// Inconclusive ends the spec as inconclusive.
+func (s *Spec) Inconclusive(cause string) {
 	if !ginkgo.CurrentSpecReport().Failed() {
-		s.doubt = cause
+		s.unproved = cause
 	}
-	ginkgo.Fail("could not judge: "+cause, 2)
+	ginkgo.Fail("inconclusive: "+cause, 2)
 }
 
-// doubtIfClusterIsDown keeps a dead cluster from being blamed on the subject.
-func (s *Spec) doubtIfClusterIsDown(ctx context.Context) {
+// excuseIfClusterIsDown keeps a dead cluster from being blamed on the subject.
+func (s *Spec) excuseIfClusterIsDown(ctx context.Context) {
 	if s.cluster == nil || !ginkgo.CurrentSpecReport().Failed() {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait.APIServer)
 	defer cancel()
 	if _, err := s.cluster.Clientset.CoreV1().RESTClient().Get().AbsPath("/livez").DoRaw(ctx); err != nil {
-		s.doubt = "the API server does not answer: " + err.Error()
+		s.unproved = "the API server does not answer: " + err.Error()
 	}
 }
 
@@ -67,6 +67,9 @@ func (s *Spec) result(report types.SpecReport) result.Spec {
 	spec := describe(report)
 	spec.Seconds, spec.Evidence = report.RunTime.Seconds(), s.Evidence
 	spec.Outcome, spec.Message = s.outcome(report)
+	if spec.Outcome == result.Skipped {
+		spec.Limit = s.limit
+	}
 	for _, later := range report.AdditionalFailures {
 		spec.Message += "\nthen it " + NotPutBack + ": " + later.Failure.Message
 	}
@@ -79,23 +82,25 @@ func (s *Spec) result(report types.SpecReport) result.Spec {
 func (s *Spec) outcome(report types.SpecReport) (result.Outcome, string) {
 	message := strings.TrimSpace(report.Failure.Message)
 	switch {
-	case report.State == types.SpecStateSkipped:
+	case report.State == types.SpecStateSkipped && s.limit != "":
 		return result.Skipped, message
-	case s.doubt != "":
-		return result.NotJudged, s.doubt
-	case len(s.Findings) > 0 && report.State.Is(types.SpecStatePassed|types.SpecStateFailed):
-		return result.Missed, strings.Join(s.Findings, "\n")
+	case report.State == types.SpecStateSkipped:
+		return result.Unproved, "the spec skipped itself, and not for a stated limit: " + message
+	case s.unproved != "":
+		return result.Unproved, s.unproved
+	case len(s.Evidence.Findings) > 0 && report.State.Is(types.SpecStatePassed|types.SpecStateFailed):
+		return result.Missed, findingsText(s.Evidence.Findings)
 	case report.State == types.SpecStatePassed:
 		return result.Passed, ""
 	case report.State != types.SpecStateFailed:
-		return result.NotJudged, strings.TrimSpace(fmt.Sprintf("the spec was %s: %s %s", report.State, message, report.Failure.ForwardedPanic))
+		return result.Unproved, strings.TrimSpace(fmt.Sprintf("the spec was %s: %s %s", report.State, message, report.Failure.ForwardedPanic))
 	case s.Name() == result.EnvironmentSuite:
-		return result.NotJudged, "the cluster is not fit to judge on: " + message
+		return result.Unproved, "the cluster is not fit to judge on: " + message
 	case report.Failure.FailureNodeType == types.NodeTypeCleanupAfterEach:
-		return result.NotJudged, "the spec held, but " + NotPutBack + ": " + message
+		return result.Unproved, "the spec held, but " + NotPutBack + ": " + message
 	case describe(report).Level == result.Advisory:
 		// An advisory reports through its findings. Any other failure kept it from looking.
-		return result.NotJudged, message
+		return result.Unproved, message
 	default:
 		return result.Missed, message
 	}

@@ -29,9 +29,9 @@ func catcher(f fault, specs []result.Spec) (result.Spec, error) {
 // doubter returns the spec that names a fault of the rig, provided that the run ends as "could not judge".
 func doubter(says *regexp.Regexp, specs []result.Spec) (result.Spec, error) {
 	status := result.Run{Specs: specs}.Status()
-	at := slices.IndexFunc(specs, func(spec result.Spec) bool { return spec.Outcome == result.NotJudged && says.MatchString(spec.Message) })
-	if at < 0 || status != result.StatusNotJudged {
-		return result.Spec{}, fmt.Errorf("expected status %d and the cause `%s`, got status %d:\n%s", result.StatusNotJudged, says, status, describe(specs))
+	at := slices.IndexFunc(specs, func(spec result.Spec) bool { return spec.Outcome == result.Unproved && says.MatchString(spec.Message) })
+	if at < 0 || status != result.StatusInconclusive {
+		return result.Spec{}, fmt.Errorf("expected status %d and the cause `%s`, got status %d:\n%s", result.StatusInconclusive, says, status, describe(specs))
 	}
 	return specs[at], nil
 }

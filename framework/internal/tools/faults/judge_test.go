@@ -23,7 +23,7 @@ func missedOnTheWire(change func(*result.Spec)) specs {
 var (
 	missed       = missedOnTheWire(nil)
 	passed       = missedOnTheWire(func(s *result.Spec) { s.Outcome = result.Passed })
-	inconclusive = missedOnTheWire(func(s *result.Spec) { s.Outcome = result.NotJudged })
+	inconclusive = missedOnTheWire(func(s *result.Spec) { s.Outcome = result.Unproved })
 	noSurprise   = missedOnTheWire(func(s *result.Spec) { s.Evidence.Cells[0].Verdict = result.Denied })
 )
 
@@ -76,9 +76,9 @@ func TestAMutantSetsTheStatus(t *testing.T) {
 		"caught":               {missed, "", Caught, result.StatusPassed},
 		"listed":               {passed, "a reason", Equivalent, result.StatusPassed},
 		"not listed":           {passed, "", Survived, result.StatusMissed},
-		"listed and caught":    {missed, "a reason", Broken, result.StatusNotJudged},
-		"listed and in doubt":  {inconclusive, "a reason", Broken, result.StatusNotJudged},
-		"missed with no cells": {noSurprise, "", Broken, result.StatusNotJudged},
+		"listed and caught":    {missed, "a reason", Broken, result.StatusInconclusive},
+		"listed and in doubt":  {inconclusive, "a reason", Broken, result.StatusInconclusive},
+		"missed with no cells": {noSurprise, "", Broken, result.StatusInconclusive},
 	} {
 		var trial Trial
 		trial.concludeMutant(test.specs, test.equivalence)

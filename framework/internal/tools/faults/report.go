@@ -95,7 +95,7 @@ func (r *Report) Status() int {
 	case count(trials, Survived) > 0:
 		return result.StatusMissed
 	case count(trials, Broken) > 0:
-		return result.StatusNotJudged
+		return result.StatusInconclusive
 	default:
 		return result.StatusPassed
 	}

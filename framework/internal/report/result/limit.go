@@ -1,0 +1,21 @@
+package result
+
+// Limit is a stated reason for which a kind of run leaves something out. What is left out for no such reason is inconclusive.
+type Limit string
+
+// The limits. Each reads after a count, as in "3 skipped: the dump lacks what it reads".
+const (
+	NeedsCluster    Limit = "an audit has no live cluster"
+	NotCollected    Limit = "the dump lacks what it reads"
+	NeedsOwnCluster Limit = "it needs a cluster that wireproof created"
+	NeedsConsent    Limit = "on an existing cluster it needs --disruptive"
+	NotInstalled    Limit = "its operator is not installed, and was not asked for"
+	NotApplicable   Limit = "it does not apply to this cluster or subject"
+	Accepted        Limit = "a known issue accepts that it is inconclusive"
+	// Unrecorded is for the skips of a version 1 report, which gave no limits.
+	Unrecorded Limit = "the report does not say why"
+
+	// These are of single cells.
+	BeyondPolicy Limit = "no policy can stop this traffic"
+	AbsentParty  Limit = "this cluster or dump has no such party"
+)

@@ -1,0 +1,55 @@
+package result
+
+// Standing is what the contract says of an opening.
+type Standing string
+
+// The standings of an opening.
+const (
+	// Granted traffic is under the contract's "allow".
+	Granted Standing = "allowed"
+	// Tolerated traffic is under its "unjudged", or is traffic that no policy can stop.
+	Tolerated Standing = "unjudged"
+	// Excess is the remainder, and a miss.
+	Excess Standing = "excess"
+	// Undecided traffic may or may not be within the contract, which makes its spec inconclusive.
+	Undecided Standing = "inconclusive"
+)
+
+// Opening is traffic that one rule lets into or out of a restricted party, with one standing.
+type Opening struct {
+	Party string `json:"party"`
+	// Direction is "ingress" or "egress".
+	Direction string `json:"direction"`
+	// Peers and Ports describe the sets, as in "any pod of a namespace labelled team=payments" and "every port".
+	Peers string `json:"peers"`
+	Ports string `json:"ports"`
+	// Rule is absent where no policy isolates the party.
+	Rule     *Rule    `json:"rule,omitempty"`
+	Standing Standing `json:"standing"`
+	// Path is the contract's name for a granted or tolerated opening.
+	Path string `json:"path,omitempty"`
+	// Reason says why it is tolerated or undecided, or why an excess is only computed.
+	Reason string `json:"reason,omitempty"`
+	// Proof is Answer for an excess that a witness confirmed, and else Computed.
+	Proof   Proof `json:"proof"`
+	Witness *Cell `json:"witness,omitempty"`
+	// Fix says how to close an excess.
+	Fix string `json:"fix,omitempty"`
+	// Known is the reason of the known issue that accepts it.
+	Known string `json:"known,omitempty"`
+}
+
+// Rule is the place in a policy that decides some traffic.
+type Rule struct {
+	Policy Object `json:"policy"`
+	// Place reads like "ingress rule 0, peer 1", and Field is the same place as a path: spec.ingress[0].from[1].
+	Place string `json:"place,omitempty"`
+	Field string `json:"field,omitempty"`
+}
+
+func (r Rule) String() string {
+	if r.Place == "" {
+		return r.Policy.Name
+	}
+	return r.Policy.Name + ", " + r.Place
+}
