@@ -15,13 +15,13 @@ func (p *program) faults() *cobra.Command {
 	var options cluster.Options
 	var reportDir string
 	var only []string
-	command := &cobra.Command{Use: "faults", Short: "Break the reference operators and the rig, and check that the specs notice", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+	command := &cobra.Command{Use: "faults", Short: "Break the reference operators and the cluster, and check that the specs notice", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
 		plan, err := faults.Choose(only)
 		if err != nil {
 			return fmt.Errorf("--only: %w", err)
 		}
 		status := result.StatusPassed
-		err = p.onCluster("faults", options, reportDir, func(ctx context.Context, held *cluster.Rig) (any, error) {
+		err = p.onCluster("faults", options, reportDir, func(ctx context.Context, held *cluster.Cluster) (any, error) {
 			report, err := plan.Run(ctx, held)
 			if report == nil {
 				return nil, err

@@ -23,7 +23,7 @@ import (
 func (p *program) measurements() []*cobra.Command { return []*cobra.Command{p.bench(), p.faults()} }
 
 // onCluster holds a cluster while a measurement runs, and saves its figures as NAME.json.
-func (p *program) onCluster(name string, options cluster.Options, reportDir string, measure func(context.Context, *cluster.Rig) (any, error)) error {
+func (p *program) onCluster(name string, options cluster.Options, reportDir string, measure func(context.Context, *cluster.Cluster) (any, error)) error {
 	if err := checkOptions(options); err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (p *program) bench() *cobra.Command {
 	return command
 }
 
-func benchmark(ctx context.Context, held *cluster.Rig) (any, error) {
+func benchmark(ctx context.Context, held *cluster.Cluster) (any, error) {
 	suite, err := subject.BuiltIn("bench")
 	if err != nil {
 		return nil, err

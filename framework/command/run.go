@@ -36,7 +36,7 @@ func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Comm
 		}
 		ctx, stop := interruptible()
 		defer stop()
-		if whole.Rig, err = cluster.Open(job.options, progress.New(os.Stdout)); err != nil {
+		if whole.Cluster, err = cluster.Open(job.options, progress.New(os.Stdout)); err != nil {
 			return p.unless(err)
 		}
 		whole.ReportDir, whole.Version, whole.Flags = report.Directory(whole.ReportDir), ownVersion(), repeated(command)

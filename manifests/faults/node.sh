@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# node.sh ACTION [CONTAINER [VALUE]]: breaks or mends the rig from inside a kind node.
+# node.sh ACTION [CONTAINER [VALUE]]: breaks or fixes the cluster from inside a kind node.
 set -euo pipefail
 action=$1 container=${2-} value=${3-}
 hubble=/var/run/cilium/hubble.sock

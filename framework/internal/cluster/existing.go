@@ -24,7 +24,7 @@ import (
 const ExistingWarning = "agents are added to the real pods as ephemeral containers, which stay, idle, until their pod ends"
 
 // ConnectExisting opens an existing cluster, and reports which suites have their operator in it.
-func (r *Rig) ConnectExisting(ctx context.Context, suites []*subject.Suite) (present []*subject.Suite, err error) {
+func (r *Cluster) ConnectExisting(ctx context.Context, suites []*subject.Suite) (present []*subject.Suite, err error) {
 	if err := r.connect(ctx, r.Kubeconfig); err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (r *Rig) ConnectExisting(ctx context.Context, suites []*subject.Suite) (pre
 	return present, nil
 }
 
-func (r *Rig) describeInstalled(ctx context.Context, suite *subject.Suite) result.Subject {
+func (r *Cluster) describeInstalled(ctx context.Context, suite *subject.Suite) result.Subject {
 	described := result.Subject{Suite: suite.Name(), Name: "installed"}
 	// An operator that does not run is for the specs to report.
 	if pods, err := party.RunningPods(ctx, r.Kube, contract.Party{Deployment: suite.Contract.Install.Operator}); err == nil {
@@ -60,7 +60,7 @@ func (r *Rig) describeInstalled(ctx context.Context, suite *subject.Suite) resul
 	return described
 }
 
-func (r *Rig) prepareExisting(ctx context.Context, suites []*subject.Suite) error {
+func (r *Cluster) prepareExisting(ctx context.Context, suites []*subject.Suite) error {
 	for _, suite := range suites {
 		// Here a party that is not restricted may be absent.
 		if err := suite.CheckParties(ctx, r.Kube, suite.Contract.RestrictedParties()); err != nil {
@@ -91,7 +91,7 @@ func (r *Rig) prepareExisting(ctx context.Context, suites []*subject.Suite) erro
 }
 
 // removeCreated deletes everything before it waits for any of it, since each namespace takes seconds to go.
-func (r *Rig) removeCreated(ctx context.Context) (err error) {
+func (r *Cluster) removeCreated(ctx context.Context) (err error) {
 	for _, object := range r.created() {
 		err = errors.Join(err, kube.IgnoreAbsent(r.Kube.Delete(ctx, object)))
 	}

@@ -25,8 +25,8 @@ func platformKey() (string, error) {
 	return cache.Key(files, images.CiliumVersion, images.CoreDNSVersion, images.BuiltKubernetes), err
 }
 
-// whyNotReuse says why the cluster that is there cannot be judged on. If it can, the rig is connected to it.
-func (r *Rig) whyNotReuse(ctx context.Context, was *origin) error {
+// whyNotReuse says why the cluster that is there cannot be judged on. If it can, it connects.
+func (r *Cluster) whyNotReuse(ctx context.Context, was *origin) error {
 	var disturbed bool
 	platform, err := platformKey()
 	if err = errors.Join(err, r.Kind.Recall("origin", was), r.Kind.Recall("disturbed", &disturbed)); err != nil {
@@ -56,7 +56,7 @@ func (r *Rig) whyNotReuse(ctx context.Context, was *origin) error {
 }
 
 // setUpHost chooses the source of images and the engine, and installs what they lack.
-func (r *Rig) setUpHost(ctx context.Context) (engine.Engine, error) {
+func (r *Cluster) setUpHost(ctx context.Context) (engine.Engine, error) {
 	cannotBuild := machine.WhyNotBuild()
 	switch {
 	case r.Images == "" && cannotBuild == nil && r.Mirror+r.NodeImage == "":

@@ -28,7 +28,7 @@ type supplies struct {
 	subjects    map[string]subject.Prepared
 }
 
-func (r *Rig) prepareOwn(ctx context.Context, suites []*subject.Suite) error {
+func (r *Cluster) prepareOwn(ctx context.Context, suites []*subject.Suite) error {
 	var from origin
 	if r.Kind.State != nil {
 		if err := r.whyNotReuse(ctx, &from); ctx.Err() != nil {
@@ -77,7 +77,7 @@ func (r *Rig) prepareOwn(ctx context.Context, suites []*subject.Suite) error {
 	return r.install(ctx, suites, stock)
 }
 
-func (r *Rig) begin(ctx context.Context) (from origin, err error) {
+func (r *Cluster) begin(ctx context.Context) (from origin, err error) {
 	chosen, err := r.setUpHost(ctx)
 	if err != nil {
 		return from, err
@@ -94,7 +94,7 @@ func (r *Rig) begin(ctx context.Context) (from origin, err error) {
 	return from, errors.Join(err, r.Kind.Remember("origin", from))
 }
 
-func (r *Rig) supply(ctx context.Context, suites []*subject.Suite, fresh bool) (stock supplies, err error) {
+func (r *Cluster) supply(ctx context.Context, suites []*subject.Suite, fresh bool) (stock supplies, err error) {
 	ctx, cancel := context.WithTimeout(ctx, wait.Images)
 	defer cancel()
 	if fresh {
@@ -136,7 +136,7 @@ func (r *Rig) supply(ctx context.Context, suites []*subject.Suite, fresh bool) (
 	return stock, nil
 }
 
-func (r *Rig) create(ctx context.Context, stock supplies) error {
+func (r *Cluster) create(ctx context.Context, stock supplies) error {
 	cilium := platform.Cilium{Chart: stock.ciliumChart, Images: stock.platform}
 	err := r.Log.Step(ctx, "start three kind nodes", func() error {
 		if err := r.Kind.Create(ctx, stock.platform, stock.agentBinary); err != nil {

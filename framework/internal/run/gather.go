@@ -25,7 +25,7 @@ func (r Run) gather(ctx context.Context, run result.Run) error {
 	if err := os.RemoveAll(dir); err != nil || run.Status() == result.StatusPassed || run.Interrupted || len(run.BadInput) > 0 {
 		return err
 	}
-	r.Rig.Log.Sayf("saving objects and logs in %s", dir)
+	r.Cluster.Log.Sayf("saving objects and logs in %s", dir)
 	ctx, cancel := context.WithTimeout(ctx, wait.Diagnosis)
 	defer cancel()
 	folder := gather.Folder(dir)
@@ -34,7 +34,7 @@ func (r Run) gather(ctx context.Context, run result.Run) error {
 		err = errors.Join(err, folder.Write("set-up.log", step.Name+"\n"+step.Failure+"\n"))
 	}
 	var namespaces []string
-	if kind := r.Rig.Kind; kind != nil && kind.State != nil {
+	if kind := r.Cluster.Kind; kind != nil && kind.State != nil {
 		namespaces = []string{"kube-system", "cert-manager"}
 		if len(run.FailedSteps()) > 0 {
 			for node, log := range kind.NodeLogs(ctx) {
@@ -42,7 +42,7 @@ func (r Run) gather(ctx context.Context, run result.Run) error {
 			}
 		}
 	}
-	if r.Rig.Kube == nil {
+	if r.Cluster.Kube == nil {
 		return err
 	}
 	var kinds []schema.GroupVersionKind
@@ -52,7 +52,7 @@ func (r Run) gather(ctx context.Context, run result.Run) error {
 			kinds = append(kinds, schema.FromAPIVersionAndKind(condition.APIVersion, condition.Kind))
 		}
 	}
-	return errors.Join(err, folder.Cluster(ctx, r.Rig.Kube, namespaces, kinds))
+	return errors.Join(err, folder.Cluster(ctx, r.Cluster.Kube, namespaces, kinds))
 }
 
 // drops lists the drops seen by specs that did not pass.

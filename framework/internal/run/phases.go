@@ -15,9 +15,9 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
-// Judge runs selected specs on a prepared rig.
+// Judge runs selected specs on a prepared cluster.
 type Judge struct {
-	Rig       *cluster.Rig
+	Cluster   *cluster.Cluster
 	Selection *Selection
 	// Quiet leaves out the line for each spec.
 	Quiet bool
@@ -56,7 +56,7 @@ func (j *Judge) All(ctx context.Context) error {
 		if !slices.ContainsFunc(j.Selection.specsOf(suite.Name()), isDisruptive) {
 			continue
 		}
-		if err := j.Rig.Disturbed(true); err != nil {
+		if err := j.Cluster.Disturbed(true); err != nil {
 			return err
 		}
 		specs, err := j.Phase(ctx, suite, j.Selection.Filter.And(ginkgorun.Disruptive), "disruptive ")
@@ -65,21 +65,21 @@ func (j *Judge) All(ctx context.Context) error {
 		}
 		putBack = putBack && !slices.ContainsFunc(specs, func(spec result.Spec) bool { return strings.Contains(spec.Message, ginkgorun.NotPutBack) })
 	}
-	return j.Rig.Disturbed(!putBack)
+	return j.Cluster.Disturbed(!putBack)
 }
 
 // Phase runs the specs of one suite that a filter selects, and returns their results.
 func (j *Judge) Phase(ctx context.Context, suite *subject.Suite, filter ginkgorun.Filter, adjective string) (specs []result.Spec, err error) {
-	job := &ginkgorun.Job{Access: j.Rig.Access, Contract: suite.Contract, Reference: suite.IsReference() && !j.Rig.Access.Existing, Strict: j.Selection.Strict}
+	job := &ginkgorun.Job{Access: j.Cluster.Access, Contract: suite.Contract, Reference: suite.IsReference() && !j.Cluster.Access.Existing, Strict: j.Selection.Strict}
 	// There is no need to put things back in a cluster that is about to go.
 	grace := time.Second
-	if j.Rig.Lasts() {
+	if j.Cluster.Lasts() {
 		grace = wait.CleanUp
 	}
-	err = j.Rig.Log.Step(ctx, "run the "+adjective+suite.Name()+" specs", func() error {
+	err = j.Cluster.Log.Step(ctx, "run the "+adjective+suite.Name()+" specs", func() error {
 		return spawn(ctx, order{Job: job, Filter: filter}, grace, func(spec result.Spec) {
 			if !j.Quiet {
-				j.Rig.Log.Sayf("  %-12s %s (%.1f s)", word(spec), spec.Name, spec.Seconds)
+				j.Cluster.Log.Sayf("  %-12s %s (%.1f s)", word(spec), spec.Name, spec.Seconds)
 			}
 			specs = append(specs, spec)
 		})

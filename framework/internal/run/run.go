@@ -20,7 +20,7 @@ import (
 
 // Run is one run, from set-up to the reports.
 type Run struct {
-	Rig       *cluster.Rig
+	Cluster   *cluster.Cluster
 	Selection *Selection
 	ReportDir string
 	Version   string
@@ -34,19 +34,19 @@ type Run struct {
 
 // Do carries out the run, and returns its exit status.
 func (r Run) Do(ctx context.Context) (int, error) {
-	judge := &Judge{Rig: r.Rig, Selection: r.Selection}
+	judge := &Judge{Cluster: r.Cluster, Selection: r.Selection}
 	leftOut, err := r.leaveOut(ctx)
 	if err == nil {
-		err = r.Rig.Prepare(ctx, r.Selection.Suites)
+		err = r.Cluster.Prepare(ctx, r.Selection.Suites)
 	}
 	if err == nil && r.SetUpOnly {
-		return result.StatusPassed, r.Rig.Close(ctx)
+		return result.StatusPassed, r.Cluster.Close(ctx)
 	}
 	if err == nil {
 		err = judge.All(ctx)
 	}
 
-	run := result.Run{Started: r.Rig.Log.Started, Interrupted: ctx.Err() != nil, Versions: r.Rig.Versions, Subjects: r.Rig.Subjects}
+	run := result.Run{Started: r.Cluster.Log.Started, Interrupted: ctx.Err() != nil, Versions: r.Cluster.Versions, Subjects: r.Cluster.Subjects}
 	run.Versions["wireproof"] = r.Version
 	if mistake, ok := errors.AsType[*subject.MistakeError](err); ok && !run.Interrupted {
 		run.BadInput = []string{mistake.Error()}
@@ -65,15 +65,15 @@ func (r Run) Do(ctx context.Context) (int, error) {
 			unrecorded = []result.Step{{Name: "set up", Start: time.Since(run.Started).Seconds(), Failure: err.Error()}}
 		}
 	}
-	run.Specs, run.Steps = append(run.Specs, leftOut...), append(r.Rig.Log.Steps(), unrecorded...)
+	run.Specs, run.Steps = append(run.Specs, leftOut...), append(r.Cluster.Log.Steps(), unrecorded...)
 	r.describe(&run)
 
 	if gatherErr := r.gather(ctx, run); gatherErr != nil {
 		run.Notes = append(run.Notes, "some debugging data could not be saved: "+gatherErr.Error())
 	}
 	// A failure to clean up is among the steps.
-	_ = r.Rig.Close(ctx)
-	run.Steps, run.Seconds = append(r.Rig.Log.Steps(), unrecorded...), time.Since(run.Started).Seconds()
+	_ = r.Cluster.Close(ctx)
+	run.Steps, run.Seconds = append(r.Cluster.Log.Steps(), unrecorded...), time.Since(run.Started).Seconds()
 	return Publish(run, r.ReportDir)
 }
 
@@ -89,11 +89,11 @@ func Publish(run result.Run, dir string) (int, error) {
 
 // leaveOut narrows the selection to what may run on an existing cluster, and returns the rest as skipped.
 func (r Run) leaveOut(ctx context.Context) (skipped []result.Spec, err error) {
-	if r.Rig.Kubeconfig == "" {
+	if r.Cluster.Kubeconfig == "" {
 		return nil, nil
 	}
 	selection := r.Selection
-	present, err := r.Rig.ConnectExisting(ctx, selection.Suites)
+	present, err := r.Cluster.ConnectExisting(ctx, selection.Suites)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (r Run) leaveOut(ctx context.Context) (skipped []result.Spec, err error) {
 
 func (r Run) describe(run *result.Run) {
 	r.Selection.annotate(run)
-	if r.Rig.Kubeconfig != "" {
+	if r.Cluster.Kubeconfig != "" {
 		run.Notes = append(run.Notes, cluster.ExistingWarning)
 	} else {
 		run.StandIns = slices.Clone(platform.StandIns)

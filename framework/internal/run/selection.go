@@ -1,4 +1,4 @@
-// Package run carries out a run: it chooses the suites, has the rig prepared, runs each phase, and writes the reports.
+// Package run carries out a run: it chooses the suites, has the cluster prepared, runs each phase, and writes the reports.
 package run
 
 import (

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Deadlines of set-up and of the rig. They are long, since they cost time only when something is wrong.
+// Deadlines of set-up and of the cluster. They are long, since they cost time only when something is wrong.
 const (
 	APIServer     = 10 * time.Second
 	PartyCreated  = 10 * time.Second

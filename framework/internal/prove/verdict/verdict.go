@@ -11,7 +11,7 @@ import (
 
 // Observation is all that was seen of one cell.
 type Observation struct {
-	// Fault is a failure of the rig, such as a dead agent or a Service with no endpoints.
+	// Fault is a failure of the cluster, such as a dead agent or a Service with no endpoints.
 	Fault string
 	// Ending is how the last dial ended. It is empty when a drop ended the wait.
 	Ending agentapi.Ending

@@ -1,4 +1,4 @@
-// Package faults shows that the suites can fail: it breaks the reference operators and the rig, one fault at a time.
+// Package faults shows that the suites can fail: it breaks the reference operators and the cluster, one fault at a time.
 package faults
 
 import (
@@ -69,11 +69,11 @@ type mutation struct {
 
 // Plan is what a run tries.
 type Plan struct {
-	suites     map[string]variants
-	mutation   *mutation
-	noRepair   fault
-	rigFaults  []rigFault
-	hubbleLoss bool
+	suites        map[string]variants
+	mutation      *mutation
+	noRepair      fault
+	clusterFaults []clusterFault
+	hubbleLoss    bool
 }
 
 func read(name string, into any) error {
@@ -89,7 +89,7 @@ func read(name string, into any) error {
 }
 
 func everything() (*Plan, error) {
-	plan := &Plan{suites: map[string]variants{}, mutation: &mutation{}, rigFaults: rigFaults(), hubbleLoss: true}
+	plan := &Plan{suites: map[string]variants{}, mutation: &mutation{}, clusterFaults: clusterFaults(), hubbleLoss: true}
 	for _, suite := range []string{kueueSuite, maasSuite} {
 		var of variants
 		if err := read(suite, &of); err != nil {
@@ -124,7 +124,7 @@ func Choose(only []string) (*Plan, error) {
 		of.Faults = slices.DeleteFunc(of.Faults, func(f fault) bool { return leftOut(f.Number) })
 		plan.suites[suite] = of
 	}
-	plan.rigFaults = slices.DeleteFunc(plan.rigFaults, func(f rigFault) bool { return leftOut(f.number) })
+	plan.clusterFaults = slices.DeleteFunc(plan.clusterFaults, func(f clusterFault) bool { return leftOut(f.number) })
 	if !slices.Contains(only, "mutants") {
 		plan.mutation = nil
 	}
@@ -140,6 +140,6 @@ func Choose(only []string) (*Plan, error) {
 // needs reports whether the plan runs any spec of a subject's suite.
 func (p *Plan) needs(suite string) bool {
 	return len(p.suites[suite].Faults) > 0 ||
-		slices.ContainsFunc(p.rigFaults, func(f rigFault) bool { return f.suite == suite }) ||
+		slices.ContainsFunc(p.clusterFaults, func(f clusterFault) bool { return f.suite == suite }) ||
 		suite == kueueSuite && (p.mutation != nil || p.hubbleLoss)
 }

@@ -111,7 +111,7 @@ func TestChooseNarrowsThePlan(t *testing.T) {
 		for _, f := range slices.Concat(plan.suites[kueueSuite].Faults, plan.suites[maasSuite].Faults) {
 			got = append(got, strconv.Itoa(f.Number))
 		}
-		for _, f := range plan.rigFaults {
+		for _, f := range plan.clusterFaults {
 			got = append(got, strconv.Itoa(f.number))
 		}
 		add("mutants", plan.mutation != nil)

@@ -26,7 +26,7 @@ func catcher(f fault, specs []result.Spec) (result.Spec, error) {
 	return result.Spec{}, fmt.Errorf("no spec of %s was missed and said `%s`:\n%s", f.CaughtBy, f.Says, describe(specs))
 }
 
-// doubter returns the spec that names a fault of the rig, provided that the run ends as "could not judge".
+// doubter returns the spec that names a fault of the cluster, provided that the run ends as "could not judge".
 func doubter(says *regexp.Regexp, specs []result.Spec) (result.Spec, error) {
 	status := result.Run{Specs: specs}.Status()
 	at := slices.IndexFunc(specs, func(spec result.Spec) bool { return spec.Outcome == result.Unproved && says.MatchString(spec.Message) })

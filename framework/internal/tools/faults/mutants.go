@@ -18,7 +18,7 @@ import (
 )
 
 func (r *campaign) tryMutants(ctx context.Context, target *operator, plan *Plan) error {
-	variant, err := build(ctx, r.rig.Maker, *target.suite, plan.noRepair.Edits)
+	variant, err := build(ctx, r.cluster.Maker, *target.suite, plan.noRepair.Edits)
 	if err == nil {
 		err = target.inject(ctx, plan.noRepair, variant)
 	}
@@ -30,7 +30,7 @@ func (r *campaign) tryMutants(ctx context.Context, target *operator, plan *Plan)
 	}
 	for _, name := range slices.Sorted(maps.Keys(target.suite.Contract.Policies)) {
 		var policy networkingv1.NetworkPolicy
-		if err := r.rig.Kube.Get(ctx, contract.Name(name).Key(), &policy); err != nil {
+		if err := r.cluster.Kube.Get(ctx, contract.Name(name).Key(), &policy); err != nil {
 			return err
 		}
 		for _, mutant := range netpol.Mutants(policy.Spec) {
@@ -91,12 +91,12 @@ func (t *Trial) concludeMutant(specs []result.Spec, equivalence string) {
 func (r *campaign) rewrite(ctx context.Context, policy *networkingv1.NetworkPolicy, spec networkingv1.NetworkPolicySpec) (*networkingv1.NetworkPolicy, error) {
 	rewritten := policy.DeepCopy()
 	rewritten.ResourceVersion, rewritten.ManagedFields, rewritten.Spec = "", nil, *spec.DeepCopy()
-	return rewritten, r.rig.Kube.Update(ctx, rewritten)
+	return rewritten, r.cluster.Kube.Update(ctx, rewritten)
 }
 
 func (r *campaign) unchanged(ctx context.Context, written *networkingv1.NetworkPolicy) error {
 	var now networkingv1.NetworkPolicy
-	if err := r.rig.Kube.Get(ctx, client.ObjectKeyFromObject(written), &now); err != nil || equality.Semantic.DeepEqual(now.Spec, written.Spec) {
+	if err := r.cluster.Kube.Get(ctx, client.ObjectKeyFromObject(written), &now); err != nil || equality.Semantic.DeepEqual(now.Spec, written.Spec) {
 		return err
 	}
 	return fmt.Errorf("the policy %s was changed", now.Name)

@@ -20,7 +20,7 @@ func (r *campaign) onNodeOf(ctx context.Context, pod *corev1.Pod, action string,
 	defer func() { _ = script.Close() }()
 	_, container, _ := strings.Cut(pod.Status.ContainerStatuses[0].ContainerID, "://")
 	arguments := append([]string{"exec", "--interactive", pod.Spec.NodeName, "bash", "-s", action, container}, values...)
-	command := process.Command(ctx, r.rig.Kind.State.Engine.Program, arguments...)
+	command := process.Command(ctx, r.cluster.Kind.State.Engine.Program, arguments...)
 	command.Stdin = script
 	_, err = process.Output(command)
 	return err
@@ -28,7 +28,7 @@ func (r *campaign) onNodeOf(ctx context.Context, pod *corev1.Pod, action string,
 
 // standIn returns the first pod of one of a suite's stand-ins.
 func (r *campaign) standIn(ctx context.Context, suite, name string) (*corev1.Pod, error) {
-	members, err := party.Directory{Reader: r.rig.Kube, Contract: r.suites[suite].Contract}.Find(ctx, []string{name})
+	members, err := party.Directory{Reader: r.cluster.Kube, Contract: r.suites[suite].Contract}.Find(ctx, []string{name})
 	if err != nil {
 		return nil, err
 	}

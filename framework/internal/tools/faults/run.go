@@ -17,17 +17,17 @@ import (
 
 // campaign is a plan on its way through a cluster. Its methods return an error only when they leave the cluster changed.
 type campaign struct {
-	rig    *cluster.Rig
-	cilium *cilium
-	suites map[string]*subject.Suite
+	cluster *cluster.Cluster
+	cilium  *cilium
+	suites  map[string]*subject.Suite
 
 	mutex  sync.Mutex
 	report Report
 }
 
 // Run carries out a plan. It returns a report, even beside an error, once the cluster has been found fit.
-func (p *Plan) Run(ctx context.Context, held *cluster.Rig) (*Report, error) {
-	r := &campaign{rig: held, suites: map[string]*subject.Suite{}, report: Report{Version: 1, Faults: []Trial{}}}
+func (p *Plan) Run(ctx context.Context, held *cluster.Cluster) (*Report, error) {
+	r := &campaign{cluster: held, suites: map[string]*subject.Suite{}, report: Report{Version: 1, Faults: []Trial{}}}
 	if err := r.setUp(ctx, p); err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (p *Plan) Run(ctx context.Context, held *cluster.Rig) (*Report, error) {
 	}
 	report := &r.report
 	slices.SortStableFunc(report.Faults, func(a, b Trial) int { return a.Number - b.Number })
-	report.Total = len(p.suites[kueueSuite].Faults) + len(p.suites[maasSuite].Faults) + len(p.rigFaults)
+	report.Total = len(p.suites[kueueSuite].Faults) + len(p.suites[maasSuite].Faults) + len(p.clusterFaults)
 	report.Caught, report.Seconds = count(report.Faults, Caught), time.Since(held.Log.Started).Seconds()
 	return report, err
 }
@@ -57,10 +57,10 @@ func (r *campaign) setUp(ctx context.Context, plan *Plan) (err error) {
 		}
 		suites = append(suites, r.suites[name])
 	}
-	if err := r.rig.Prepare(ctx, suites); err != nil {
+	if err := r.cluster.Prepare(ctx, suites); err != nil {
 		return err
 	}
-	if r.rig.Maker.Tree.Released {
+	if r.cluster.Maker.Tree.Released {
 		return errors.New("faults are edits of the reference operators' source, which a release lacks: run this in a checkout")
 	}
 	if slices.ContainsFunc(suites[1:], func(suite *subject.Suite) bool { return !suite.IsReference() }) {
@@ -69,11 +69,11 @@ func (r *campaign) setUp(ctx context.Context, plan *Plan) (err error) {
 	if err := r.pass(ctx, result.EnvironmentSuite, ginkgorun.Filter{}); err != nil {
 		return fmt.Errorf("the cluster is not fit to judge on: %w", err)
 	}
-	r.cilium, err = connectCilium(ctx, r.rig.Kube)
+	r.cilium, err = connectCilium(ctx, r.cluster.Kube)
 	return err
 }
 
-// tryAll takes the two subjects side by side, since neither reaches the other's objects or pods, and then the rig alone.
+// tryAll takes the two subjects side by side, since neither reaches the other's objects or pods, and then the cluster alone.
 func (r *campaign) tryAll(ctx context.Context, plan *Plan) error {
 	var kueueErr, maasErr error
 	var subjects sync.WaitGroup
@@ -82,8 +82,8 @@ func (r *campaign) tryAll(ctx context.Context, plan *Plan) error {
 	if subjects.Wait(); kueueErr != nil || maasErr != nil {
 		return errors.Join(kueueErr, maasErr)
 	}
-	for _, f := range plan.rigFaults {
-		if err := r.tryRigFault(ctx, f); err != nil {
+	for _, f := range plan.clusterFaults {
+		if err := r.tryClusterFault(ctx, f); err != nil {
 			return err
 		}
 	}
@@ -97,12 +97,12 @@ func (r *campaign) trySubject(ctx context.Context, plan *Plan, name string) erro
 	if !plan.needs(name) {
 		return nil
 	}
-	installed, err := cluster.InstalledIn(r.rig.Kind, name)
+	installed, err := cluster.InstalledIn(r.cluster.Kind, name)
 	if err != nil {
 		return err
 	}
 	of := plan.suites[name]
-	target := &operator{cluster: r.rig.Kube, cilium: r.cilium, suite: r.suites[name], lease: of.Lease, sound: installed.Prepared}
+	target := &operator{cluster: r.cluster.Kube, cilium: r.cilium, suite: r.suites[name], lease: of.Lease, sound: installed.Prepared}
 
 	ctx, stop := context.WithCancel(ctx)
 	var builder sync.WaitGroup
@@ -110,7 +110,7 @@ func (r *campaign) trySubject(ctx context.Context, plan *Plan, name string) erro
 	defer stop()
 	builds := make([]func() (subject.Prepared, error), len(of.Faults))
 	for i, f := range of.Faults {
-		builds[i] = sync.OnceValues(func() (subject.Prepared, error) { return build(ctx, r.rig.Maker, *target.suite, f.Edits) })
+		builds[i] = sync.OnceValues(func() (subject.Prepared, error) { return build(ctx, r.cluster.Maker, *target.suite, f.Edits) })
 	}
 	// Later variants compile while earlier ones wait out their specs' deadlines. An error shows at its own fault.
 	builder.Go(func() {
@@ -160,7 +160,7 @@ func (r *campaign) record(ctx context.Context, trial *Trial, began time.Time, ad
 		return
 	}
 	trial.Seconds = time.Since(began).Seconds()
-	r.rig.Log.Sayf("%s", trial)
+	r.cluster.Log.Sayf("%s", trial)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	add()
@@ -168,7 +168,7 @@ func (r *campaign) record(ctx context.Context, trial *Trial, began time.Time, ad
 
 // specs runs them as any run does: nothing tells them of the fault.
 func (r *campaign) specs(ctx context.Context, suite string, filter ginkgorun.Filter) ([]result.Spec, error) {
-	judge := run.Judge{Rig: r.rig, Selection: &run.Selection{}, Quiet: true}
+	judge := run.Judge{Cluster: r.cluster, Selection: &run.Selection{}, Quiet: true}
 	return judge.Phase(ctx, r.suites[suite], filter, "")
 }
 

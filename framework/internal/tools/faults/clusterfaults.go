@@ -20,7 +20,7 @@ import (
 // deniedParty is a stand-in that Kueue's policies deny on 8443, both ways. Its silence would pass for a denial.
 const deniedParty = "monitoring-label-false"
 
-// mishap is something that goes wrong with the rig, by way of one stand-in or its node. Any step but undo may be nil.
+// mishap is something that goes wrong with the cluster, by way of one stand-in or its node. Any step but undo may be nil.
 type mishap struct {
 	suite, standIn string
 	filter         ginkgorun.Filter
@@ -30,16 +30,16 @@ type mishap struct {
 
 type step func(context.Context, *campaign, *corev1.Pod) error
 
-// rigFault is a mishap that must end as "could not judge", with its cause.
-type rigFault struct {
+// clusterFault is a mishap that must end as "could not judge", with its cause.
+type clusterFault struct {
 	mishap
 	number int
 	title  string
 	says   *regexp.Regexp
 }
 
-func rigFaults() []rigFault {
-	return []rigFault{{
+func clusterFaults() []clusterFault {
+	return []clusterFault{{
 		number: 39, title: "The network plugin enforces no policy", says: regexp.MustCompile("does not enforce a known"),
 		mishap: mishap{suite: result.EnvironmentSuite, standIn: "sealed", before: enforcement("never"), undo: enforcement("default")},
 	}, {
@@ -73,10 +73,10 @@ func controlPlaneLabel(value string) step {
 		node := &corev1.Node{}
 		node.Name = pod.Spec.NodeName
 		patch := fmt.Appendf(nil, `{"metadata": {"labels": {"node-role.kubernetes.io/control-plane": %s}}}`, value)
-		if err := r.rig.Kube.Patch(ctx, node, client.RawPatch(types.MergePatchType, patch)); err != nil {
+		if err := r.cluster.Kube.Patch(ctx, node, client.RawPatch(types.MergePatchType, patch)); err != nil {
 			return err
 		}
-		standIns := party.StandIns{Cluster: r.rig.Kube, AgentImage: r.rig.Access.AgentImage}
+		standIns := party.StandIns{Cluster: r.cluster.Kube, AgentImage: r.cluster.Access.AgentImage}
 		return standIns.Ensure(ctx, r.suites[result.EnvironmentSuite].Contract)
 	}
 }
@@ -110,7 +110,7 @@ func (r *campaign) suffer(ctx context.Context, m mishap, trial *Trial, conclude 
 	return nil
 }
 
-func (r *campaign) tryRigFault(ctx context.Context, f rigFault) error {
+func (r *campaign) tryClusterFault(ctx context.Context, f clusterFault) error {
 	trial := Trial{Number: f.number, Title: f.title}
 	defer r.record(ctx, &trial, time.Now(), func() { r.report.Faults = append(r.report.Faults, trial) })
 	return r.suffer(ctx, f.mishap, &trial, func(specs []result.Spec) { trial.conclude(doubter(f.says, specs)) })

@@ -34,8 +34,8 @@ type Options struct {
 	AgentImage string
 }
 
-// Rig is one command's hold on a cluster.
-type Rig struct {
+// Cluster is one command's hold on a cluster.
+type Cluster struct {
 	Options
 	Log *progress.Log
 
@@ -54,27 +54,27 @@ type Rig struct {
 }
 
 // Open takes hold of the named cluster, whether or not it exists.
-func Open(options Options, log *progress.Log) (*Rig, error) {
-	rig := &Rig{Options: options, Log: log, Versions: map[string]string{}, unlock: func() {}}
+func Open(options Options, log *progress.Log) (*Cluster, error) {
+	held := &Cluster{Options: options, Log: log, Versions: map[string]string{}, unlock: func() {}}
 	if options.Kubeconfig != "" {
-		return rig, nil
+		return held, nil
 	}
 	var err error
-	if rig.store, err = cache.Default(); err != nil {
+	if held.store, err = cache.Default(); err != nil {
 		return nil, err
 	}
-	if rig.unlock, err = kindcluster.Lock(rig.store, options.Name); err != nil {
+	if held.unlock, err = kindcluster.Lock(held.store, options.Name); err != nil {
 		return nil, err
 	}
-	if rig.Kind, err = kindcluster.Open(rig.store, options.Name); err != nil {
-		rig.unlock()
+	if held.Kind, err = kindcluster.Open(held.store, options.Name); err != nil {
+		held.unlock()
 		return nil, err
 	}
-	return rig, nil
+	return held, nil
 }
 
 // Prepare brings up all that the suites need.
-func (r *Rig) Prepare(ctx context.Context, suites []*subject.Suite) error {
+func (r *Cluster) Prepare(ctx context.Context, suites []*subject.Suite) error {
 	if r.Kind == nil {
 		return r.prepareExisting(ctx, suites)
 	}
@@ -82,10 +82,10 @@ func (r *Rig) Prepare(ctx context.Context, suites []*subject.Suite) error {
 }
 
 // Lasts reports whether the cluster outlives this command.
-func (r *Rig) Lasts() bool { return r.Kind == nil || (r.Kind.State != nil && r.Kind.State.Kept) }
+func (r *Cluster) Lasts() bool { return r.Kind == nil || (r.Kind.State != nil && r.Kind.State.Kept) }
 
 // Close removes what this command created, unless it is to be kept. It finishes even if ctx has ended.
-func (r *Rig) Close(ctx context.Context) error {
+func (r *Cluster) Close(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait.CleanUp)
 	defer cancel()
 	defer r.unlock()
@@ -100,19 +100,19 @@ func (r *Rig) Close(ctx context.Context) error {
 }
 
 // Remove removes the cluster, kept or not.
-func (r *Rig) Remove(ctx context.Context) error {
+func (r *Cluster) Remove(ctx context.Context) error {
 	return r.Log.Step(ctx, "remove the cluster", func() error { return r.Kind.Remove(ctx) })
 }
 
 // Disturbed records whether disruptive specs may have left the cluster changed, so that it is not judged on again.
-func (r *Rig) Disturbed(disturbed bool) error {
+func (r *Cluster) Disturbed(disturbed bool) error {
 	if r.Kind == nil {
 		return nil
 	}
 	return r.Kind.Remember("disturbed", disturbed)
 }
 
-func (r *Rig) connect(ctx context.Context, kubeconfig string) (err error) {
+func (r *Cluster) connect(ctx context.Context, kubeconfig string) (err error) {
 	cluster, err := kube.Connect(kubeconfig)
 	if err != nil {
 		return err
