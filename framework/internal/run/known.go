@@ -1,0 +1,60 @@
+package run
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+func (s *Selection) addKnownIssues() error {
+	if s.KnownIssues == "" {
+		return nil
+	}
+	content, err := contract.ReadFile(s.KnownIssues)
+	if err != nil {
+		return err
+	}
+	if s.Known, err = contract.ParseKnownIssues(s.KnownIssues, content); err != nil {
+		return err
+	}
+	for i, override := range s.Known.Overrides {
+		if s.Named(override.Contract) == nil || override.Contract == result.EnvironmentSuite {
+			return fmt.Errorf("%s: overrides[%d].contract: there is no contract %q to override", s.KnownIssues, i, override.Contract)
+		}
+	}
+	for _, suite := range s.Suites {
+		if suite.Contract, err = s.Known.Apply(suite.Contract); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckKnownIDs refuses a known issue that is no requirement of a subject, since a typing error would excuse nothing.
+func (s *Selection) CheckKnownIDs(all []result.Spec) error {
+	for i, issue := range s.Known.Known {
+		if !slices.ContainsFunc(all, func(spec result.Spec) bool { return spec.ID == issue.ID && spec.Suite != result.EnvironmentSuite }) {
+			return fmt.Errorf("%s: known[%d].id: there is no requirement %q; `wireproof list` shows them", s.KnownIssues, i, issue.ID)
+		}
+	}
+	return nil
+}
+
+// annotate adds to a result what only the request knows.
+func (s *Selection) annotate(run *result.Run) {
+	run.Strict = s.Strict
+	for i, spec := range run.Specs {
+		for _, issue := range s.Known.Known {
+			if issue.ID == spec.ID {
+				run.Specs[i].Known = issue.Reason
+			}
+		}
+	}
+	for _, override := range s.Known.Overrides {
+		if s.Named(override.Contract) != nil {
+			run.Overrides = append(run.Overrides, result.Override{Suite: override.Contract, Path: override.Entry, Reason: override.Reason})
+		}
+	}
+}
