@@ -15,5 +15,10 @@ reference:
 operand:
   version: Kueue v0.17.8
   image: registry.k8s.io/kueue/kueue:v0.17.8
-  program: {name: kueue, module: scripts/modules/kueue, package: sigs.k8s.io/kueue/cmd/kueue}
+  program: {name: kueue, module: scripts/modules/kueue, package: ., sources: [.]}
+  standIn: >-
+    Kueue's manager is a stand-in, a main of wireproof's own over the packages of Kueue v0.17.8. It leaves out every integration but
+    Deployment, Job, Pod and StatefulSet (TrainJob is only a name that it accepts), provisioning requests, MultiKueue, the controllers of
+    topology-aware scheduling, elastic jobs and failure recovery, device class mappings, custom metric labels, internal certificate
+    management, client auth plugins, and upstream's log format and dump on SIGUSR2.
   entrypoint: /manager

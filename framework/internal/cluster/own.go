@@ -97,6 +97,9 @@ func (r *Cluster) begin(ctx context.Context) (from origin, err error) {
 func (r *Cluster) supply(ctx context.Context, suites []*subject.Suite, fresh bool) (stock supplies, err error) {
 	ctx, cancel := context.WithTimeout(ctx, wait.Images)
 	defer cancel()
+	if err := r.Maker.Tree.Resolve(ctx, r.Maker.Arch, subject.Needs(r.Maker, suites, fresh)...); err != nil {
+		return stock, err
+	}
 	if fresh {
 		mirror, err := images.ParseMirror(r.Mirror)
 		if err != nil {

@@ -18,7 +18,7 @@ func (r Run) describe(run *result.Run) {
 	} else {
 		run.StandIns = slices.Clone(platform.StandIns)
 		for _, suite := range r.Selection.Suites {
-			run.StandIns = append(run.StandIns, suite.Bundle.StandIns...)
+			run.StandIns = append(run.StandIns, suite.StandIns(r.Cluster.Images)...)
 			run.Bridge += suite.Bundle.Bridge
 		}
 	}

@@ -7,6 +7,7 @@ tool (
 	github.com/cilium/cilium/daemon
 	github.com/cilium/cilium/operator
 	github.com/cilium/cilium/plugins/cilium-cni
+	github.com/cilium/cilium/tools/mount
 )
 
 require (

@@ -3,6 +3,7 @@ package gobuild
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"sync"
@@ -38,11 +39,11 @@ func (t Tree) Binary(ctx context.Context, program Program, arch string) (string,
 	if t.Released && exists(t.Root, ReleasedBinary(program, arch)) {
 		return t.Path(ReleasedBinary(program, arch)), nil
 	}
-	sources, err := cache.TreeKey(os.DirFS(t.Path(program.Module)), append([]string{"go.mod", "go.sum"}, program.Sources...)...)
+	key, err := t.key(program, arch)
 	if err != nil {
 		return "", err
 	}
-	dir, err := t.Cache.Entry(ctx, program.Name, cache.Key(sources, program, arch), func(dir string) error {
+	dir, err := t.Cache.Entry(ctx, program.Name, key, func(dir string) error {
 		compiler.Lock()
 		defer compiler.Unlock()
 		if err := ctx.Err(); err != nil {
@@ -51,6 +52,11 @@ func (t Tree) Binary(ctx context.Context, program Program, arch string) (string,
 		return t.Log.Step(ctx, "compile "+program.Name, func() error { return t.compile(ctx, program, arch, dir) })
 	})
 	return filepath.Join(dir, program.Name), err
+}
+
+func (t Tree) key(program Program, arch string) (string, error) {
+	sources, err := cache.TreeKey(os.DirFS(t.Path(program.Module)), append([]string{"go.mod", "go.sum"}, program.Sources...)...)
+	return cache.Key(sources, program, arch), err
 }
 
 // ReleasedBinary is where a release keeps a program.
@@ -67,11 +73,17 @@ func (t Tree) compile(ctx context.Context, program Program, arch, dir string) er
 	if err != nil {
 		return err
 	}
-	command := process.Command(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-tags="+program.Tags, "-ldflags="+link,
+	command := goCommand(ctx, t.Path(program.Module), "build", "-trimpath", "-buildvcs=false", "-tags="+program.Tags, "-ldflags="+link,
 		"-overlay="+overlay, "-o", filepath.Join(dir, program.Name), program.Package)
-	command.Dir = t.Path(program.Module)
 	// Memory is cheaper than cores here, so the compiler collects garbage less often.
-	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch, "GOWORK=off", "GOGC=400", "GOMEMLIMIT=3GiB")
+	command.Env = append(command.Env, "GOARCH="+arch, "GOGC=400", "GOMEMLIMIT=3GiB")
 	_, err = process.Output(command)
 	return err
+}
+
+func goCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	command := process.Command(ctx, "go", args...)
+	command.Dir = dir
+	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOWORK=off")
+	return command
 }

@@ -22,7 +22,7 @@ func (t Tree) Files(ctx context.Context, upstream Upstream) (string, error) {
 	if t.Released {
 		return t.Path(ReleasedFiles(upstream)), nil
 	}
-	described, err := process.Run(ctx, "go", "-C", t.Path(upstream.PinnedBy), "mod", "download", "-json", upstream.Module)
+	described, err := process.Output(goCommand(ctx, t.Path(upstream.PinnedBy), "mod", "download", "-json", upstream.Module))
 	if err != nil {
 		return "", err
 	}

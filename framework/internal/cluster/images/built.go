@@ -7,7 +7,6 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/wireproof/wireproof/framework/internal/cluster/gobuild"
 	"github.com/wireproof/wireproof/framework/internal/cluster/oci"
 )
 
@@ -23,11 +22,7 @@ func (m Maker) Built(ctx context.Context) (Platform, error) {
 		return err
 	})
 	group.Go(func() (err error) {
-		for _, program := range []gobuild.Program{
-			ciliumProgram("cilium-agent", "daemon"), ciliumProgram("cilium-dbg", "cilium-dbg"),
-			ciliumProgram("cilium-cni", "plugins/cilium-cni"), ciliumProgram("cilium-operator-generic", "operator"),
-			coreDNS, Agent,
-		} {
+		for _, program := range builtPrograms() {
 			if binaries[program.Name], err = m.Tree.Binary(groupCtx, program, m.Arch); err != nil {
 				return err
 			}
@@ -37,8 +32,9 @@ func (m Maker) Built(ctx context.Context) (Platform, error) {
 	if err := group.Wait(); err != nil {
 		return Platform{}, err
 	}
-	cilium := oci.Files{
-		"/usr/bin/cilium-agent": binaries["cilium-agent"], "/usr/bin/cilium-dbg": binaries["cilium-dbg"], "/opt/cni/bin/cilium-cni": binaries["cilium-cni"],
+	cilium := oci.Files{}
+	for inImage, program := range ciliumPrograms {
+		cilium[inImage] = binaries[program.Name]
 	}
 	if err := m.AddUpstream(ctx, cilium, ciliumFiles); err != nil {
 		return Platform{}, err
@@ -81,7 +77,7 @@ func recipes(tools v1.Layer, binaries map[string]string, kubernetesBin string, c
 		"pause":   {tag: builtTags.Pause, user: oci.NonRoot, entrypoint: []string{"/agent", "idle"}, files: oci.Files{"/agent": binaries["agent"]}},
 		"coredns": {tag: builtTags.CoreDNS, user: oci.Root, entrypoint: []string{"/coredns"}, files: oci.Files{"/coredns": binaries["coredns"]}},
 		"cilium-operator": {tag: "v" + CiliumVersion, user: oci.NonRoot,
-			files: oci.Files{"/usr/bin/cilium-operator-generic": binaries["cilium-operator-generic"]}},
+			files: oci.Files{"/usr/bin/" + ciliumOperator.Name: binaries[ciliumOperator.Name]}},
 		"cilium": {tag: "v" + CiliumVersion, user: oci.Root, base: onTools, files: cilium},
 	}
 	for _, name := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy"} {

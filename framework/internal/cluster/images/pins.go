@@ -4,6 +4,7 @@ package images
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/gobuild"
 )
@@ -58,7 +59,31 @@ var (
 		Sources: []string{"cert-manager"}}
 )
 
-var coreDNS = gobuild.Program{Name: "coredns", Module: gobuild.PlatformModule, Package: "./coredns", Sources: []string{"coredns"}}
+// The programs of built images. Those of Cilium's agent are listed by their place in its image.
+var (
+	coreDNS        = gobuild.Program{Name: "coredns", Module: gobuild.PlatformModule, Package: "./coredns", Sources: []string{"coredns"}}
+	ciliumOperator = ciliumProgram("cilium-operator-generic", "operator")
+	ciliumPrograms = map[string]gobuild.Program{
+		"/usr/bin/cilium-agent":   ciliumProgram("cilium-agent", "daemon"),
+		"/usr/bin/cilium-dbg":     ciliumProgram("cilium-dbg", "cilium-dbg"),
+		"/usr/bin/cilium-mount":   ciliumProgram("cilium-mount", "tools/mount"),
+		"/opt/cni/bin/cilium-cni": ciliumProgram("cilium-cni", "plugins/cilium-cni"),
+	}
+)
+
+func builtPrograms() []gobuild.Program {
+	programs := slices.AppendSeq([]gobuild.Program{ciliumOperator, coreDNS, Agent}, maps.Values(ciliumPrograms))
+	slices.SortFunc(programs, func(a, b gobuild.Program) int { return strings.Compare(a.Name, b.Name) })
+	return programs
+}
+
+// PlatformNeeds is what a new cluster takes from Go modules, whatever its suites.
+func (m Maker) PlatformNeeds() gobuild.Needs {
+	if m.Source == Pull {
+		return gobuild.Needs{Upstreams: []gobuild.Upstream{CiliumChart}}
+	}
+	return gobuild.Needs{Programs: builtPrograms(), Upstreams: []gobuild.Upstream{CiliumChart, kindFiles}}
+}
 
 func ciliumProgram(name, folder string) gobuild.Program {
 	return gobuild.Program{

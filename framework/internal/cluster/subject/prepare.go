@@ -63,7 +63,7 @@ func (s *Suite) Prepare(ctx context.Context, maker images.Maker) (prepared Prepa
 		setVariable(container, operandVariable, operand)
 		_, prepared.Subject.OperandDigest, _ = strings.Cut(operand, "@")
 		if s.Choice.OperandImage == "" {
-			prepared.Subject.OperandImage = s.Bundle.Operand.Version
+			prepared.Subject.OperandImage = s.operandName(maker.Source)
 		}
 	}
 	return prepared, err

@@ -78,6 +78,8 @@ type Operand struct {
 	Image      string          `json:"image"`
 	Program    gobuild.Program `json:"program"`
 	Entrypoint string          `json:"entrypoint"`
+	// StandIn says how Program differs from what Image holds.
+	StandIn string `json:"standIn"`
 }
 
 // BuiltIn returns one of the suites that come with wireproof.

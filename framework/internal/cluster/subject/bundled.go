@@ -1,0 +1,49 @@
+package subject
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/gobuild"
+	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+)
+
+// Needs lists what setting up the suites takes from Go modules. A fresh cluster needs its platform too.
+func Needs(maker images.Maker, suites []*Suite, fresh bool) []gobuild.Needs {
+	needs := []gobuild.Needs{{Programs: []gobuild.Program{images.Agent}}}
+	if fresh {
+		needs = append(needs, maker.PlatformNeeds())
+	}
+	for _, suite := range suites {
+		if suite.Contract.Install.CertManager {
+			needs = append(needs, gobuild.Needs{Programs: []gobuild.Program{images.CertManager}, Upstreams: []gobuild.Upstream{images.CertManagerCRDs}})
+		}
+		if reference := suite.Bundle.Reference; suite.IsReference() {
+			needs = append(needs, gobuild.Needs{Programs: []gobuild.Program{reference.Program}, Upstreams: slices.Collect(maps.Values(reference.Upstream))})
+		}
+		if suite.buildsOperand(maker.Source) {
+			needs = append(needs, gobuild.Needs{Programs: []gobuild.Program{suite.Bundle.Operand.Program}})
+		}
+	}
+	return needs
+}
+
+// StandIns describes, for reports, the parts of the suite that only imitate the real thing.
+func (s *Suite) StandIns(source images.Source) []string {
+	if !s.buildsOperand(source) {
+		return s.Bundle.StandIns
+	}
+	return append(slices.Clone(s.Bundle.StandIns), s.Bundle.Operand.StandIn)
+}
+
+func (s *Suite) buildsOperand(source images.Source) bool {
+	return s.Bundle.Operand != nil && s.Choice.OperandImage == "" && source == images.Build
+}
+
+// operandName is what reports call the bundled operand.
+func (s *Suite) operandName(source images.Source) string {
+	if s.buildsOperand(source) {
+		return "a stand-in for " + s.Bundle.Operand.Version
+	}
+	return s.Bundle.Operand.Version
+}
