@@ -21,7 +21,7 @@ func (p *program) faults() *cobra.Command {
 			return fmt.Errorf("--only: %w", err)
 		}
 		status := result.StatusPassed
-		err = p.onCluster("faults", options, reportDir, func(ctx context.Context, held *cluster.Cluster) (any, error) {
+		err = p.onCluster("faults", options, reportDir, func(ctx context.Context, held *cluster.Own) (any, error) {
 			report, err := plan.Run(ctx, held)
 			if report == nil {
 				return nil, err

@@ -23,13 +23,13 @@ import (
 func (p *program) measurements() []*cobra.Command { return []*cobra.Command{p.bench(), p.faults()} }
 
 // onCluster holds a cluster while a measurement runs, and saves its figures as NAME.json.
-func (p *program) onCluster(name string, options cluster.Options, reportDir string, measure func(context.Context, *cluster.Cluster) (any, error)) error {
+func (p *program) onCluster(name string, options cluster.Options, reportDir string, measure func(context.Context, *cluster.Own) (any, error)) error {
 	if err := checkOptions(options); err != nil {
 		return err
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	held, err := cluster.Open(options, progress.New(os.Stdout))
+	held, err := cluster.OpenOwn(options, progress.New(os.Stdout))
 	if err != nil {
 		return p.unless(err)
 	}
@@ -55,7 +55,7 @@ func (p *program) bench() *cobra.Command {
 	return command
 }
 
-func benchmark(ctx context.Context, held *cluster.Cluster) (any, error) {
+func benchmark(ctx context.Context, held *cluster.Own) (any, error) {
 	suite, err := subject.BuiltIn("bench")
 	if err != nil {
 		return nil, err

@@ -79,7 +79,7 @@ func (p *program) down() *cobra.Command {
 		}
 		ctx, stop := interruptible()
 		defer stop()
-		held, err := cluster.Open(options, progress.New(os.Stdout))
+		held, err := cluster.OpenOwn(options, progress.New(os.Stdout))
 		if err != nil {
 			return p.unless(err)
 		}

@@ -4,9 +4,7 @@ package cluster
 import (
 	"context"
 
-	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
-	"github.com/wireproof/wireproof/framework/internal/cluster/kindcluster"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/report/progress"
@@ -33,85 +31,53 @@ type Options struct {
 	AgentImage string
 }
 
-// Cluster is one command's hold on a cluster.
-type Cluster struct {
-	Options
-	Log *progress.Log
+// Cluster is one command's hold on a cluster: an Own or an Existing one.
+type Cluster interface {
+	// Known returns what set-up has learnt so far.
+	Known() *Facts
+	// Lacks names what a suite is to judge, if it is not in the cluster and Prepare would not put it there.
+	Lacks(context.Context, *subject.Suite) (string, error)
+	// Prepare brings up all that the suites need.
+	Prepare(context.Context, []*subject.Suite) error
+	// Lasts reports whether the cluster outlives this command.
+	Lasts() bool
+	// Disturbed records whether disruptive specs may have left the cluster changed.
+	Disturbed(bool) error
+	// Describe adds to a result what its reader must know of this kind of cluster.
+	Describe(*result.Run, []*subject.Suite)
+	// PlatformNamespaces lists where the parts that wireproof installed run.
+	PlatformNamespaces() []string
+	// NodeLogs returns the log of each node that wireproof started.
+	NodeLogs(context.Context) map[string]string
+	// Close removes what this command created, unless it is to be kept. It finishes even if the context has ended.
+	Close(context.Context) error
+}
 
-	// These are filled in as set-up gets that far.
+// Open takes hold of the cluster that the options choose.
+func Open(options Options, log *progress.Log) (Cluster, error) {
+	if options.Kubeconfig != "" {
+		return OpenExisting(options, log), nil
+	}
+	own, err := OpenOwn(options, log)
+	if err != nil {
+		return nil, err
+	}
+	return own, nil
+}
+
+// Facts are filled in as set-up gets that far.
+type Facts struct {
+	Log      *progress.Log
 	Access   ginkgorun.Access
 	Kube     *kube.Cluster
-	Kind     *kindcluster.Cluster
-	Maker    images.Maker
 	Versions map[string]string
 	Subjects []result.Subject
-
-	store  cache.Dir
-	unlock func()
-	// created is what must be removed from an existing cluster.
-	created func() kube.Objects
 }
 
-// Open takes hold of the named cluster, whether or not it exists.
-func Open(options Options, log *progress.Log) (*Cluster, error) {
-	held := &Cluster{Options: options, Log: log, Versions: map[string]string{}, unlock: func() {}}
-	if options.Kubeconfig != "" {
-		return held, nil
-	}
-	var err error
-	if held.store, err = cache.Default(); err != nil {
-		return nil, err
-	}
-	if held.unlock, err = kindcluster.Lock(held.store, options.Name); err != nil {
-		return nil, err
-	}
-	if held.Kind, err = kindcluster.Open(held.store, options.Name); err != nil {
-		held.unlock()
-		return nil, err
-	}
-	return held, nil
-}
+// Known implements Cluster.
+func (f *Facts) Known() *Facts { return f }
 
-// Prepare brings up all that the suites need.
-func (r *Cluster) Prepare(ctx context.Context, suites []*subject.Suite) error {
-	if r.Kind == nil {
-		return r.prepareExisting(ctx, suites)
-	}
-	return r.prepareOwn(ctx, suites)
-}
-
-// Lasts reports whether the cluster outlives this command.
-func (r *Cluster) Lasts() bool { return r.Kind == nil || (r.Kind.State != nil && r.Kind.State.Kept) }
-
-// Close removes what this command created, unless it is to be kept. It finishes even if ctx has ended.
-func (r *Cluster) Close(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait.CleanUp)
-	defer cancel()
-	defer r.unlock()
-	switch {
-	case r.created != nil:
-		return r.Log.Step(ctx, "remove the agents and stand-ins", func() error { return r.removeCreated(ctx) })
-	case r.Lasts() || r.Kind.State == nil:
-		return nil
-	default:
-		return r.Remove(ctx)
-	}
-}
-
-// Remove removes the cluster, kept or not.
-func (r *Cluster) Remove(ctx context.Context) error {
-	return r.Log.Step(ctx, "remove the cluster", func() error { return r.Kind.Remove(ctx) })
-}
-
-// Disturbed records whether disruptive specs may have left the cluster changed, so that it is not judged on again.
-func (r *Cluster) Disturbed(disturbed bool) error {
-	if r.Kind == nil {
-		return nil
-	}
-	return r.Kind.Remember("disturbed", disturbed)
-}
-
-func (r *Cluster) connect(ctx context.Context, kubeconfig string) (err error) {
+func (f *Facts) connect(ctx context.Context, kubeconfig string) (err error) {
 	cluster, err := kube.Connect(kubeconfig)
 	if err != nil {
 		return err
@@ -120,7 +86,12 @@ func (r *Cluster) connect(ctx context.Context, kubeconfig string) (err error) {
 	defer cancel()
 	version, err := cluster.Version(ctx)
 	if err == nil {
-		r.Kube, r.Versions["kubernetes"] = cluster, version
+		f.Kube, f.Versions["kubernetes"] = cluster, version
 	}
 	return err
+}
+
+// cleanUpContext outlives an interruption.
+func cleanUpContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), wait.CleanUp)
 }

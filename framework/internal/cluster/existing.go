@@ -16,69 +16,71 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
-// ExistingWarning is said before anything is put in a cluster that wireproof did not create.
-const ExistingWarning = "agents are added to the real pods as ephemeral containers, which stay, idle, until their pod ends"
+const existingWarning = "agents are added to the real pods as ephemeral containers, which stay, idle, until their pod ends"
 
-// ConnectExisting opens an existing cluster, and reports which suites have their operator in it.
-func (r *Cluster) ConnectExisting(ctx context.Context, suites []*subject.Suite) (present []*subject.Suite, err error) {
-	if err := r.connect(ctx, r.Kubeconfig); err != nil {
-		return nil, err
-	}
-	for _, suite := range suites {
-		operator := suite.Contract.Install.Operator
-		if operator == "" {
-			present = append(present, suite)
-			continue
-		}
-		if err := r.Kube.Get(ctx, operator.Key(), &appsv1.Deployment{}); apierrors.IsNotFound(err) {
-			r.Log.Sayf("leaving out the %s suite: the cluster has no Deployment %s", suite.Name(), operator)
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		present = append(present, suite)
-		r.Subjects = append(r.Subjects, r.describeInstalled(ctx, suite))
-	}
-	return present, nil
+// Existing is a cluster that wireproof did not create, with its subjects already installed.
+type Existing struct {
+	Facts
+	// created is what must be removed again.
+	created func() kube.Objects
 }
 
-func (r *Cluster) describeInstalled(ctx context.Context, suite *subject.Suite) result.Subject {
-	described := result.Subject{Suite: suite.Name(), Name: "installed"}
-	// An operator that does not run is for the specs to report.
-	if pods, err := party.RunningPods(ctx, r.Kube, contract.Party{Deployment: suite.Contract.Install.Operator}); err == nil {
-		described.Image = pods[0].Spec.Containers[0].Image
-		for _, status := range pods[0].Status.ContainerStatuses {
-			if status.Name == pods[0].Spec.Containers[0].Name {
-				_, described.Digest, _ = strings.Cut(status.ImageID, "@")
-			}
-		}
-	}
-	return described
+// OpenExisting returns the cluster of a kubeconfig. It connects on first use.
+func OpenExisting(options Options, log *progress.Log) *Existing {
+	access := ginkgorun.Access{Kubeconfig: options.Kubeconfig, Existing: true, AgentImage: options.AgentImage}
+	return &Existing{Facts: Facts{Log: log, Access: access, Versions: map[string]string{}}}
 }
 
-func (r *Cluster) prepareExisting(ctx context.Context, suites []*subject.Suite) error {
+func (e *Existing) reach(ctx context.Context) error {
+	if e.Kube != nil {
+		return nil
+	}
+	return e.connect(ctx, e.Access.Kubeconfig)
+}
+
+// Lacks names a suite's operator, if it is not installed.
+func (e *Existing) Lacks(ctx context.Context, suite *subject.Suite) (string, error) {
+	operator := suite.Contract.Install.Operator
+	if err := e.reach(ctx); err != nil || operator == "" {
+		return "", err
+	}
+	err := e.Kube.Get(ctx, operator.Key(), &appsv1.Deployment{})
+	if apierrors.IsNotFound(err) {
+		return "Deployment " + string(operator), nil
+	}
+	return "", err
+}
+
+// Prepare adds the agents and stand-ins, once it is clear that the contracts describe this cluster.
+func (e *Existing) Prepare(ctx context.Context, suites []*subject.Suite) error {
+	if err := e.reach(ctx); err != nil {
+		return err
+	}
 	for _, suite := range suites {
 		// Here a party that is not restricted may be absent.
-		if err := suite.CheckParties(ctx, r.Kube, suite.Contract.RestrictedParties()); err != nil {
+		if err := suite.CheckParties(ctx, e.Kube, suite.Contract.RestrictedParties()); err != nil {
 			return err
 		}
+		if suite.Contract.Install.Operator != "" {
+			e.Subjects = append(e.Subjects, e.describeInstalled(ctx, suite))
+		}
 	}
-	r.Log.Sayf("warning: %s", ExistingWarning)
-	r.Access = ginkgorun.Access{Kubeconfig: r.Kubeconfig, Existing: true, AgentImage: r.AgentImage}
-	standIns := &party.StandIns{Cluster: r.Kube, AgentImage: r.AgentImage}
-	r.created = standIns.Created
-	return r.Log.Step(ctx, "start the agents and stand-ins", func() error {
+	e.Log.Sayf("warning: %s", existingWarning)
+	standIns := &party.StandIns{Cluster: e.Kube, AgentImage: e.Access.AgentImage}
+	e.created = standIns.Created
+	return e.Log.Step(ctx, "start the agents and stand-ins", func() error {
 		key := client.ObjectKey{Name: party.NodeAgentNamespace}
-		if err := r.Kube.Get(ctx, key, &corev1.Namespace{}); apierrors.IsNotFound(err) {
-			r.created = func() kube.Objects { return append(standIns.Created(), kube.Object("v1", "Namespace", key)) }
+		if err := e.Kube.Get(ctx, key, &corev1.Namespace{}); apierrors.IsNotFound(err) {
+			e.created = func() kube.Objects { return append(standIns.Created(), kube.Object("v1", "Namespace", key)) }
 		} else if err != nil {
 			return err
 		}
-		if err := platform.NodeAgents(r.AgentImage).Install(ctx, r.Kube); err != nil {
+		if err := platform.NodeAgents(e.Access.AgentImage).Install(ctx, e.Kube); err != nil {
 			return err
 		}
 		for _, suite := range suites {
@@ -90,10 +92,51 @@ func (r *Cluster) prepareExisting(ctx context.Context, suites []*subject.Suite) 
 	})
 }
 
-// removeCreated deletes everything before it waits for any of it, since each namespace takes seconds to go.
-func (r *Cluster) removeCreated(ctx context.Context) (err error) {
-	for _, object := range r.created() {
-		err = errors.Join(err, kube.IgnoreAbsent(r.Kube.Delete(ctx, object)))
+func (e *Existing) describeInstalled(ctx context.Context, suite *subject.Suite) result.Subject {
+	described := result.Subject{Suite: suite.Name(), Name: "installed"}
+	// An operator that does not run is for the specs to report.
+	if pods, err := party.RunningPods(ctx, e.Kube, contract.Party{Deployment: suite.Contract.Install.Operator}); err == nil {
+		described.Image = pods[0].Spec.Containers[0].Image
+		for _, status := range pods[0].Status.ContainerStatuses {
+			if status.Name == pods[0].Spec.Containers[0].Name {
+				_, described.Digest, _ = strings.Cut(status.ImageID, "@")
+			}
+		}
 	}
-	return errors.Join(err, r.Kube.Uninstall(ctx, r.created()...))
+	return described
+}
+
+// Lasts is always true.
+func (e *Existing) Lasts() bool { return true }
+
+// Disturbed records nothing: the cluster is the user's to replace.
+func (e *Existing) Disturbed(bool) error { return nil }
+
+// Describe warns of what stays behind.
+func (e *Existing) Describe(run *result.Run, _ []*subject.Suite) {
+	run.Notes = append(run.Notes, existingWarning)
+}
+
+// PlatformNamespaces are none: the platform is the user's.
+func (e *Existing) PlatformNamespaces() []string { return nil }
+
+// NodeLogs are out of reach.
+func (e *Existing) NodeLogs(context.Context) map[string]string { return nil }
+
+// Close removes the agents and stand-ins.
+func (e *Existing) Close(ctx context.Context) error {
+	if e.created == nil {
+		return nil
+	}
+	ctx, cancel := cleanUpContext(ctx)
+	defer cancel()
+	return e.Log.Step(ctx, "remove the agents and stand-ins", func() error { return e.removeCreated(ctx) })
+}
+
+// removeCreated deletes everything before it waits for any of it, since each namespace takes seconds to go.
+func (e *Existing) removeCreated(ctx context.Context) (err error) {
+	for _, object := range e.created() {
+		err = errors.Join(err, kube.IgnoreAbsent(e.Kube.Delete(ctx, object)))
+	}
+	return errors.Join(err, e.Kube.Uninstall(ctx, e.created()...))
 }

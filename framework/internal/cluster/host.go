@@ -12,7 +12,7 @@ import (
 )
 
 // setUpHost chooses the source of images and the engine, and installs what they lack.
-func (r *Cluster) setUpHost(ctx context.Context) (engine.Engine, error) {
+func (r *Own) setUpHost(ctx context.Context) (engine.Engine, error) {
 	cannotBuild := machine.WhyNotBuild()
 	switch {
 	case r.Images == "" && cannotBuild == nil && r.Mirror+r.NodeImage == "":

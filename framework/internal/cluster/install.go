@@ -34,7 +34,7 @@ func fingerprint(prepared subject.Prepared) (string, error) {
 	return cache.Key(string(encoded)), err
 }
 
-func (r *Cluster) prepareSubject(ctx context.Context, suite *subject.Suite) (subject.Prepared, error) {
+func (r *Own) prepareSubject(ctx context.Context, suite *subject.Suite) (subject.Prepared, error) {
 	installed, err := InstalledIn(r.Kind, suite.Name())
 	if err != nil {
 		return subject.Prepared{}, err
@@ -55,7 +55,7 @@ func (r *Cluster) prepareSubject(ctx context.Context, suite *subject.Suite) (sub
 }
 
 // install brings the addons, subjects and stand-ins up to date, all at once.
-func (r *Cluster) install(ctx context.Context, suites []*subject.Suite, stock supplies) error {
+func (r *Own) install(ctx context.Context, suites []*subject.Suite, stock supplies) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		return r.Log.Step(ctx, "start the node agents and cert-manager", func() error {
@@ -96,7 +96,7 @@ func surroundWithStandIns(ctx context.Context, standIns *party.StandIns, suite *
 }
 
 // installSubject removes an older build before it installs the new one, so that nothing that the old one made is judged.
-func (r *Cluster) installSubject(ctx context.Context, suite *subject.Suite, prepared subject.Prepared) error {
+func (r *Own) installSubject(ctx context.Context, suite *subject.Suite, prepared subject.Prepared) error {
 	old, recallErr := InstalledIn(r.Kind, suite.Name())
 	wanted, err := fingerprint(prepared)
 	if err = errors.Join(recallErr, err); err != nil {

@@ -28,7 +28,8 @@ type supplies struct {
 	subjects    map[string]subject.Prepared
 }
 
-func (r *Cluster) prepareOwn(ctx context.Context, suites []*subject.Suite) error {
+// Prepare creates the cluster, unless a kept one will do, and brings it up to date.
+func (r *Own) Prepare(ctx context.Context, suites []*subject.Suite) error {
 	var from origin
 	if r.Kind.State != nil {
 		if err := r.whyNotReuse(ctx, &from); ctx.Err() != nil {
@@ -77,7 +78,7 @@ func (r *Cluster) prepareOwn(ctx context.Context, suites []*subject.Suite) error
 	return r.install(ctx, suites, stock)
 }
 
-func (r *Cluster) begin(ctx context.Context) (from origin, err error) {
+func (r *Own) begin(ctx context.Context) (from origin, err error) {
 	chosen, err := r.setUpHost(ctx)
 	if err != nil {
 		return from, err
@@ -94,7 +95,7 @@ func (r *Cluster) begin(ctx context.Context) (from origin, err error) {
 	return from, errors.Join(err, r.Kind.Remember("origin", from))
 }
 
-func (r *Cluster) supply(ctx context.Context, suites []*subject.Suite, fresh bool) (stock supplies, err error) {
+func (r *Own) supply(ctx context.Context, suites []*subject.Suite, fresh bool) (stock supplies, err error) {
 	ctx, cancel := context.WithTimeout(ctx, wait.Images)
 	defer cancel()
 	if err := r.Maker.Tree.Resolve(ctx, r.Maker.Arch, subject.Needs(r.Maker, suites, fresh)...); err != nil {
@@ -139,7 +140,7 @@ func (r *Cluster) supply(ctx context.Context, suites []*subject.Suite, fresh boo
 	return stock, nil
 }
 
-func (r *Cluster) create(ctx context.Context, stock supplies) error {
+func (r *Own) create(ctx context.Context, stock supplies) error {
 	cilium := platform.Cilium{Chart: stock.ciliumChart, Images: stock.platform}
 	err := r.Log.Step(ctx, "start three kind nodes", func() error {
 		if err := r.Kind.Create(ctx, stock.platform, stock.agentBinary); err != nil {

@@ -24,7 +24,7 @@ func platformKey() (string, error) {
 }
 
 // whyNotReuse says why the cluster that is there cannot be judged on. If it can, it connects.
-func (r *Cluster) whyNotReuse(ctx context.Context, was *origin) error {
+func (r *Own) whyNotReuse(ctx context.Context, was *origin) error {
 	var disturbed bool
 	platform, err := platformKey()
 	if err = errors.Join(err, r.Kind.Recall("origin", was), r.Kind.Recall("disturbed", &disturbed)); err != nil {

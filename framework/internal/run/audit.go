@@ -33,7 +33,7 @@ func Audit(ctx context.Context, catalogue Catalogue, request Request, path strin
 		return run, err
 	}
 	jobs := []*ginkgorun.Job{{Contract: &contract.Contract{Name: generalSuite}, Specs: catalogue.General, Dump: objects, Strict: request.Strict}}
-	for _, suite := range selection.Suites[1:] {
+	for _, suite := range selection.Subjects() {
 		if selection.Suite == "" || selection.Suite == suite.Name() {
 			// What the dump lacks is no mistake: the specs list it.
 			if mistake, ok := errors.AsType[*subject.MistakeError](suite.CheckParties(ctx, objects, suite.Contract.RestrictedParties())); ok {

@@ -25,7 +25,8 @@ func (r Run) gather(ctx context.Context, run result.Run) error {
 	if err := os.RemoveAll(dir); err != nil || run.Status() == result.StatusPassed || run.Interrupted || len(run.BadInput) > 0 {
 		return err
 	}
-	r.Cluster.Log.Sayf("saving objects and logs in %s", dir)
+	known := r.Cluster.Known()
+	known.Log.Sayf("saving objects and logs in %s", dir)
 	ctx, cancel := context.WithTimeout(ctx, wait.Diagnosis)
 	defer cancel()
 	folder := gather.Folder(dir)
@@ -33,18 +34,15 @@ func (r Run) gather(ctx context.Context, run result.Run) error {
 	for _, step := range run.FailedSteps() {
 		err = errors.Join(err, folder.Write("set-up.log", step.Name+"\n"+step.Failure+"\n"))
 	}
-	var namespaces []string
-	if kind := r.Cluster.Kind; kind != nil && kind.State != nil {
-		namespaces = []string{"kube-system", "cert-manager"}
-		if len(run.FailedSteps()) > 0 {
-			for node, log := range kind.NodeLogs(ctx) {
-				err = errors.Join(err, folder.Write(filepath.Join("nodes", node+".log"), log))
-			}
+	if len(run.FailedSteps()) > 0 {
+		for node, log := range r.Cluster.NodeLogs(ctx) {
+			err = errors.Join(err, folder.Write(filepath.Join("nodes", node+".log"), log))
 		}
 	}
-	if r.Cluster.Kube == nil {
+	if known.Kube == nil {
 		return err
 	}
+	namespaces := r.Cluster.PlatformNamespaces()
 	var kinds []schema.GroupVersionKind
 	for _, suite := range r.Selection.Suites {
 		namespaces = append(subject.Namespaces(suite.Contract), namespaces...)
@@ -52,7 +50,7 @@ func (r Run) gather(ctx context.Context, run result.Run) error {
 			kinds = append(kinds, schema.FromAPIVersionAndKind(condition.APIVersion, condition.Kind))
 		}
 	}
-	return errors.Join(err, folder.Cluster(ctx, r.Cluster.Kube, namespaces, kinds))
+	return errors.Join(err, folder.Cluster(ctx, known.Kube, namespaces, kinds))
 }
 
 // drops lists the drops seen by specs that did not pass.

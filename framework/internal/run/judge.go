@@ -17,69 +17,76 @@ import (
 
 // Judge runs selected specs on a prepared cluster.
 type Judge struct {
-	Cluster   *cluster.Cluster
+	Cluster   cluster.Cluster
 	Selection *Selection
 	// Quiet leaves out the line for each spec.
 	Quiet bool
 
+	// spawn, when set, takes the place of a suite's process.
+	spawn spawner
 	mutex sync.Mutex
 	ran   []result.Spec
 }
 
-func isDisruptive(spec result.Spec) bool { return slices.Contains(spec.Labels, ginkgorun.Disruptive) }
-
 // errUnfit ends a run whose cluster cannot be judged on. The environment suite's results say why.
 var errUnfit = errors.New("the cluster is not fit to judge on")
 
-// All runs the environment suite, then the subjects side by side, then each one's disruptive specs alone.
-func (j *Judge) All(ctx context.Context) error {
-	environment, subjects := j.Selection.Suites[0], j.Selection.Suites[1:]
-	fitness, err := j.Phase(ctx, environment, ginkgorun.Filter{}, "")
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(fitness, func(spec result.Spec) bool { return spec.Outcome != result.Passed }) {
-		return errUnfit
-	}
-	errs := make([]error, len(subjects))
-	var group sync.WaitGroup
-	for i, suite := range subjects {
-		if slices.ContainsFunc(j.Selection.specsOf(suite.Name()), func(spec result.Spec) bool { return !isDisruptive(spec) }) {
-			group.Go(func() { _, errs[i] = j.Phase(ctx, suite, j.Selection.Filter.And("!"+ginkgorun.Disruptive), "") })
+// run goes through the phases in order.
+func (j *Judge) run(ctx context.Context, phases ...phase) error {
+	leftChanged := false
+	for _, next := range phases {
+		if next.disruptive {
+			if err := j.Cluster.Disturbed(true); err != nil {
+				return err
+			}
 		}
-	}
-	if group.Wait(); errors.Join(errs...) != nil {
-		return errors.Join(errs...)
-	}
-	putBack := true
-	for _, suite := range subjects {
-		if !slices.ContainsFunc(j.Selection.specsOf(suite.Name()), isDisruptive) {
-			continue
-		}
-		if err := j.Cluster.Disturbed(true); err != nil {
-			return err
-		}
-		specs, err := j.Phase(ctx, suite, j.Selection.Filter.And(ginkgorun.Disruptive), "disruptive ")
+		specs, err := j.sideBySide(ctx, next)
 		if err != nil {
 			return err
 		}
-		putBack = putBack && !slices.ContainsFunc(specs, func(spec result.Spec) bool { return strings.Contains(spec.Message, ginkgorun.NotPutBack) })
+		if next.gate && (len(specs) == 0 || slices.ContainsFunc(specs, func(spec result.Spec) bool { return spec.Outcome != result.Passed })) {
+			return errUnfit
+		}
+		leftChanged = leftChanged || slices.ContainsFunc(specs, func(spec result.Spec) bool { return spec.LeftChanged })
 	}
-	return j.Cluster.Disturbed(!putBack)
+	return j.Cluster.Disturbed(leftChanged)
+}
+
+func (j *Judge) sideBySide(ctx context.Context, of phase) ([]result.Spec, error) {
+	adjective := ""
+	if of.disruptive {
+		adjective = "disruptive "
+	}
+	specs, errs := make([][]result.Spec, len(of.suites)), make([]error, len(of.suites))
+	var group sync.WaitGroup
+	for i, suite := range of.suites {
+		group.Go(func() { specs[i], errs[i] = j.Phase(ctx, suite, of.filter, adjective) })
+	}
+	group.Wait()
+	return slices.Concat(specs...), errors.Join(errs...)
+}
+
+// job is what a suite's process is told.
+func (j *Judge) job(suite *subject.Suite) *ginkgorun.Job {
+	access := j.Cluster.Known().Access
+	return &ginkgorun.Job{Access: access, Contract: suite.Contract, Reference: suite.IsReference() && !access.Existing, Strict: j.Selection.Strict}
 }
 
 // Phase runs the specs of one suite that a filter selects, and returns their results.
 func (j *Judge) Phase(ctx context.Context, suite *subject.Suite, filter ginkgorun.Filter, adjective string) (specs []result.Spec, err error) {
-	job := &ginkgorun.Job{Access: j.Cluster.Access, Contract: suite.Contract, Reference: suite.IsReference() && !j.Cluster.Access.Existing, Strict: j.Selection.Strict}
+	log, start := j.Cluster.Known().Log, j.spawn
+	if start == nil {
+		start = spawn
+	}
 	// There is no need to put things back in a cluster that is about to go.
 	grace := time.Second
 	if j.Cluster.Lasts() {
 		grace = wait.CleanUp
 	}
-	err = j.Cluster.Log.Step(ctx, "run the "+adjective+suite.Name()+" specs", func() error {
-		return spawn(ctx, order{Job: job, Filter: filter}, grace, func(spec result.Spec) {
+	err = log.Step(ctx, "run the "+adjective+suite.Name()+" specs", func() error {
+		return start(ctx, order{Job: j.job(suite), Filter: filter}, grace, func(spec result.Spec) {
 			if !j.Quiet {
-				j.Cluster.Log.Sayf("  %-12s %s (%.1f s)", word(spec), spec.Name, spec.Seconds)
+				log.Sayf("  %-12s %s (%.1f s)", word(spec), spec.Name, spec.Seconds)
 			}
 			specs = append(specs, spec)
 		})
@@ -102,14 +109,23 @@ func word(spec result.Spec) string {
 }
 
 // results returns a result for every selected spec, in the order of their declaration. One that did not run says why.
-func (j *Judge) results(why string, outcome result.Outcome) []result.Spec {
+func (j *Judge) results(why string, limit result.Limit) []result.Spec {
 	specs := slices.Clone(j.Selection.Specs)
 	for i, spec := range specs {
 		if at := slices.IndexFunc(j.ran, func(ran result.Spec) bool { return same(ran, spec) }); at >= 0 {
 			specs[i] = j.ran[at]
 		} else {
-			specs[i].Outcome, specs[i].Message = outcome, "not run: "+why
+			specs[i] = notRun(spec, why, limit)
 		}
 	}
 	return specs
+}
+
+// notRun returns a spec as skipped for a limit or, where there is none, as inconclusive.
+func notRun(spec result.Spec, why string, limit result.Limit) result.Spec {
+	spec.Outcome, spec.Limit, spec.Message = result.Skipped, limit, "not run: "+why
+	if limit == "" {
+		spec.Outcome = result.Unproved
+	}
+	return spec
 }

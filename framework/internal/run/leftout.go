@@ -4,33 +4,33 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
-// leaveOut narrows the selection to what may run on an existing cluster, and returns the rest as skipped.
-func (r Run) leaveOut(ctx context.Context) (skipped []result.Spec, err error) {
-	if r.Cluster.Kubeconfig == "" {
-		return nil, nil
+// leaveOut narrows the selection to what can run on this cluster, and returns a result for each of the other specs.
+func (r Run) leaveOut(ctx context.Context) (leftOut []result.Spec, err error) {
+	selection, known := r.Selection, r.Cluster.Known()
+	lacking := map[string]string{}
+	for _, suite := range selection.Subjects() {
+		if lacking[suite.Name()], err = r.Cluster.Lacks(ctx, suite); err != nil {
+			return nil, err
+		} else if lacking[suite.Name()] != "" {
+			known.Log.Sayf("leaving out the %s suite: the cluster has no %s", suite.Name(), lacking[suite.Name()])
+		}
 	}
-	selection := r.Selection
-	present, err := r.Cluster.ConnectExisting(ctx, selection.Suites)
-	if err != nil {
-		return nil, err
-	}
-	selection.Suites = present
+	selection.Suites = slices.DeleteFunc(selection.Suites, func(suite *subject.Suite) bool { return lacking[suite.Name()] != "" })
 	selection.Specs = slices.DeleteFunc(selection.Specs, func(spec result.Spec) bool {
 		switch {
-		case selection.Named(spec.Suite) == nil:
-			spec.Message = "not run: this suite's operator is not in the cluster"
-		case isDisruptive(spec) && !r.Disruptive:
-			spec.Message = "not run: on an existing cluster, a " + ginkgorun.Disruptive + " spec needs --disruptive"
+		case lacking[spec.Suite] != "":
+			leftOut = append(leftOut, notRun(spec, "the cluster has no "+lacking[spec.Suite], result.NotInstalled))
+		case isDisruptive(spec) && known.Access.Existing && !r.Disruptive:
+			leftOut = append(leftOut, notRun(spec, "on an existing cluster, a "+ginkgorun.Disruptive+" spec needs --disruptive", result.NeedsConsent))
 		default:
 			return false
 		}
-		spec.Outcome = result.Skipped
-		skipped = append(skipped, spec)
 		return true
 	})
-	return skipped, nil
+	return leftOut, nil
 }

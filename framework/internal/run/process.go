@@ -25,6 +25,8 @@ type order struct {
 	Filter ginkgorun.Filter `json:"filter"`
 }
 
+type spawner func(ctx context.Context, what order, grace time.Duration, each func(result.Spec)) error
+
 // spawn runs a job in a process of its own. When ctx ends, the process gets grace to put things back.
 func spawn(ctx context.Context, what order, grace time.Duration, each func(result.Spec)) error {
 	self, err := os.Executable()

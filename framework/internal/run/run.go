@@ -14,7 +14,7 @@ import (
 
 // Run is one run, from set-up to the reports.
 type Run struct {
-	Cluster   *cluster.Cluster
+	Cluster   cluster.Cluster
 	Selection *Selection
 	ReportDir string
 	Version   string
@@ -24,11 +24,13 @@ type Run struct {
 	SetUpOnly bool
 	// Disruptive lets disruptive specs run on an existing cluster.
 	Disruptive bool
+
+	spawn spawner
 }
 
 // Do carries out the run, and returns its exit status.
 func (r Run) Do(ctx context.Context) (int, error) {
-	judge := &Judge{Cluster: r.Cluster, Selection: r.Selection}
+	judge := &Judge{Cluster: r.Cluster, Selection: r.Selection, spawn: r.spawn}
 	leftOut, err := r.leaveOut(ctx)
 	if err == nil {
 		err = r.Cluster.Prepare(ctx, r.Selection.Suites)
@@ -37,36 +39,41 @@ func (r Run) Do(ctx context.Context) (int, error) {
 		return result.StatusPassed, r.Cluster.Close(ctx)
 	}
 	if err == nil {
-		err = judge.All(ctx)
+		err = judge.run(ctx, r.Selection.phases()...)
 	}
+	return r.finish(ctx, judge, leftOut, err)
+}
 
-	run := result.Run{Started: r.Cluster.Log.Started, Interrupted: ctx.Err() != nil, Versions: r.Cluster.Versions, Subjects: r.Cluster.Subjects}
+// finish accounts for every selected spec, whatever ended the run. It then cleans up, and writes the reports.
+func (r Run) finish(ctx context.Context, judge *Judge, leftOut []result.Spec, ended error) (int, error) {
+	known := r.Cluster.Known()
+	run := result.Run{Started: known.Log.Started, Interrupted: ctx.Err() != nil, Versions: known.Versions, Subjects: known.Subjects}
 	run.Versions["wireproof"] = r.Version
-	if mistake, ok := errors.AsType[*subject.MistakeError](err); ok && !run.Interrupted {
+	if mistake, ok := errors.AsType[*subject.MistakeError](ended); ok && !run.Interrupted {
 		run.BadInput = []string{mistake.Error()}
 	}
 	var unrecorded []result.Step
-	switch _, recorded := errors.AsType[*progress.StepError](err); {
-	case err == nil:
-		run.Specs = judge.results("its suite's process ended without it", result.Unproved)
+	switch _, recorded := errors.AsType[*progress.StepError](ended); {
+	case ended == nil:
+		run.Specs = judge.results("its suite's process ended without it", "")
 	case run.Interrupted:
-		run.Specs = judge.results("the run was interrupted", result.Skipped)
-	case errors.Is(err, errUnfit):
-		run.Specs = judge.results(err.Error(), result.Skipped)
+		run.Specs = judge.results("the run was interrupted", result.NotReached)
+	case errors.Is(ended, errUnfit):
+		run.Specs = judge.results(ended.Error(), result.NotReached)
 	default:
-		run.Specs = judge.results("an earlier step failed", result.Skipped)
+		run.Specs = judge.results("an earlier step failed", result.NotReached)
 		if !recorded {
-			unrecorded = []result.Step{{Name: "set up", Start: time.Since(run.Started).Seconds(), Failure: err.Error()}}
+			unrecorded = []result.Step{{Name: "set up", Start: time.Since(run.Started).Seconds(), Failure: ended.Error()}}
 		}
 	}
-	run.Specs, run.Steps = append(run.Specs, leftOut...), append(r.Cluster.Log.Steps(), unrecorded...)
+	run.Specs, run.Steps = append(run.Specs, leftOut...), append(known.Log.Steps(), unrecorded...)
 	r.describe(&run)
 
-	if gatherErr := r.gather(ctx, run); gatherErr != nil {
-		run.Notes = append(run.Notes, "some debugging data could not be saved: "+gatherErr.Error())
+	if err := r.gather(ctx, run); err != nil {
+		run.Notes = append(run.Notes, "some debugging data could not be saved: "+err.Error())
 	}
 	// A failure to clean up is among the steps.
 	_ = r.Cluster.Close(ctx)
-	run.Steps, run.Seconds = append(r.Cluster.Log.Steps(), unrecorded...), time.Since(run.Started).Seconds()
+	run.Steps, run.Seconds = append(known.Log.Steps(), unrecorded...), time.Since(run.Started).Seconds()
 	return Publish(run, r.ReportDir)
 }

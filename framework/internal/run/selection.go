@@ -13,7 +13,7 @@ import (
 // Selection is a request that has been checked.
 type Selection struct {
 	Request
-	// Suites starts with the environment suite.
+	// Suites has the environment suite, and the Subjects.
 	Suites []*subject.Suite
 	// Specs lists what will run.
 	Specs []result.Spec
@@ -31,26 +31,30 @@ func Select(catalogue Catalogue, request Request) (*Selection, error) {
 		jobs = append(jobs, &ginkgorun.Job{Contract: suite.Contract, Specs: catalogue.SpecsOf(suite.Name())})
 	}
 	ginkgorun.Declare(jobs, func(result.Spec) {})
-	all, chosen := ginkgorun.Preview(ginkgorun.Filter{}), ginkgorun.Preview(request.Filter)
-	if err := selection.CheckKnownIDs(all); err != nil {
-		return nil, err
+	return selection, selection.narrow(ginkgorun.Preview(ginkgorun.Filter{}), ginkgorun.Preview(request.Filter))
+}
+
+// narrow keeps, of all specs, those that the filter has chosen and that belong to the subject which was named.
+func (s *Selection) narrow(all, chosen []result.Spec) error {
+	if err := s.CheckKnownIDs(all); err != nil {
+		return err
 	}
-	only, err := selection.chooseSubject(chosen)
+	only, err := s.chooseSubject(chosen)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if only != "" {
 		chosen = slices.DeleteFunc(chosen, func(spec result.Spec) bool { return spec.Suite != only })
 	}
 	if len(chosen) == 0 {
-		return nil, errors.New("no spec is selected; `wireproof list` shows them all, with their labels")
+		return errors.New("no spec is selected; `wireproof list` shows them all, with their labels")
 	}
 	// The environment suite is never filtered out.
-	selection.Specs = slices.DeleteFunc(all, func(spec result.Spec) bool {
+	s.Specs = slices.DeleteFunc(all, func(spec result.Spec) bool {
 		return spec.Suite != result.EnvironmentSuite && !slices.ContainsFunc(chosen, func(other result.Spec) bool { return same(spec, other) })
 	})
-	selection.Suites = slices.DeleteFunc(selection.Suites, func(suite *subject.Suite) bool { return len(selection.specsOf(suite.Name())) == 0 })
-	return selection, nil
+	s.Suites = slices.DeleteFunc(s.Suites, func(suite *subject.Suite) bool { return len(s.specsOf(suite.Name())) == 0 })
+	return nil
 }
 
 func same(a, b result.Spec) bool { return a.Suite == b.Suite && a.Name == b.Name }
@@ -65,4 +69,9 @@ func (s *Selection) Named(name string) *subject.Suite {
 		return s.Suites[at]
 	}
 	return nil
+}
+
+// Subjects returns the suites that judge an operator.
+func (s *Selection) Subjects() []*subject.Suite {
+	return slices.DeleteFunc(slices.Clone(s.Suites), func(suite *subject.Suite) bool { return suite.Name() == result.EnvironmentSuite })
 }

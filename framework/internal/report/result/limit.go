@@ -12,6 +12,8 @@ const (
 	NotInstalled    Limit = "its operator is not installed, and was not asked for"
 	NotApplicable   Limit = "it does not apply to this cluster or subject"
 	Accepted        Limit = "a known issue accepts that it is inconclusive"
+	// NotReached is only in a run that something else has already made inconclusive.
+	NotReached Limit = "the run ended before its turn"
 	// Unrecorded is for the skips of a version 1 report, which gave no limits.
 	Unrecorded Limit = "the report does not say why"
 

@@ -98,6 +98,8 @@ type Spec struct {
 	Message string `json:"message,omitempty"`
 	// Limit says why a skipped spec does not count against the run.
 	Limit Limit `json:"limit,omitempty"`
+	// LeftChanged is set when the spec could not put things back.
+	LeftChanged bool `json:"leftChanged,omitempty"`
 	// Location is the line of a user's file to look at, where the evidence gives no better one.
 	Location Location `json:"location,omitzero"`
 	// Known is the reason of the known issue that accepts the whole miss. On a pass, that issue is stale.

@@ -24,8 +24,7 @@ type Spec struct {
 	limit    result.Limit
 }
 
-// NotPutBack is in the message of a spec whose clean-up failed.
-const NotPutBack = "could not put things back"
+const notPutBack = "could not put things back"
 
 var current *Spec
 
@@ -70,8 +69,9 @@ func (s *Spec) result(report types.SpecReport) result.Spec {
 	if spec.Outcome == result.Skipped {
 		spec.Limit = s.limit
 	}
+	spec.LeftChanged = len(report.AdditionalFailures) > 0 || report.Failure.FailureNodeType == types.NodeTypeCleanupAfterEach
 	for _, later := range report.AdditionalFailures {
-		spec.Message += "\nthen it " + NotPutBack + ": " + later.Failure.Message
+		spec.Message += "\nthen it " + notPutBack + ": " + later.Failure.Message
 	}
 	if spec.Outcome != result.Passed {
 		spec.Timeline = timeline(report)
@@ -97,7 +97,7 @@ func (s *Spec) outcome(report types.SpecReport) (result.Outcome, string) {
 	case s.Name() == result.EnvironmentSuite:
 		return result.Unproved, "the cluster is not fit to judge on: " + message
 	case report.Failure.FailureNodeType == types.NodeTypeCleanupAfterEach:
-		return result.Unproved, "the spec held, but " + NotPutBack + ": " + message
+		return result.Unproved, "the spec held, but " + notPutBack + ": " + message
 	case describe(report).Level == result.Advisory:
 		// An advisory reports through its findings. Any other failure kept it from looking.
 		return result.Unproved, message

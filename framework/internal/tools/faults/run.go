@@ -17,7 +17,7 @@ import (
 
 // campaign is a plan on its way through a cluster. Its methods return an error only when they leave the cluster changed.
 type campaign struct {
-	cluster *cluster.Cluster
+	cluster *cluster.Own
 	cilium  *cilium
 	suites  map[string]*subject.Suite
 
@@ -26,7 +26,7 @@ type campaign struct {
 }
 
 // Run carries out a plan. It returns a report, even beside an error, once the cluster has been found fit.
-func (p *Plan) Run(ctx context.Context, held *cluster.Cluster) (*Report, error) {
+func (p *Plan) Run(ctx context.Context, held *cluster.Own) (*Report, error) {
 	r := &campaign{cluster: held, suites: map[string]*subject.Suite{}, report: Report{Version: 1, Faults: []Trial{}}}
 	if err := r.setUp(ctx, p); err != nil {
 		return nil, err
@@ -63,7 +63,9 @@ func (r *campaign) setUp(ctx context.Context, plan *Plan) (err error) {
 	if r.cluster.Maker.Tree.Released {
 		return errors.New("faults are edits of the reference operators' source, which a release lacks: run this in a checkout")
 	}
-	if slices.ContainsFunc(suites[1:], func(suite *subject.Suite) bool { return !suite.IsReference() }) {
+	if slices.ContainsFunc(suites, func(suite *subject.Suite) bool {
+		return suite.Name() != result.EnvironmentSuite && !suite.IsReference()
+	}) {
 		return errors.New("the kept cluster holds a subject of your own, and faults are variants of the reference operators: choose another cluster with --name")
 	}
 	if err := r.pass(ctx, result.EnvironmentSuite, ginkgorun.Filter{}); err != nil {

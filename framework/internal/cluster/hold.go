@@ -1,0 +1,87 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
+	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/cluster/kindcluster"
+	"github.com/wireproof/wireproof/framework/internal/cluster/platform"
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// Own is a kind cluster that wireproof creates, and installs the subjects in.
+type Own struct {
+	Options
+	Facts
+	Kind *kindcluster.Cluster
+	// Maker is set by Prepare.
+	Maker images.Maker
+
+	store  cache.Dir
+	unlock func()
+}
+
+// OpenOwn takes hold of the named cluster, whether or not it exists.
+func OpenOwn(options Options, log *progress.Log) (own *Own, err error) {
+	own = &Own{Options: options, Facts: Facts{Log: log, Versions: map[string]string{}}}
+	if own.store, err = cache.Default(); err != nil {
+		return nil, err
+	}
+	if own.unlock, err = kindcluster.Lock(own.store, options.Name); err != nil {
+		return nil, err
+	}
+	if own.Kind, err = kindcluster.Open(own.store, options.Name); err != nil {
+		own.unlock()
+		return nil, err
+	}
+	return own, nil
+}
+
+// Lacks names nothing, since Prepare installs every subject.
+func (r *Own) Lacks(context.Context, *subject.Suite) (string, error) { return "", nil }
+
+// Lasts reports whether the cluster is kept.
+func (r *Own) Lasts() bool { return r.Kind.State != nil && r.Kind.State.Kept }
+
+// Disturbed is remembered, so that a cluster that was left changed is not judged on again.
+func (r *Own) Disturbed(disturbed bool) error { return r.Kind.Remember("disturbed", disturbed) }
+
+// Describe names all that only imitates the real thing.
+func (r *Own) Describe(run *result.Run, suites []*subject.Suite) {
+	run.StandIns = slices.Clone(platform.StandIns)
+	for _, suite := range suites {
+		run.StandIns = append(run.StandIns, suite.Bundle.StandIns...)
+		run.Bridge += suite.Bundle.Bridge
+	}
+}
+
+// PlatformNamespaces are those of Cilium and cert-manager.
+func (r *Own) PlatformNamespaces() []string { return []string{"kube-system", "cert-manager"} }
+
+// NodeLogs implements Cluster.
+func (r *Own) NodeLogs(ctx context.Context) map[string]string {
+	if r.Kind.State == nil {
+		return nil
+	}
+	return r.Kind.NodeLogs(ctx)
+}
+
+// Close removes the cluster, unless it is kept.
+func (r *Own) Close(ctx context.Context) error {
+	ctx, cancel := cleanUpContext(ctx)
+	defer cancel()
+	defer r.unlock()
+	if r.Lasts() || r.Kind.State == nil {
+		return nil
+	}
+	return r.Remove(ctx)
+}
+
+// Remove removes the cluster, kept or not.
+func (r *Own) Remove(ctx context.Context) error {
+	return r.Log.Step(ctx, "remove the cluster", func() error { return r.Kind.Remove(ctx) })
+}
