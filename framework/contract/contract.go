@@ -12,8 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// FormatVersion is the version of contracts and known-issues files that this build reads.
-const FormatVersion = 1
+// This build reads contracts and known-issues files of every version from FormatVersion to LatestVersion.
+const (
+	FormatVersion = 1
+	LatestVersion = 2
+)
 
 // Contract is one contract file. docs/contracts.md describes each field.
 type Contract struct {
@@ -21,6 +24,7 @@ type Contract struct {
 	Name         string                                    `json:"name"`
 	Install      Install                                   `json:"install,omitzero"`
 	Parties      map[string]Party                          `json:"parties"`
+	Classes      map[string]Class                          `json:"classes,omitempty"`
 	Groups       map[string][]string                       `json:"groups,omitempty"`
 	Allow        map[string]Path                           `json:"allow,omitempty"`
 	Unjudged     map[string]Path                           `json:"unjudged,omitempty"`
@@ -54,6 +58,8 @@ type Party struct {
 	Outside    bool     `json:"outside,omitempty"`
 	// Restricted parties may use only the paths that the contract allows.
 	Restricted bool `json:"restricted,omitempty"`
+	// Optional lets an existing cluster or a dump lack the workload or the real pods of a party that is not restricted.
+	Optional bool `json:"optional,omitempty"`
 	// Serves lists the ports that the party's own program answers on. No canary stands in for it there.
 	Serves   []Port    `json:"serves,omitempty"`
 	Services []Service `json:"services,omitempty"`
@@ -96,15 +102,6 @@ type Service struct {
 	Target Port  `json:"target"`
 }
 
-// Path is traffic from some parties to others, end to end: between two restricted pods, both policies must let it pass.
-type Path struct {
-	ID     string   `json:"id,omitempty"`
-	From   []string `json:"from"`
-	To     []string `json:"to"`
-	Ports  []Port   `json:"ports"`
-	Reason string   `json:"reason,omitempty"`
-}
-
 // Certificate is a serving certificate.
 type Certificate struct {
 	Party  string `json:"party"`
@@ -142,22 +139,26 @@ func (n Name) Key() types.NamespacedName {
 	return types.NamespacedName{Name: string(n)}
 }
 
-// Everyone is the group of all parties.
+// Everyone is the group of all parties. In a path it is also every other peer.
 const Everyone = "everyone"
 
-// Expand replaces groups with their parties. The result is sorted, and names each party once.
+// Expand replaces groups with their parties, and leaves out classes. The result is sorted, and names each party once.
 func (c *Contract) Expand(names ...string) []string {
-	var parties []string
+	return slices.DeleteFunc(c.ungroup(names), c.isClass)
+}
+
+func (c *Contract) ungroup(names []string) []string {
+	var all []string
 	for _, name := range names {
 		switch members, isGroup := c.Groups[name]; {
 		case name == Everyone:
-			parties = slices.AppendSeq(parties, maps.Keys(c.Parties))
+			all = slices.AppendSeq(all, maps.Keys(c.Parties))
 		case isGroup:
-			parties = append(parties, members...)
+			all = append(all, members...)
 		default:
-			parties = append(parties, name)
+			all = append(all, name)
 		}
 	}
-	slices.Sort(parties)
-	return slices.Compact(parties)
+	slices.Sort(all)
+	return slices.Compact(all)
 }

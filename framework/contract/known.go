@@ -20,6 +20,8 @@ type KnownIssues struct {
 type KnownIssue struct {
 	ID     string `json:"id"`
 	Reason string `json:"reason"`
+	// Accepts is nil in version 1, where an issue accepts every miss of its requirement.
+	Accepts *Acceptance `json:"accepts,omitempty"`
 }
 
 // Override replaces, adds or removes one entry of a contract.
@@ -32,7 +34,7 @@ type Override struct {
 	Remove bool            `json:"remove,omitempty"`
 }
 
-var overridable = []string{"allow", "unjudged", "policies", "parties", "certificates", "names"}
+var overridable = []string{"allow", "unjudged", "policies", "parties", "classes", "certificates", "names"}
 
 // ParseKnownIssues reads and checks a known-issues file.
 func ParseKnownIssues(file string, content []byte) (KnownIssues, error) {
@@ -40,12 +42,9 @@ func ParseKnownIssues(file string, content []byte) (KnownIssues, error) {
 	if err := decode(content, &issues); err != nil {
 		return issues, fmt.Errorf("%s: %w", file, err)
 	}
-	for i, issue := range issues.Known {
-		if issue.ID == "" || strings.TrimSpace(issue.Reason) == "" {
-			return issues, fmt.Errorf("%s: known[%d]: needs an id and a reason", file, i)
-		}
-		if slices.ContainsFunc(issues.Known[:i], func(earlier KnownIssue) bool { return earlier.ID == issue.ID }) {
-			return issues, fmt.Errorf("%s: known[%d]: %s is listed twice", file, i, issue.ID)
+	for i := range issues.Known {
+		if err := issues.checkEntry(i); err != nil {
+			return issues, fmt.Errorf("%s: known[%d]: %w", file, i, err)
 		}
 	}
 	for i, override := range issues.Overrides {

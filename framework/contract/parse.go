@@ -36,13 +36,13 @@ func decode(content []byte, into any) error {
 		return errors.New("the file is not a YAML mapping, such as \"version: 1\" and further keys on their own lines")
 	}
 	if header.Version == nil {
-		return fmt.Errorf("version: missing; add \"version: %d\"", FormatVersion)
+		return fmt.Errorf("version: missing; add \"version: %d\"", LatestVersion)
 	}
 	if text, quoted := header.Version.(string); quoted {
-		return fmt.Errorf("version: is the text %q; write the number, as in \"version: %d\"", text, FormatVersion)
+		return fmt.Errorf("version: is the text %q; write the number, as in \"version: %d\"", text, LatestVersion)
 	}
-	if header.Version != float64(FormatVersion) {
-		return fmt.Errorf("version: is %#v, and this wireproof reads version %d", header.Version, FormatVersion)
+	if header.Version != float64(FormatVersion) && header.Version != float64(LatestVersion) {
+		return fmt.Errorf("version: is %#v, and this wireproof reads versions %d and %d", header.Version, FormatVersion, LatestVersion)
 	}
 	unknown, err := strictjson.UnmarshalStrict(document, into)
 	return errors.Join(append(unknown, inYAMLTerms(err, document))...)

@@ -52,7 +52,7 @@ func TestAMistakeNamesTheFileThePlaceAndTheCause(t *testing.T) {
 		{"allow:", "policies: {deny: {}}\nallow:", `policies: "deny" is not NAMESPACE/NAME`},
 		{"allow:", "certificates: {c: {party: client}}\nallow:", "certificates.c.party: \"client\" is neither"},
 		{"shop}}", "shop, namespaceLabels: {k: a}}}\n  other: {standIn: {namespace: shop, namespaceLabels: {k: b}}}", "for the party other in the same namespace"},
-		{"version: 1", "version: 2", "reads version 1"},
+		{"version: 1", "version: 3", "reads versions 1 and 2"},
 		{"version: 1\n", "", "version: missing"},
 		{"version: 1", `version: "1"`, `version: is the text "1"`},
 		{"version: 1", "```yaml\nversion: 1", "line 1 is a Markdown fence"},

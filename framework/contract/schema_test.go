@@ -47,7 +47,7 @@ func TestEveryContractOfOursIsValidAndSatisfiesTheSchema(t *testing.T) {
 func TestTheSchemaRefusesMistakes(t *testing.T) {
 	compiled := schema(t)
 	for right, wrong := range map[string]string{
-		"restricted:": "restrictd:", "8080/TCP": "8080/SCTP", "shop/web": "web", "{standIn:": "{outside: true, standIn:", "version: 1": "version: 2",
+		"restricted:": "restrictd:", "8080/TCP": "8080/ICMP", "shop/web": "web", "{standIn:": "{outside: true, standIn:", "version: 1": "version: 3",
 	} {
 		NewWithT(t).Expect(validate(compiled, []byte(strings.Replace(sample, right, wrong, 1)))).NotTo(Succeed(), wrong)
 	}

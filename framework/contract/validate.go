@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,9 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
-
-// requirementID is the form that --focus matches as a whole.
-var requirementID = regexp.MustCompile(`^[A-Z]+(-[A-Z]+)*-[0-9]+$`)
 
 // mistakes gathers all that is wrong with a contract, so that one run shows it all.
 type mistakes struct {
@@ -37,7 +33,12 @@ func (c *Contract) validate() error {
 		if _, taken := c.Parties[name]; taken || name == Everyone {
 			m.addf("groups."+name, "a party or the built-in group has this name")
 		}
-		m.parties("groups."+name, members)
+		if parties := slices.DeleteFunc(slices.Clone(members), c.isClass); len(parties) > 0 || len(members) == 0 {
+			m.parties("groups."+name, parties)
+		}
+	}
+	for name, class := range c.Classes {
+		m.class("classes."+name, name, class)
 	}
 	for name, path := range c.Allow {
 		m.allowance("allow."+name, path)
@@ -45,7 +46,7 @@ func (c *Contract) validate() error {
 	for name, path := range c.Unjudged {
 		m.path("unjudged."+name, path)
 		if path.Reason == "" {
-			m.addf("unjudged."+name+".reason", "missing; say why this path is not judged")
+			m.addf("unjudged."+name+".reason", "missing; say why this path is left unjudged")
 		}
 	}
 	m.ports("sweep", c.Sweep...)
@@ -63,6 +64,17 @@ func (c *Contract) validate() error {
 	if len(c.RestrictedParties()) > 0 && len(c.Parties) < 2 {
 		m.addf("parties", "a restricted party needs another party to be tried against, such as a standIn")
 	}
+	return m.err()
+}
+
+// needsVersion2 refuses a newer key in a version 1 file, which an older wireproof would not read.
+func (m *mistakes) needsVersion2(place string, used bool) {
+	if used && m.Version < 2 {
+		m.addf(place, `needs "version: 2"`)
+	}
+}
+
+func (m *mistakes) err() error {
 	if len(m.found) == 0 {
 		return nil
 	}
@@ -118,6 +130,10 @@ func (m *mistakes) party(place, name string, party Party) {
 	if party.Restricted && (party.Nodes != "" || party.Outside) {
 		m.addf(place+".restricted", "a NetworkPolicy restricts only pods")
 	}
+	m.needsVersion2(place+".optional", party.Optional)
+	if party.Optional && party.Restricted {
+		m.addf(place+".optional", "a restricted party must be there")
+	}
 	m.ports(place+".serves", party.Serves...)
 	for i, service := range party.Services {
 		at := fmt.Sprintf("%s.services[%d]", place, i)
@@ -155,29 +171,6 @@ func (m *mistakes) standIn(place string, standIn StandIn) {
 	}
 }
 
-func (m *mistakes) allowance(place string, path Path) {
-	m.path(place, path)
-	if path.ID != "" && !requirementID.MatchString(path.ID) {
-		m.addf(place+".id", "%q is not an ID such as SHOP-1 or SHOP-NET-12: capital letters, a hyphen and a number", path.ID)
-	}
-	ends := m.Expand(slices.Concat(path.From, path.To)...)
-	if len(ends) > 0 && !slices.ContainsFunc(ends, func(name string) bool {
-		party, known := m.Parties[name]
-		return party.Restricted || !known
-	}) {
-		m.addf(place, "neither end is restricted, so no policy is tested: add \"restricted: true\" to one")
-	}
-}
-
-func (m *mistakes) path(place string, path Path) {
-	m.parties(place+".from", m.Expand(path.From...))
-	m.parties(place+".to", m.Expand(path.To...))
-	m.ports(place+".ports", path.Ports...)
-	if len(path.Ports) == 0 {
-		m.addf(place+".ports", "lists no port")
-	}
-}
-
 func (m *mistakes) parties(place string, names []string) {
 	if len(names) == 0 {
 		m.addf(place, "names no party")
@@ -193,6 +186,8 @@ func (m *mistakes) ports(place string, ports ...Port) {
 	for _, port := range ports {
 		if port.malformed != "" {
 			m.addf(place, "%s", port.malformed)
+		} else if !port.Single() {
+			m.addf(place, "%v", notAPort(port.String()))
 		} else if port.Number == 0 {
 			m.addf(place, "missing")
 		}

@@ -1,0 +1,58 @@
+package contract
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Acceptance names the misses that a known issue accepts: traffic, or a text.
+type Acceptance struct {
+	// From, To and Ports are as in a path. They are given together.
+	From  []string `json:"from,omitempty"`
+	To    []string `json:"to,omitempty"`
+	Ports []Port   `json:"ports,omitempty"`
+	// Policy is the policy that opens the traffic. Alone, it accepts all that this policy opens.
+	Policy Name `json:"policy,omitempty"`
+
+	// Says is a part of a finding, or of a line of a spec's message.
+	Says string `json:"says,omitempty"`
+
+	// Inconclusive accepts that this cannot be proved, and not that it is missed.
+	Inconclusive bool `json:"inconclusive,omitempty"`
+}
+
+func (a Acceptance) hasPath() bool { return len(a.From)+len(a.To)+len(a.Ports) > 0 }
+
+func (k KnownIssues) checkEntry(index int) error {
+	issue := k.Known[index]
+	switch accepts := issue.Accepts; {
+	case issue.ID == "" || strings.TrimSpace(issue.Reason) == "":
+		return errors.New("needs an id and a reason")
+	case k.Version < 2 && accepts != nil:
+		return errors.New(`accepts needs "version: 2"`)
+	case k.Version < 2 && slices.ContainsFunc(k.Known[:index], func(earlier KnownIssue) bool { return earlier.ID == issue.ID }):
+		return fmt.Errorf("%s is listed twice", issue.ID)
+	case k.Version < 2:
+		return nil
+	case accepts == nil || (accepts.hasPath() || accepts.Policy != "") == (strings.TrimSpace(accepts.Says) != ""):
+		return errors.New("needs accepts, with either traffic (from, to and ports, or policy, or both) or says")
+	case accepts.hasPath() && (len(accepts.From) == 0 || len(accepts.To) == 0 || len(accepts.Ports) == 0):
+		return errors.New("accepts needs from, to and ports together")
+	default:
+		return nil
+	}
+}
+
+// CheckAgainst says what is wrong with the traffic that an issue accepts, in the contract of its requirement.
+func (k KnownIssue) CheckAgainst(of *Contract) error {
+	if k.Accepts == nil || !k.Accepts.hasPath() {
+		return nil
+	}
+	latest := *of
+	latest.Version = LatestVersion
+	m := &mistakes{Contract: &latest}
+	m.path("accepts", Path{From: k.Accepts.From, To: k.Accepts.To, Ports: k.Accepts.Ports})
+	return m.err()
+}

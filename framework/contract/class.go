@@ -1,0 +1,78 @@
+package contract
+
+import (
+	"net/netip"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// Class is a set of peers, those that do not exist yet included: either pods, or a block of addresses.
+type Class struct {
+	// Namespace names one namespace, and Namespaces selects them. With neither, the pods may be in any.
+	Namespace  string                `json:"namespace,omitempty"`
+	Namespaces *metav1.LabelSelector `json:"namespaces,omitempty"`
+	Pods       *metav1.LabelSelector `json:"pods,omitempty"`
+
+	CIDR   string   `json:"cidr,omitempty"`
+	Except []string `json:"except,omitempty"`
+}
+
+// ClassesIn returns the classes among names and their groups, sorted, and each once.
+func (c *Contract) ClassesIn(names ...string) []string {
+	return slices.DeleteFunc(c.ungroup(names), func(name string) bool { return !c.isClass(name) })
+}
+
+func (c *Contract) isClass(name string) bool {
+	_, is := c.Classes[name]
+	return is
+}
+
+func (m *mistakes) class(place, name string, class Class) {
+	m.needsVersion2(place, true)
+	m.label(place, name)
+	_, isParty := m.Parties[name]
+	if _, isGroup := m.Groups[name]; isParty || isGroup || name == Everyone {
+		m.addf(place, "a party or a group has this name")
+	}
+	ofPods := class.Namespace != "" || class.Namespaces != nil || class.Pods != nil
+	if ofPods == (class.CIDR != "" || len(class.Except) > 0) {
+		m.addf(place, `needs either a cidr, or some of namespace, namespaces and pods; "pods: {}" is every pod`)
+		return
+	}
+	if !ofPods {
+		m.block(place, class)
+		return
+	}
+	if class.Namespace != "" {
+		m.label(place+".namespace", class.Namespace)
+	}
+	if class.Namespace != "" && class.Namespaces != nil {
+		m.addf(place, "has both namespace and namespaces: keep one")
+	}
+	for key, selector := range map[string]*metav1.LabelSelector{"namespaces": class.Namespaces, "pods": class.Pods} {
+		for _, wrong := range metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, field.NewPath(key)) {
+			m.addf(place+"."+key, "%s", wrong.ErrorBody())
+		}
+	}
+}
+
+func (m *mistakes) block(place string, class Class) {
+	parse := func(key, text string) netip.Prefix {
+		prefix, err := netip.ParsePrefix(text)
+		if err != nil {
+			m.addf(place+"."+key, "%q is not a block such as 192.0.2.0/24 or 2001:db8::/32", text)
+		} else if prefix != prefix.Masked() {
+			m.addf(place+"."+key, "%q has bits set past its length: write %s, or %s/%d for one address", text, prefix.Masked(), prefix.Addr(), prefix.Addr().BitLen())
+		}
+		return prefix
+	}
+	whole := parse("cidr", class.CIDR)
+	for _, text := range class.Except {
+		if hole := parse("except", text); whole.IsValid() && hole.IsValid() && (hole.Bits() <= whole.Bits() || !whole.Contains(hole.Addr())) {
+			m.addf(place+".except", "%s is not a part of %s", hole, whole)
+		}
+	}
+}

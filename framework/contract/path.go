@@ -1,0 +1,54 @@
+package contract
+
+import (
+	"regexp"
+	"slices"
+)
+
+// Path is traffic from some parties or classes to others. Between two restricted parties, both policies must let it pass.
+type Path struct {
+	ID     string   `json:"id,omitempty"`
+	From   []string `json:"from"`
+	To     []string `json:"to"`
+	Ports  []Port   `json:"ports"`
+	Reason string   `json:"reason,omitempty"`
+}
+
+// requirementID is the form that --focus matches as a whole.
+var requirementID = regexp.MustCompile(`^[A-Z]+(-[A-Z]+)*-[0-9]+$`)
+
+func (m *mistakes) allowance(place string, path Path) {
+	m.path(place, path)
+	if path.ID != "" && !requirementID.MatchString(path.ID) {
+		m.addf(place+".id", "%q is not an ID such as SHOP-1 or SHOP-NET-12: capital letters, a hyphen and a number", path.ID)
+	}
+	ends := slices.Concat(path.From, path.To)
+	if len(ends) > 0 && !slices.ContainsFunc(m.Expand(ends...), func(name string) bool {
+		party, known := m.Parties[name]
+		return party.Restricted || !known
+	}) {
+		m.addf(place, "neither end is restricted, so no policy is tested: add \"restricted: true\" to one")
+	}
+}
+
+func (m *mistakes) path(place string, path Path) {
+	m.peers(place+".from", path.From)
+	m.peers(place+".to", path.To)
+	for _, port := range path.Ports {
+		if port.Single() {
+			m.ports(place+".ports", port)
+		} else if m.Version < 2 {
+			m.addf(place+".ports", `%q is not a port of version 1: a range, a name or SCTP needs "version: 2"`, port)
+		}
+	}
+	if len(path.Ports) == 0 {
+		m.addf(place+".ports", "lists no port")
+	}
+}
+
+// peers checks names that may be of parties, classes or groups.
+func (m *mistakes) peers(place string, names []string) {
+	if parties := m.Expand(names...); len(parties) > 0 || len(m.ClassesIn(names...)) == 0 {
+		m.parties(place, parties)
+	}
+}
