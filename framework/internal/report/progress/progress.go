@@ -12,19 +12,18 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
-const heartbeat = 20 * time.Second
-
 // Log records steps. It is safe for steps that overlap.
 type Log struct {
 	Started time.Time
 
-	out   io.Writer
-	mutex sync.Mutex
-	steps []result.Step
+	out       io.Writer
+	heartbeat time.Duration
+	mutex     sync.Mutex
+	steps     []result.Step
 }
 
 // New returns a log that writes to out.
-func New(out io.Writer) *Log { return &Log{Started: time.Now(), out: out} }
+func New(out io.Writer) *Log { return &Log{Started: time.Now(), out: out, heartbeat: 20 * time.Second} }
 
 // Sayf writes one line, stamped with the time since the start.
 func (l *Log) Sayf(format string, args ...any) {
@@ -45,16 +44,21 @@ func (e *StepError) Unwrap() error { return e.Cause }
 
 // Step runs work and records it. Work that ends because ctx was cancelled has not failed: something else has.
 func (l *Log) Step(ctx context.Context, name string, work func() error) error {
-	began := time.Now()
+	return l.Watch(ctx, name, func(context.Context) error { return work() })
+}
+
+// Watch is Step for work that says how far it is, by passing the context that it is given to Notef or Lines.
+func (l *Log) Watch(ctx context.Context, name string, work func(context.Context) error) error {
+	began, latest := time.Now(), &note{}
 	l.Sayf("%s ...", name)
 	finished := make(chan error, 1)
-	go func() { finished <- work() }()
-	ticker := time.NewTicker(heartbeat)
+	go func() { finished <- work(context.WithValue(ctx, noteKey{}, latest)) }()
+	ticker := time.NewTicker(l.heartbeat)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ticker.C:
-			l.Sayf("%s: %.0f s so far", name, time.Since(began).Seconds())
+			l.Sayf("%s: %.0f s so far%s", name, time.Since(began).Seconds(), latest)
 		case err := <-finished:
 			return l.finish(ctx, name, began, err)
 		}
