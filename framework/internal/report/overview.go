@@ -44,7 +44,7 @@ func verdictOf(run result.Run) verdict {
 	case result.StatusBadInput:
 		return verdict{"Bad input", unsure, detail, status}
 	default:
-		return verdict{"Not judged", unsure, detail, status}
+		return verdict{"Inconclusive", unsure, detail, status}
 	}
 }
 
@@ -104,6 +104,8 @@ func commonestFirst[K cmp.Ordered](counts map[K]int) []K {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b K) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 }
 
+const failedSteps = "Failed steps"
+
 // topic is one kind of thing that a reader should know of, such as misses or overrides.
 type topic struct {
 	Title string
@@ -133,7 +135,7 @@ func topics(run result.Run) []topic {
 		return item{Key: title, Title: title, Message: rest}
 	}
 	all := []topic{
-		{"Failed steps", bad, itemsOf(run.FailedSteps(), func(step result.Step) item {
+		{failedSteps, bad, itemsOf(run.FailedSteps(), func(step result.Step) item {
 			return item{Key: step.Name, Title: step.Name, Message: step.Failure}
 		})},
 		{"Missed", bad, ofSpecs(missed)},

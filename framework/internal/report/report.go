@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
@@ -21,6 +23,20 @@ const (
 // Directory is where reports go: the flag's value, else $ARTIFACTS, else $ARTIFACT_DIR, else "reports".
 func Directory(flag string) string {
 	return cmp.Or(flag, os.Getenv("ARTIFACTS"), os.Getenv("ARTIFACT_DIR"), "reports")
+}
+
+// Publish writes the reports into dir and the summary to terminal, and returns the exit status.
+// A run whose reports cannot all be written has a failed step, and so never passes.
+func Publish(terminal io.Writer, run result.Run, dir string) (int, error) {
+	err := Write(dir, run)
+	if err != nil {
+		run.Steps = append(slices.Clone(run.Steps), result.Step{Name: "write the reports", Start: run.Seconds, Failure: err.Error()})
+		// Those that could be written must not say that the run passed.
+		_ = Write(dir, run)
+		dir = ""
+	}
+	Summary(terminal, run, dir)
+	return run.Status(), err
 }
 
 // Write creates dir and writes every report into it. One that cannot be written does not stop the others.

@@ -78,6 +78,32 @@ func TestVersion1OpensWhole(t *testing.T) {
 	}
 }
 
+func TestVersion1KeepsItsStatusThoughItsSkipsHaveNoLimit(t *testing.T) {
+	run, err := report.Read("testdata/report-v1-audit.json")
+	must(t, err)
+	var limits []result.Limit
+	for _, s := range run.Specs {
+		limits = append(limits, s.Limit)
+	}
+	if want := []result.Limit{"", result.Unrecorded, "", "", result.Unrecorded}; !slices.Equal(limits, want) || run.Status() != result.StatusPassed {
+		t.Errorf("got status %d and the limits %q", run.Status(), limits)
+	}
+}
+
+func TestARunWhoseReportsCannotBeWrittenDoesNotPass(t *testing.T) {
+	dir := t.TempDir()
+	must(t, os.Mkdir(filepath.Join(dir, "junit_kueue.xml"), 0o700))
+	var terminal strings.Builder
+	status, err := report.Publish(&terminal, runOf(inSuite("kueue")), dir)
+	if status != result.StatusInconclusive || err == nil || strings.Contains(terminal.String(), "PASSED") {
+		t.Errorf("got status %d, error %v and\n%s", status, err, &terminal)
+	}
+	wantInOrder(t, terminal.String(), "INCONCLUSIVE", "write the reports", "junit_kueue.xml")
+	if stored, err := report.Read(filepath.Join(dir, "report.json")); err != nil || stored.Status() != status {
+		t.Errorf("report.json has status %d, with error %v", stored.Status(), err)
+	}
+}
+
 func TestAnEmptyRunReadsBack(t *testing.T) {
 	dir := t.TempDir()
 	must(t, report.Write(dir, result.Run{}))
@@ -94,7 +120,8 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 		`{"version": 1}`:                     `needs "started" and "specs"`,
 		`{"version": 1, "sta`:                "not a wireproof report",
 		`[]`:                                 "not a wireproof report",
-		`{"version": 1, "started": "2026-03-04T05:06:07Z", "specs": 3}`: "damaged",
+		`{"version": 1, "started": "2026-03-04T05:06:07Z", "specs": 3}`:    "damaged",
+		`{"version": 2, "started": "2026-03-04T05:06:07Z", "specs": [{}]}`: "specs[0].outcome",
 	} {
 		path := filepath.Join(t.TempDir(), "report.json")
 		must(t, os.WriteFile(path, []byte(content), 0o600))

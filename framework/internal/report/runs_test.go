@@ -19,6 +19,9 @@ var started = time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)
 
 func spec(id string, level result.Level, outcome result.Outcome) result.Spec {
 	s := result.Spec{Suite: "kueue", ID: id, Name: id + " holds", Level: level, Outcome: outcome, Again: "wireproof run --focus " + id}
+	if outcome == result.Skipped {
+		s.Limit = result.NotApplicable
+	}
 	if outcome != result.Passed {
 		s.Message = "why " + id + "\nmore on " + id
 	}

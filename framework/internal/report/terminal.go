@@ -71,6 +71,9 @@ func (s screen) render(run result.Run, dir string) string {
 		return slices.Concat(head, body, foot)
 	}
 	for i, each := range all {
+		if each.Title == failedSteps {
+			shown[i] = len(each.Items)
+		}
 		for shown[i] < len(each.Items) {
 			if shown[i]++; s.rows(layout()) > s.height {
 				shown[i]--
@@ -133,6 +136,9 @@ func footLines(run result.Run, dir string) []line {
 			lines = append(lines, line{text: oneLine(text)})
 		}
 	}
+	if dir == "" {
+		return lines
+	}
 	return append(lines, line{text: "Reports: " + verbatim(printable(dir)) + " (open " + pageFile + ")", whole: true})
 }
 
@@ -147,6 +153,9 @@ func (s screen) topicLines(t topic, shown int) []line {
 	limit := calmItemLines
 	if red {
 		limit = redItemLines
+	}
+	if t.Title == failedSteps {
+		limit = -1
 	}
 	for _, each := range t.Items[:shown] {
 		// Marks also keep cluster text from starting a line, where a CI runner would take "::" for a command.

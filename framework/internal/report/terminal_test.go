@@ -61,8 +61,8 @@ func TestSummaryLeadsWithTheVerdict(t *testing.T) {
 	pass := []result.Spec{inSuite("kueue")}
 	for want, run := range map[string]result.Run{
 		"PASSED in 2.0 s: 1 passed":                        {Specs: pass},
-		"NOT JUDGED in 2.0 s: no subject was judged":       {},
-		"NOT JUDGED in 2.0 s: interrupted; 1 passed":       {Specs: pass, Interrupted: true},
+		"INCONCLUSIVE in 2.0 s: no subject was judged":     {},
+		"INCONCLUSIVE in 2.0 s: interrupted; 1 passed":     {Specs: pass, Interrupted: true},
 		"BAD INPUT in 2.0 s: 1 input unreadable; 1 passed": {Specs: pass, BadInput: []string{"a.yaml"}},
 	} {
 		run.Seconds = 2
@@ -76,6 +76,17 @@ func TestSummaryKeepsACauseAtTheEndOfALongLine(t *testing.T) {
 	run := runOf()
 	run.Steps = []result.Step{{Name: "install", Failure: strings.Repeat("while waiting: ", 15) + "ImagePullBackOff"}}
 	wantInOrder(t, summary(run), "ImagePullBackOff")
+}
+
+func TestTheCauseOfAFailedStepIsNeverCut(t *testing.T) {
+	var causes []string
+	for i := range 60 {
+		causes = append(causes, fmt.Sprintf("example.test/module-%d@v1.0.0 is not served", i))
+	}
+	causes = append(causes, "pin a version that is")
+	run := runOf(spec("K-1", result.Required, result.Missed))
+	run.Steps = []result.Step{{Name: "resolve", Failure: strings.Join(causes, "\n")}, {Name: "clean up", Failure: "no engine"}}
+	wantInOrder(t, summary(run), append(causes, "no engine", "K-1")...)
 }
 
 func TestSummaryFitsOneScreenWhenAllIsRed(t *testing.T) {

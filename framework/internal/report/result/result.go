@@ -4,7 +4,7 @@ package result
 import "time"
 
 // FormatVersion is the version of report.json that this build writes.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // Run is everything that one run or audit found.
 type Run struct {
