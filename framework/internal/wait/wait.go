@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
 )
 
 // Deadlines of set-up and of the cluster. They are long, since they cost time only when something is wrong.
@@ -57,6 +59,7 @@ func For(ctx context.Context, deadline time.Duration, check func(context.Context
 		if last == nil || bounded.Err() == nil {
 			last = err
 		}
+		progress.Notef(ctx, "waiting: %v", last)
 		select {
 		case <-time.After(pause):
 		case <-bounded.Done():
