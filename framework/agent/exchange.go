@@ -9,6 +9,9 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
+	"strings"
+	"sync/atomic"
 
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 )
@@ -16,14 +19,22 @@ import (
 const largestBody = 4 << 20
 
 func resolve(ctx context.Context, ask agentapi.Resolve) agentapi.Reply {
-	resolver := net.Resolver{PreferGo: true, Dial: func(ctx context.Context, _, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, ask.Server.Network, ask.Server.Address.String())
+	var asked atomic.Value
+	resolver := net.Resolver{PreferGo: true, Dial: func(ctx context.Context, network, server string) (net.Conn, error) {
+		if ask.Server.Address.IsValid() {
+			network, server = ask.Server.Network, ask.Server.Address.String()
+		}
+		asked.Store(server)
+		return new(net.Dialer).DialContext(ctx, network, server)
 	}}
-	addresses, err := resolver.LookupNetIP(ctx, "ip4", ask.Name)
-	if err != nil {
-		return failure(err)
+	var reply agentapi.Reply
+	var err error
+	if reply.Addresses, err = resolver.LookupNetIP(ctx, "ip4", ask.Name); err != nil {
+		reply = failure(err)
 	}
-	return agentapi.Reply{Addresses: addresses}
+	server, _ := asked.Load().(string)
+	reply.Asked, _ = netip.ParseAddrPort(server)
+	return reply
 }
 
 func handshake(ctx context.Context, offer agentapi.Handshake) agentapi.Reply {
@@ -48,17 +59,21 @@ func handshake(ctx context.Context, offer agentapi.Handshake) agentapi.Reply {
 	return reply
 }
 
-func get(ctx context.Context, ask agentapi.Get) agentapi.Reply {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, ask.URL, nil)
+func roundTrip(ctx context.Context, ask agentapi.HTTP) agentapi.Reply {
+	request, err := http.NewRequestWithContext(ctx, ask.Method, ask.URL, strings.NewReader(ask.Body))
 	if err != nil {
 		return failure(err)
 	}
+	for name, value := range ask.Headers {
+		request.Header.Set(name, value)
+	}
+	request.Host = request.Header.Get("Host")
 	if ask.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+ask.Token)
 	}
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(ask.Roots)
-	transport := http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: ask.ServerName}}
+	transport := http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: ask.ServerName, InsecureSkipVerify: ask.Unverified}}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return failure(err)

@@ -65,8 +65,8 @@ func answer(ctx, lifetime context.Context, request agentapi.Request, send func(a
 		return resolve(ctx, *request.Resolve)
 	case request.Handshake != nil:
 		return handshake(ctx, *request.Handshake)
-	case request.Get != nil:
-		return get(ctx, *request.Get)
+	case request.HTTP != nil:
+		return roundTrip(ctx, *request.HTTP)
 	default:
 		return agentapi.Reply{PeakKiB: peakKiB()}
 	}

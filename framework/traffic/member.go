@@ -122,7 +122,6 @@ type Request struct {
 
 // Get returns the status and body of the response.
 func (m Member) Get(ctx context.Context, request Request) (int, string, error) {
-	get := agentapi.Get(request)
-	reply := m.ask(ctx, agentapi.Request{Get: &get})
+	reply := m.ask(ctx, agentapi.Request{HTTP: &agentapi.HTTP{URL: request.URL, ServerName: request.ServerName, Roots: request.Roots, Token: request.Token}})
 	return reply.Status, reply.Body, errorOf(reply)
 }

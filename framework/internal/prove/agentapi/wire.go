@@ -25,7 +25,7 @@ type Request struct {
 	Listening bool       `json:"listening,omitempty"`
 	Resolve   *Resolve   `json:"resolve,omitempty"`
 	Handshake *Handshake `json:"handshake,omitempty"`
-	Get       *Get       `json:"get,omitempty"`
+	HTTP      *HTTP      `json:"http,omitempty"`
 }
 
 // Dial is one probe. Its source port identifies the flow; zero lets the kernel choose.
@@ -34,9 +34,9 @@ type Dial struct {
 	SourcePort uint16 `json:"from,omitempty"`
 }
 
-// Resolve asks one DNS server for the addresses of a name.
+// Resolve asks one DNS server for the addresses of a name. With no server, it asks as the pod's own programs do.
 type Resolve struct {
-	Server Socket `json:"server"`
+	Server Socket `json:"server,omitzero"`
 	Name   string `json:"name"`
 }
 
@@ -48,12 +48,17 @@ type Handshake struct {
 	Suites     []uint16       `json:"suites,omitempty"`
 }
 
-// Get is an HTTPS request that verifies its server.
-type Get struct {
-	URL        string `json:"url"`
-	ServerName string `json:"serverName"`
-	Roots      []byte `json:"roots"`
-	Token      string `json:"token,omitempty"`
+// HTTP is one request, on a connection of its own. No redirect is followed.
+type HTTP struct {
+	Method  string            `json:"method,omitempty"`
+	URL     string            `json:"url"`
+	Headers map[string]string `json:"headers,omitempty"`
+	Body    string            `json:"body,omitempty"`
+	Token   string            `json:"token,omitempty"`
+	// An HTTPS server is verified for ServerName against the PEM Roots, unless Unverified is set.
+	ServerName string `json:"serverName,omitempty"`
+	Roots      []byte `json:"roots,omitempty"`
+	Unverified bool   `json:"unverified,omitempty"`
 }
 
 // Reply answers a request. Dials get one reply each, as they end, before the one that is Done.
@@ -61,7 +66,7 @@ type Reply struct {
 	ID      uint64   `json:"id"`
 	Done    bool     `json:"done,omitempty"`
 	Outcome *Outcome `json:"outcome,omitempty"`
-	// Error is why a resolve, handshake or get failed.
+	// Error is why a resolve, handshake or HTTP request failed.
 	Error string `json:"error,omitempty"`
 	// Alert is set when that error is the server's own TLS alert.
 	Alert bool `json:"alert,omitempty"`
@@ -69,9 +74,11 @@ type Reply struct {
 	Unbound   []string     `json:"unbound,omitempty"`
 	Listening []Socket     `json:"listening,omitempty"`
 	Addresses []netip.Addr `json:"addresses,omitempty"`
-	Chain     [][]byte     `json:"chain,omitempty"`
-	Status    int          `json:"status,omitempty"`
-	Body      string       `json:"body,omitempty"`
+	// Asked is the DNS server that a resolve asked last.
+	Asked  netip.AddrPort `json:"asked,omitzero"`
+	Chain  [][]byte       `json:"chain,omitempty"`
+	Status int            `json:"status,omitempty"`
+	Body   string         `json:"body,omitempty"`
 	// PeakKiB is the most memory that the agent has held.
 	PeakKiB int `json:"peakKiB,omitempty"`
 }
