@@ -37,7 +37,7 @@ func Stored(ctx context.Context, expected contract.Certificate) (Seen, error) {
 	if err := suite.Objects().Get(ctx, expected.Secret.Key(), &secret); apierrors.IsNotFound(err) {
 		return Seen{}, fmt.Errorf("the Secret %s does not exist", expected.Secret)
 	} else if err != nil {
-		return Seen{}, suite.Doubt(err)
+		return Seen{}, suite.Inconclusive(err)
 	}
 	encoded := secret.Data[corev1.TLSCertKey]
 	if !suite.Live() && len(encoded) > 0 && !bytes.Contains(encoded, []byte("-----BEGIN")) {

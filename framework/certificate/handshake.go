@@ -33,13 +33,13 @@ type Handshake struct {
 }
 
 // Handshakes makes each offer to each replica that serves a certificate. Each comes from inside the replica's own pod,
-// where no policy can stand in its way. The error is a suite.Doubt. In an audit it skips the spec.
+// where no policy can stand in its way. The error is inconclusive. In an audit it skips the spec.
 func Handshakes(ctx context.Context, expected contract.Certificate, offers ...traffic.Offer) ([]Handshake, error) {
 	suite.Cluster()
 	network := ginkgorun.Current().Network()
 	replicas, err := replicasOf(ctx, expected.Party)
 	if err != nil {
-		return nil, suite.Doubt(err)
+		return nil, suite.Inconclusive(err)
 	}
 	handshakes := make([]Handshake, len(replicas)*len(offers))
 	var group errgroup.Group
@@ -55,7 +55,7 @@ func Handshakes(ctx context.Context, expected contract.Certificate, offers ...tr
 			return err
 		})
 	}
-	return handshakes, suite.Doubt(group.Wait())
+	return handshakes, suite.Inconclusive(group.Wait())
 }
 
 func replicasOf(ctx context.Context, name string) ([]*party.Member, error) {

@@ -2,13 +2,12 @@
 package contract
 
 import (
-	"context"
 	"maps"
 	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 
-	"github.com/wireproof/wireproof/framework/certificate"
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
@@ -22,13 +21,13 @@ func Specs() {
 func objectSpecs(of *contract.Contract) {
 	if len(of.Policies) > 0 {
 		It("C-OBJ-1 has each policy, with the stated meaning", Label("objects", "required"), func(ctx SpecContext) {
-			suite.Hold(suite.Within(ctx, objectsCurrent, suite.Policies))
+			suite.Hold(suite.Within(ctx, objectsCurrent, checks.Policies()))
 		})
 	}
 
 	for _, name := range slices.Sorted(maps.Keys(of.Certificates)) {
 		It("C-TLS-1 serves the certificate "+name+", in date and with both names", Label("certificates", "required"), func(ctx SpecContext) {
-			suite.Hold(suite.Within(ctx, objectsCurrent, func(ctx context.Context) error { return certificate.Check(ctx, of.Certificates[name]) }))
+			suite.Hold(suite.Within(ctx, objectsCurrent, checks.Certificate(name)))
 		})
 	}
 

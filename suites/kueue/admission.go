@@ -9,8 +9,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -38,19 +38,11 @@ func noteBridge() {
 	}
 }
 
-// dryRun returns an object as admission leaves it.
-func dryRun(ctx context.Context, cluster client.Client, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	ctx, cancel := context.WithTimeout(ctx, apiServerAnswers)
-	defer cancel()
-	admitted := object.DeepCopy()
-	return admitted, cluster.Create(ctx, admitted, client.DryRunAll)
-}
-
 // webhookAnswers passes when Kueue refuses a ClusterQueue that its schema accepts. The check may run in any goroutine.
 func webhookAnswers() suite.Check {
-	cluster, invalid := suite.Cluster(), suite.Decode(fmt.Sprintf(queueOfQuota, generatedName(), -1))[0]
+	invalid := suite.Decode(fmt.Sprintf(queueOfQuota, generatedName(), -1))[0]
 	return func(ctx context.Context) error {
-		switch _, err := dryRun(ctx, cluster, invalid); {
+		switch _, err := checks.DryRun(ctx, invalid); {
 		case err == nil:
 			return errors.New("a ClusterQueue with a negative quota was accepted: Kueue's webhook is not registered, or it fails open and is not reached")
 		case !strings.Contains(err.Error(), `admission webhook "vclusterqueue.kb.io" denied`):
@@ -64,7 +56,7 @@ func webhookAnswers() suite.Check {
 func podsQueued(name string, expected bool) suite.Check {
 	deployment := suite.Decode(fmt.Sprintf(queuedDeployment, name, runsForever))[0]
 	return func(ctx context.Context) error {
-		admitted, err := dryRun(ctx, suite.Cluster(), deployment)
+		admitted, err := checks.DryRun(ctx, deployment)
 		if err != nil {
 			return fmt.Errorf("a queued Deployment in %s was refused: %w", name, err)
 		}
@@ -83,7 +75,7 @@ func podsQueued(name string, expected bool) suite.Check {
 func jobSuspended(name string, expected bool) suite.Check {
 	job := suite.Decode(fmt.Sprintf(queuedJob, name, runsOnce))[0]
 	return func(ctx context.Context) error {
-		admitted, err := dryRun(ctx, suite.Cluster(), job)
+		admitted, err := checks.DryRun(ctx, job)
 		if err != nil {
 			return fmt.Errorf("a queued Job in %s was refused: %w", name, err)
 		}

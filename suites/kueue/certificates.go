@@ -1,9 +1,12 @@
 package kueue
 
 import (
+	"context"
+
 	. "github.com/onsi/ginkgo/v2"
 
 	"github.com/wireproof/wireproof/framework/certificate"
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -12,7 +15,7 @@ func certificateSpecs() {
 		{"visibility", visibilityCertificate, "required"}, {"webhook", webhookCertificate, "expected"}, {"metrics", metricsCertificate, "expected"},
 	} {
 		It("K-TLS-1 serves the Secret's certificate on the "+port.name+" port, in date and with both names", Label("certificates", port.level), func(ctx SpecContext) {
-			suite.Hold(served(port.certificate)(ctx))
+			suite.Hold(checks.Certificate(port.certificate)(ctx))
 		})
 	}
 
@@ -44,18 +47,26 @@ func certificateSpecs() {
 	})
 
 	It("K-TLS-4 serves and trusts each certificate after its renewal", Label("certificates", "expected", "disruptive"), func(ctx SpecContext) {
-		renewal := prepareRenewal(ctx, allCertificates...)
-		renewal.begin(ctx)
-		suite.Await(ctx, "each renewed certificate is served and trusted", certificateServed, renewal.finished())
+		renewal := willRenew(ctx, allCertificates...)
+		renewal.Begin(ctx)
+		suite.Await(ctx, "each renewed certificate is served and trusted", certificateServed, renewal.Finished)
 	})
 
 	It("K-TLS-5 refuses TLS 1.2 under the Modern profile", Label("certificates", "expected", "disruptive"), func(ctx SpecContext) {
 		suite.NeedsOwnCluster()
 		setTLSProfile(ctx, "Modern")
-		suite.Await(ctx, "each port speaks only TLS 1.3", managerRolled, inTurn(
+		suite.Await(ctx, "each port speaks only TLS 1.3", managerRolled, checks.InTurn(
 			configured("tls", map[string]any{"minVersion": fromTLS13}),
 			suite.RolledOut(managerDeployment()),
 			negotiates(tlsSettings{MinVersion: fromTLS13}, versionOffers()...),
 		))
 	})
+}
+
+func willRenew(ctx context.Context, names ...string) checks.Renewal {
+	var work []suite.Check
+	for _, name := range names {
+		work = append(work, servedAndTrusted(name))
+	}
+	return health(ctx).WillRenew(ctx, checks.InTurn(work...), names...)
 }

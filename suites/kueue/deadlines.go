@@ -4,7 +4,6 @@ import "time"
 
 // Deadlines, named for what is awaited. They cost time only when something is wrong.
 const (
-	// A webhook that cannot be reached takes the API server 10 s, and a request may meet two.
 	apiServerAnswers = 25 * time.Second
 	cachesFilled     = 15 * time.Second
 	policyOnTheWire  = 15 * time.Second
@@ -33,5 +32,3 @@ const (
 	sinceLastRollout = 35 * time.Second
 	operatorNotices  = 8 * time.Second
 )
-
-const betweenAdmissionCalls = 100 * time.Millisecond

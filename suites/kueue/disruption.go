@@ -5,27 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
+	"strings"
 	"time"
 
-	. "github.com/onsi/ginkgo/v2"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
-
-// inTurn stops at the first check that fails, which keeps a wait cheap and its message to the point.
-func inTurn(checks ...suite.Check) suite.Check {
-	return func(ctx context.Context) error {
-		for _, check := range checks {
-			if err := check(ctx); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
 
 // steadily passes once a check has kept passing for a while, with no change of the manager or the conditions.
 func steadily(check suite.Check) suite.Check {
@@ -57,38 +46,27 @@ func certificatesReady() suite.Check {
 	return suite.Conditions(wanted...)
 }
 
-func signsOfHealth() []suite.Check {
-	return []suite.Check{
-		suite.RolledOut(suite.Contract().Parties[operator].Deployment),
-		suite.RolledOut(managerDeployment()),
-		suite.Conditions(suite.Contract().Conditions...),
-		suite.Conditions(apiServiceAvailable("True", "Passed")),
-		suite.Policies,
-		certificatesReady(),
-		webhookAnswers(),
-		visibilityAnswers,
+// health is read before a spec's first change.
+func health(ctx context.Context) checks.Health {
+	key := contract.Name(configMapName).Key()
+	configuration := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
+	suite.Find(ctx, configuration)
+	return checks.Health{
+		Running: suite.RolledOut(managerDeployment()),
+		Signs: []suite.Check{
+			suite.RolledOut(suite.Contract().Parties[operator].Deployment),
+			suite.RolledOut(managerDeployment()),
+			suite.Conditions(suite.Contract().Conditions...),
+			suite.Conditions(apiServiceAvailable("True", "Passed")),
+			suite.Policies,
+			certificatesReady(),
+			webhookAnswers(),
+			visibilityAnswers,
+		},
+		Settled: func(ctx context.Context, signs suite.Check) suite.Check {
+			return steadily(checks.InTurn(configuredAgain(ctx, configuration.Data), signs))
+		},
 	}
-}
-
-// willDisrupt must come before a spec's first change. When the spec ends, however it ends, restore is called
-// and the subject is awaited until it is as healthy as it was. What was wrong before is another spec's to report,
-// so this one is inconclusive if the manager is not rolled out, or if something that it needs does not hold.
-// It returns the check for that health.
-func willDisrupt(ctx context.Context, restore suite.Check, needs ...suite.Check) suite.Check {
-	GinkgoHelper()
-	suite.Cluster()
-	if err := suite.Within(ctx, cachesFilled, inTurn(suite.RolledOut(managerDeployment()), inTurn(needs...))); err != nil {
-		suite.Must(fmt.Errorf("before anything was changed: %w", err))
-	}
-	asBefore := inTurn(slices.DeleteFunc(signsOfHealth(), func(sign suite.Check) bool { return sign(ctx) != nil })...)
-	configuration := suite.Get(ctx, configMapName, &corev1.ConfigMap{}).Data
-	DeferCleanup(func(ctx context.Context) {
-		By("putting things back")
-		reconfigured := configuredAgain(ctx, configuration)
-		suite.Hold(restore(ctx))
-		suite.Await(ctx, "the subject is healthy again", subjectHealthy, steadily(inTurn(reconfigured, asBefore)))
-	})
-	return asBefore
 }
 
 // configuredAgain passes when the configuration is the original one and, if it is not now, the manager has rolled since.
@@ -105,11 +83,19 @@ func configuredAgain(ctx context.Context, original map[string]string) suite.Chec
 	if err != nil || isOriginal(ctx) == nil {
 		return isOriginal
 	}
-	return inTurn(isOriginal, func(ctx context.Context) error {
+	return checks.InTurn(isOriginal, func(ctx context.Context) error {
 		deployment, err := readManager(ctx)
 		if err == nil && deployment.UID == stale.UID && deployment.Generation == stale.Generation {
 			return errors.New("the manager still runs with the changed configuration")
 		}
 		return err
 	})
+}
+
+// setTLSProfile changes the cluster's profile for the rest of the spec.
+func setTLSProfile(ctx context.Context, kind string) {
+	saved := suite.Get(ctx, singleton, theAPIServer())
+	health(ctx).WillDisrupt(ctx, checks.PutBack(saved))
+	profile := map[string]any{"type": kind, strings.ToLower(kind): map[string]any{}}
+	suite.Must(checks.Merge(ctx, theAPIServer(), profile, "spec", "tlsSecurityProfile"))
 }

@@ -135,7 +135,7 @@ func TestTheAPIServiceAgainstTheDumps(t *testing.T) {
 			"versionPriority":       func(s *service) { s.Spec.VersionPriority = 15 },
 			"inject-ca-from":        func(s *service) { s.Annotations = nil },
 			`has the owners ["operator.openshift.io/v1 Kueue/cluster"]`: func(s *service) { s.OwnerReferences[0].APIVersion = "operator.openshift.io/v1" },
-			"the UID of the owner": func(s *service) { s.OwnerReferences[0].UID = "of-an-earlier-kueue" },
+			"an earlier Kueue/cluster":                                  func(s *service) { s.OwnerReferences[0].UID = "of-an-earlier-kueue" },
 		} {
 			first := dumped[service](t, dump)[0]
 			owner := first.OwnerReferences[0].UID

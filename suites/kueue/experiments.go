@@ -4,19 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
 )
 
-// A denial outranks every allowance, so this works whether or not K-ADV-1 is mended.
+// A denial outranks every allowance, so this works whether or not K-ADV-1 is fixed.
 const barrier = `
 apiVersion: cilium.io/v2
 kind: CiliumNetworkPolicy
@@ -36,7 +35,7 @@ func experimentSpecs() {
 	It("K-ADV-1 admits a host-networked API server without the bridge", Label("traffic", "advisory", "disruptive"), func(ctx SpecContext) {
 		suite.NeedsOwnCluster()
 		bridge := suite.Get(ctx, namespace+"/wireproof-api-server-bridge", suite.Object("cilium.io/v2", "CiliumNetworkPolicy", ""))
-		willDisrupt(ctx, recreate(bridge), webhookAnswers(), visibilityAnswers)
+		health(ctx).WillDisrupt(ctx, checks.Recreate(bridge), webhookAnswers(), visibilityAnswers)
 		suite.Must(suite.Cluster().Delete(ctx, bridge))
 		var denied []contract.Port
 		for _, port := range []contract.Port{webhookPort, visibilityPort} {
@@ -51,7 +50,7 @@ func experimentSpecs() {
 	It("K-ADV-2 stops saying Available while its webhook and APIService are unreachable", Label("conditions", "advisory", "disruptive"), func(ctx SpecContext) {
 		suite.NeedsOwnCluster()
 		policy, available := suite.Decode(barrier)[0], suite.Conditions(kueueIs("Available", "True", ""))
-		willDisrupt(ctx, func(ctx context.Context) error {
+		health(ctx).WillDisrupt(ctx, func(ctx context.Context) error {
 			return errors.Join(client.IgnoreNotFound(suite.Cluster().Delete(ctx, policy)), recheckAPIServices(ctx, nil))
 		}, available, webhookAnswers(), visibilityAnswers)
 		suite.Must(suite.Cluster().Create(ctx, policy))
@@ -73,7 +72,7 @@ func experimentSpecs() {
 			suite.NotApplicable("there is no NetworkPolicy " + apiPolicyName)
 		}
 		toAPIServer := traffic.From(operator).To("control-plane").On(apiServerPort)
-		willDisrupt(ctx, inTurn(recreate(policy), func(ctx context.Context) error {
+		health(ctx).WillDisrupt(ctx, checks.InTurn(checks.Recreate(policy), func(ctx context.Context) error {
 			if surprises := traffic.Await(ctx, "until the operator reaches the API server again", policyOnTheWire, toAPIServer).Surprises(); len(surprises) > 0 {
 				return errors.New(surprises[0])
 			}
@@ -83,7 +82,7 @@ func experimentSpecs() {
 			suite.Must(errors.New("before anything was changed: " + surprises[0]))
 		}
 		suite.Must(cluster.Delete(ctx, policy))
-		restored := suite.Throughout(ctx, operatorNotices, gone(policy)) != nil
+		restored := suite.Throughout(ctx, operatorNotices, checks.Gone(policy)) != nil
 		if restored {
 			suite.Notef("the policy was restored")
 		}
@@ -96,10 +95,10 @@ func experimentSpecs() {
 		if err := call(ctx); err != nil {
 			suite.Must(fmt.Errorf("before anything was changed: %w", err))
 		}
-		renewal := prepareRenewal(ctx, webhookCertificate)
-		outcomes := callsDuring(ctx, call, func() {
-			renewal.begin(ctx)
-			suite.Await(ctx, "the renewed certificate is served and trusted", certificateServed, steadily(renewal.finished()))
+		renewal := willRenew(ctx, webhookCertificate)
+		outcomes := checks.CallsDuring(ctx, call, func() {
+			renewal.Begin(ctx)
+			suite.Await(ctx, "the renewed certificate is served and trusted", certificateServed, steadily(renewal.Finished))
 		})
 		suite.Notef("%d admission calls were made", len(outcomes))
 		suite.Advise("do not roll the manager when a caBundle changes, since it reloads its certificate; or issue from a long-lived CA, so that no caBundle changes",
@@ -115,22 +114,7 @@ func becomesDenied(ctx context.Context, selection traffic.Selection) bool {
 // recheckAPIServices sets or removes an annotation. The aggregator then checks at once, and not within half a minute.
 func recheckAPIServices(ctx context.Context, value any) (err error) {
 	for _, version := range []string{requiredVersion, expectedVersion} {
-		patch := nested(value, "metadata", "annotations", "wireproof.dev/recheck")
-		err = errors.Join(err, client.IgnoreNotFound(mergePatch(ctx, theAPIService(version), patch)))
+		err = errors.Join(err, client.IgnoreNotFound(checks.Merge(ctx, theAPIService(version), value, "metadata", "annotations", "wireproof.dev/recheck")))
 	}
 	return err
-}
-
-// callsDuring makes a call again and again while something happens, and returns each outcome.
-func callsDuring(ctx context.Context, call suite.Check, happen func()) (outcomes []error) {
-	calling, stop := context.WithCancel(ctx)
-	defer stop()
-	var caller sync.WaitGroup
-	caller.Go(func() {
-		wait.Until(func() { outcomes = append(outcomes, call(ctx)) }, betweenAdmissionCalls, calling.Done())
-	})
-	happen()
-	stop()
-	caller.Wait()
-	return outcomes
 }

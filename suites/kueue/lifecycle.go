@@ -16,20 +16,21 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
 func lifecycleSpecs() {
 	It("K-LIF-1 refuses a Kueue with any other name", Label("lifecycle", "admission", "expected"), func(ctx SpecContext) {
-		cluster, twin := suite.Cluster(), theKueue()
+		twin := theKueue()
 		twin.Object["spec"] = suite.Get(ctx, singleton, theKueue()).Object["spec"]
 		// Validation comes before storage, so this shows that nothing but the name is wrong with the other.
-		if _, err := dryRun(ctx, cluster, twin); !apierrors.IsAlreadyExists(err) {
+		if _, err := checks.DryRun(ctx, twin); !apierrors.IsAlreadyExists(err) {
 			suite.Must(errors.Join(errors.New("a copy of Kueue/cluster was not refused as a duplicate"), err))
 		}
 		twin.SetName("other")
-		if _, err := dryRun(ctx, cluster, twin); err == nil {
+		if _, err := checks.DryRun(ctx, twin); err == nil {
 			Fail(`a Kueue named "other" was accepted`)
 		} else if !apierrors.IsInvalid(err) && !apierrors.IsForbidden(err) {
 			suite.Must(err)
@@ -46,23 +47,23 @@ func lifecycleSpecs() {
 		expected, err := expectedConfiguration(frameworks, expectedTLS(ctx))
 		suite.Must(err)
 		name := newNamespace(ctx, managedNamespace)
-		willDisrupt(ctx, func(ctx context.Context) error { return replaceSpec(ctx, saved) }, webhookAnswers(), jobSuspended(name, false))
+		health(ctx).WillDisrupt(ctx, checks.PutBack(saved), webhookAnswers(), jobSuspended(name, false))
 		before := suite.Pods(ctx, manager)
 
-		suite.Hold(mergePatch(ctx, theKueue(), nested(frameworks, "spec", "config", "integrations", "frameworks")))
+		suite.Hold(checks.Merge(ctx, theKueue(), frameworks, "spec", "config", "integrations", "frameworks"))
 		suite.Await(ctx, "batch/job is in the configuration", operatorReacts, configured("integrations", expected["integrations"].(map[string]any)))
-		suite.Await(ctx, "the manager has rolled", managerRolled, inTurn(gone(podNames(before)...), suite.RolledOut(managerDeployment())))
+		suite.Await(ctx, "the manager has rolled", managerRolled, checks.InTurn(checks.Gone(podNames(before)...), suite.RolledOut(managerDeployment())))
 		suite.Await(ctx, "the webhook suspends a queued Job", operatorReacts, jobSuspended(name, true))
 	})
 
 	It("K-LIF-4 removes what it made with the Kueue, and installs it again", Label("lifecycle", "expected", "disruptive"), func(ctx SpecContext) {
 		cluster, saved := suite.Cluster(), suite.Get(ctx, singleton, theKueue())
-		healthy := willDisrupt(ctx, recreate(saved))
+		healthy := health(ctx).WillDisrupt(ctx, checks.Recreate(saved))
 		operands := append(namedOperands(), webhookConfigurations(ctx)...)
 		bystander := suite.Object("v1", "Namespace", contract.Name(newNamespace(ctx, managedNamespace)))
 
 		suite.Must(cluster.Delete(ctx, theKueue()))
-		suite.Await(ctx, "the Kueue and what it made are removed", objectsRemoved, gone(append(operands, theKueue())...))
+		suite.Await(ctx, "the Kueue and what it made are removed", objectsRemoved, checks.Gone(append(operands, theKueue())...))
 		for _, name := range allCertificates {
 			if secret := suite.Contract().Certificates[name].Secret; suite.Find(ctx, suite.Object("v1", "Secret", secret)) {
 				suite.Notef("the Secret %s stays", secret)
@@ -71,7 +72,7 @@ func lifecycleSpecs() {
 		suite.Must(cluster.Delete(ctx, bystander))
 		suite.Await(ctx, "a namespace can still be deleted", namespaceRemoved, namespaceGone(bystander.GetName()))
 
-		suite.Hold(recreate(saved)(ctx))
+		suite.Hold(checks.Recreate(saved)(ctx))
 		suite.Await(ctx, "a new Kueue works as the old one did", subjectHealthy, healthy)
 	})
 }

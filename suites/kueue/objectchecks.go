@@ -12,6 +12,7 @@ import (
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
 )
 
@@ -30,17 +31,12 @@ func equal[T comparable](what string, got, expected T) error {
 
 // checkOwner compares the UID only if it is given, since a dump may lack the Kueue.
 func checkOwner(kind string, object metav1.Object, uid types.UID) error {
-	var owners []string
-	for _, owner := range object.GetOwnerReferences() {
-		if owner.APIVersion == kueueAPIVersion && owner.Kind == kueueKind && owner.Name == singleton {
-			if uid == "" {
-				return nil
-			}
-			return equal(fmt.Sprintf("the UID of the owner of the %s %s", kind, object.GetName()), owner.UID, uid)
-		}
-		owners = append(owners, fmt.Sprintf("%s %s/%s", owner.APIVersion, owner.Kind, owner.Name))
+	owner := theKueue()
+	owner.SetUID(uid)
+	if err := checks.OwnedBy(object, owner); err != nil {
+		return fmt.Errorf("the %s %s %w", kind, object.GetName(), err)
 	}
-	return fmt.Errorf("the %s %s has the owners %q, expected %s %s/%s", kind, object.GetName(), owners, kueueAPIVersion, kueueKind, singleton)
+	return nil
 }
 
 func checkLabel(pod *corev1.Pod, label string) error {

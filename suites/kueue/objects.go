@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/x509"
 	"fmt"
-	"maps"
 	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -15,18 +14,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/certificate"
-	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
 )
 
 func objectSpecs() {
 	It("K-OBJ-1 has the specified NetworkPolicies, owned by the Kueue", Label("objects", "required"), func(ctx SpecContext) {
-		misses, owner := []error{suite.Policies(ctx)}, ifPresent(ctx, theKueue()).GetUID()
-		for _, policy := range contractPolicies(ctx) {
-			misses = append(misses, checkOwner("NetworkPolicy", &policy, owner))
-		}
-		suite.Hold(misses...)
+		suite.Hold(checks.Policies(ifPresent(ctx, theKueue()))(ctx))
 	})
 
 	It("K-OBJ-2 labels the pods, and names the manager's ports, as the policies need", Label("objects", "expected"), func(ctx SpecContext) {
@@ -90,17 +85,6 @@ func installedPolicies(ctx context.Context) []networkingv1.NetworkPolicy {
 	var list networkingv1.NetworkPolicyList
 	suite.Must(suite.Objects().List(ctx, &list, client.InNamespace(namespace)))
 	return list.Items
-}
-
-// contractPolicies returns those of the contract's policies that exist.
-func contractPolicies(ctx context.Context) (policies []networkingv1.NetworkPolicy) {
-	for _, name := range slices.Sorted(maps.Keys(suite.Contract().Policies)) {
-		key := contract.Name(name).Key()
-		if policy := (networkingv1.NetworkPolicy{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}); suite.Find(ctx, &policy) {
-			policies = append(policies, policy)
-		}
-	}
-	return policies
 }
 
 func expectedTLS(ctx context.Context) tlsSettings {

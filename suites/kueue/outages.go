@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
@@ -26,7 +27,7 @@ func outageSpecs() {
 		short := suite.Conditions(kueueIs("Available", "False", "NotEnoughReplicas"), kueueIs("Progressing", "True", "Reconciling"), kueueIs("Degraded", "True", ""))
 		aggregated := suite.Conditions(apiServiceAvailable("True", "Passed"))
 		nodes := schedulableNodes(ctx)
-		willDisrupt(ctx, cordon(nodes, false), healthy, aggregated)
+		health(ctx).WillDisrupt(ctx, cordon(nodes, false), healthy, aggregated)
 		pods := suite.Pods(ctx, manager)
 		suite.Must(cordon(nodes, true)(ctx))
 
@@ -41,23 +42,23 @@ func outageSpecs() {
 		}
 
 		suite.Must(cordon(nodes, false)(ctx))
-		suite.Await(ctx, "all recover", managerRolled, inTurn(healthy, aggregated))
+		suite.Await(ctx, "all recover", managerRolled, checks.InTurn(healthy, aggregated))
 	})
 
 	It("K-CON-4 reports that cert-manager is missing, and recovers when it appears", Label("conditions", "expected", "disruptive"), func(ctx SpecContext) {
 		suite.NeedsOwnCluster()
 		definitions := certManagerDefinitions(ctx)
 		reinstall := reinstallCertManager(definitions)
-		willDisrupt(ctx, reinstall, healthy)
+		health(ctx).WillDisrupt(ctx, reinstall, healthy)
 		for _, definition := range definitions {
 			suite.Must(suite.Cluster().Delete(ctx, definition))
 		}
-		suite.Must(suite.Within(ctx, objectsRemoved, gone(definitions...)))
+		suite.Must(suite.Within(ctx, objectsRemoved, checks.Gone(definitions...)))
 		suite.Await(ctx, "the Kueue misses its dependency", certManagerMissed,
 			suite.Conditions(kueueIs("Available", "False", "MissingDependency"), kueueIs("Degraded", "True", "MissingDependency")))
 
 		suite.Must(reinstall(ctx))
-		suite.Await(ctx, "the Kueue recovers", managerRolled, inTurn(certificatesReady(), healthy))
+		suite.Await(ctx, "the Kueue recovers", managerRolled, checks.InTurn(certificatesReady(), healthy))
 	})
 
 	It("K-CON-5 reports the Old TLS profile, and keeps the manager running", Label("conditions", "expected", "disruptive"), func(ctx SpecContext) {
@@ -79,7 +80,7 @@ func schedulableNodes(ctx context.Context) []corev1.Node {
 func cordon(nodes []corev1.Node, unschedulable bool) suite.Check {
 	return func(ctx context.Context) (err error) {
 		for _, node := range nodes {
-			err = errors.Join(err, mergePatch(ctx, &node, nested(unschedulable, "spec", "unschedulable")))
+			err = errors.Join(err, checks.Merge(ctx, &node, unschedulable, "spec", "unschedulable"))
 		}
 		return err
 	}
@@ -139,8 +140,8 @@ func reinstallCertManager(definitions []*unstructured.Unstructured) suite.Check 
 		if done {
 			return nil
 		}
-		err := inTurn(
-			recreate(definitions...),
+		err := checks.InTurn(
+			checks.Recreate(definitions...),
 			func(ctx context.Context) error {
 				return suite.Within(ctx, cachesFilled, suite.Conditions(established...))
 			},
@@ -152,4 +153,8 @@ func reinstallCertManager(definitions []*unstructured.Unstructured) suite.Check 
 		done = err == nil
 		return err
 	}
+}
+
+func deletePod(ctx context.Context, pod *corev1.Pod) error {
+	return client.IgnoreNotFound(suite.Cluster().Delete(ctx, pod))
 }

@@ -1,15 +1,11 @@
 package kueue
 
 import (
-	"net/netip"
-	"strings"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
 )
 
@@ -37,22 +33,7 @@ func trafficSpecs() {
 	})
 
 	It("K-NET-1 gets real DNS answers over UDP and TCP", Label("traffic", "required"), func(ctx SpecContext) {
-		clients := traffic.Members(ctx, both)
-		answer := netip.MustParseAddr(suite.Get(ctx, "default/kubernetes", &corev1.Service{}).Spec.ClusterIP)
-		resolvers := traffic.Members(ctx, "dns")
-		for _, service := range suite.Contract().Parties["dns"].Services {
-			network := strings.ToLower(string(service.Target.Protocol))
-			servers := []netip.AddrPort{traffic.ServiceAddress(ctx, service)}
-			for _, resolver := range resolvers {
-				servers = append(servers, resolver.At(service.Target))
-			}
-			for _, client := range clients {
-				for _, server := range servers {
-					Expect(client.Resolve(ctx, network, server, "kubernetes.default.svc.cluster.local.")).
-						To(ConsistOf(answer), "%s asking %s over %s", client, server, network)
-				}
-			}
-		}
+		checks.DNSAnswers(ctx, both, "dns")
 	})
 
 	It("K-NET-2 reaches the API server on 6443, and no other port of its node", Label("traffic", "required"), func(ctx SpecContext) {

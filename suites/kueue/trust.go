@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/certificate"
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
@@ -33,7 +34,7 @@ func apiServiceBundle(version string) bundleReader {
 		if apierrors.IsNotFound(err) {
 			return nil, err
 		}
-		return caBundles{"the APIService " + service.Name: service.Spec.CABundle}, suite.Doubt(err)
+		return caBundles{"the APIService " + service.Name: service.Spec.CABundle}, suite.Inconclusive(err)
 	}
 }
 
@@ -41,7 +42,7 @@ func webhookBundles(ctx context.Context, service contract.Name) (caBundles, erro
 	var mutating admissionv1.MutatingWebhookConfigurationList
 	var validating admissionv1.ValidatingWebhookConfigurationList
 	if err := errors.Join(suite.Objects().List(ctx, &mutating), suite.Objects().List(ctx, &validating)); err != nil {
-		return nil, suite.Doubt(err)
+		return nil, suite.Inconclusive(err)
 	}
 	bundles := caBundles{}
 	add := func(webhook string, config admissionv1.WebhookClientConfig) {
@@ -72,7 +73,7 @@ func calls(config admissionv1.WebhookClientConfig, service contract.Name) bool {
 func conversionBundles(ctx context.Context, service contract.Name) (caBundles, error) {
 	var definitions apiextensionsv1.CustomResourceDefinitionList
 	if err := suite.Objects().List(ctx, &definitions); err != nil {
-		return nil, suite.Doubt(err)
+		return nil, suite.Inconclusive(err)
 	}
 	bundles := caBundles{}
 	for _, definition := range definitions.Items {
@@ -92,7 +93,7 @@ func scrapeBundle(ctx context.Context, _ contract.Name) (caBundles, error) {
 	var secret corev1.Secret
 	name := suite.Contract().Certificates[metricsCertificate].Secret
 	err := suite.Objects().Get(ctx, name.Key(), &secret)
-	return caBundles{"the Secret " + string(name): secret.Data["ca.crt"]}, suite.Doubt(err)
+	return caBundles{"the Secret " + string(name): secret.Data["ca.crt"]}, suite.Inconclusive(err)
 }
 
 // check judges each distinct bundle once, since many holders share one.
@@ -136,10 +137,6 @@ func trusted(name string, readers ...bundleReader) suite.Check {
 	}
 }
 
-func served(name string) suite.Check {
-	return func(ctx context.Context) error { return certificate.Check(ctx, suite.Contract().Certificates[name]) }
-}
-
 // servedAndTrusted passes when each replica serves the Secret's certificate, and everything that calls it verifies it.
 func servedAndTrusted(name string) suite.Check {
 	readers := map[string][]bundleReader{
@@ -147,5 +144,5 @@ func servedAndTrusted(name string) suite.Check {
 		webhookCertificate:    {webhookBundles, conversionBundles},
 		metricsCertificate:    {scrapeBundle},
 	}
-	return inTurn(served(name), trusted(name, readers[name]...))
+	return checks.InTurn(checks.Certificate(name), trusted(name, readers[name]...))
 }

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
@@ -29,7 +30,8 @@ func admissionSpecs() {
 
 	It("M-ADM-1 refuses any name but default", labels, func(ctx SpecContext) {
 		create := func(name contract.Name) error {
-			return suite.Cluster().Create(ctx, suite.Object(config.apiVersion, config.kind, name), client.DryRunAll)
+			_, err := checks.DryRun(ctx, suite.Object(config.apiVersion, config.kind, name))
+			return err
 		}
 		// Validation comes before storage, so "already exists" says that the name passed.
 		misses := []error{wasAccepted("a Config named default", client.IgnoreAlreadyExists(create(config.name)))}
@@ -99,7 +101,8 @@ func admissionSpecs() {
 }
 
 func dryRun(ctx context.Context, spec settings) (*unstructured.Unstructured, error) {
-	return replaceField(ctx, config, "/spec", spec, client.DryRunAll)
+	stored := config.object()
+	return stored, checks.Replace(ctx, stored, "/spec", spec, client.DryRunAll)
 }
 
 // admitted returns a spec as the API server would store it.

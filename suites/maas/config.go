@@ -2,16 +2,15 @@ package maas
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 
 	. "github.com/onsi/ginkgo/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -51,24 +50,8 @@ func (s settings) hasRules() bool {
 	return len(replacement)+len(additional) > 0
 }
 
-// replaceField sets a field as a whole, or removes it if the value is nil. Unlike an update, it cannot conflict with a status write.
-func replaceField(ctx context.Context, of ref, path string, value map[string]any, options ...client.PatchOption) (*unstructured.Unstructured, error) {
-	operations := []map[string]any{{"op": "add", "path": path, "value": value}}
-	if value == nil {
-		// Removing what is not there is an error.
-		operations = []map[string]any{{"op": "add", "path": path, "value": struct{}{}}, {"op": "remove", "path": path}}
-	}
-	patch, err := json.Marshal(operations)
-	if err != nil {
-		return nil, err
-	}
-	object := of.object()
-	return object, suite.Cluster().Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch), options...)
-}
-
 func writeSpec(ctx context.Context, spec settings) error {
-	_, err := replaceField(ctx, config, "/spec", spec)
-	return err
+	return checks.Replace(ctx, config.object(), "/spec", spec)
 }
 
 // configure replaces the spec of Config. What the CRD refuses is for the admission specs to judge.

@@ -8,6 +8,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/wireproof/wireproof/framework/checks"
 )
 
 const (
@@ -81,14 +83,10 @@ func logsUser(wanted bool) func(*unstructured.Unstructured) error {
 	}
 }
 
-// ownedBy needs every field of the reference right: the garbage collector looks the owner up by all of them.
 func ownedBy(owner *unstructured.Unstructured, asController bool) func(*unstructured.Unstructured) error {
 	return func(object *unstructured.Unstructured) error {
-		if !slices.ContainsFunc(object.GetOwnerReferences(), func(given metav1.OwnerReference) bool {
-			return given.APIVersion == owner.GetAPIVersion() && given.Kind == owner.GetKind() && given.Name == owner.GetName() && given.UID == owner.GetUID()
-		}) {
-			return fmt.Errorf("does not name %s/%s (UID %s) as an owner; its owners are %s",
-				owner.GetKind(), owner.GetName(), owner.GetUID(), asJSON(object.GetOwnerReferences()))
+		if err := checks.OwnedBy(object, owner); err != nil {
+			return err
 		}
 		if asController && !metav1.IsControlledBy(object, owner) {
 			return fmt.Errorf("names %s/%s as an owner, but not as its controller", owner.GetKind(), owner.GetName())

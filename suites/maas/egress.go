@@ -3,18 +3,16 @@ package maas
 import (
 	"context"
 	"fmt"
-	"net/netip"
-	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
 )
@@ -31,15 +29,7 @@ func egressSpecs() {
 
 	It("M-NET-1 gets real DNS answers over UDP and TCP by default", Label("traffic", "required"), func(ctx SpecContext) {
 		needsDefaultEgress(ctx)
-		pods := traffic.Members(ctx, api)
-		answer := netip.MustParseAddr(suite.Get(ctx, "default/kubernetes", &corev1.Service{}).Spec.ClusterIP)
-		for _, service := range suite.Contract().Parties[dns].Services {
-			network, server := strings.ToLower(string(service.Target.Protocol)), traffic.ServiceAddress(ctx, service)
-			for _, pod := range pods {
-				Expect(pod.Resolve(ctx, network, server, "kubernetes.default.svc.cluster.local.")).
-					To(ConsistOf(answer), "%s asking %s over %s", pod, server, network)
-			}
-		}
+		checks.DNSAnswers(ctx, api, dns)
 	})
 
 	It("M-NET-1 selects maas-api, and lists DNS and the API ports beside allow-all", Label("objects", "expected"), func(ctx SpecContext) {
@@ -85,8 +75,7 @@ func egressSpecs() {
 
 	It("M-NET-8 restores an edited policy", Label("traffic", "expected", "disruptive"), func(ctx SpecContext) {
 		startRestricted(ctx)
-		_, err := replaceField(ctx, egressPolicy(), "/spec/egress/-", map[string]any{})
-		suite.Must(err)
+		suite.Must(checks.Replace(ctx, egressPolicy().object(), "/spec/egress/-", map[string]any{}))
 		suite.Await(ctx, "the added allow-all is taken out", reconciled, policyMeets(holds(0, rule{})))
 		reachesOnly(ctx, "the restored policy", databasePath)
 	})

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -79,11 +80,7 @@ func deployEveryOperand(ctx context.Context) []ref {
 func deleteConfig(ctx context.Context) *unstructured.Unstructured {
 	GinkgoHelper()
 	deleted := config.mustRead(ctx)
-	DeferCleanup(func(ctx context.Context) error {
-		return suite.Within(ctx, collected, func(ctx context.Context) error {
-			return errors.Join(client.IgnoreAlreadyExists(suite.Cluster().Create(ctx, config.object())), config.meets(notTerminating)(ctx))
-		})
-	})
+	DeferCleanup(func(ctx context.Context) error { return checks.Recreate(config.object())(ctx) })
 	suite.Must(suite.Cluster().Delete(ctx, config.object()))
 	return deleted
 }
@@ -96,13 +93,6 @@ func wasCollected(operand ref, was *unstructured.Unstructured) suite.Check {
 func terminating(object *unstructured.Unstructured) error {
 	if object.GetDeletionTimestamp() == nil {
 		return errors.New("is not being deleted")
-	}
-	return nil
-}
-
-func notTerminating(object *unstructured.Unstructured) error {
-	if object.GetDeletionTimestamp() != nil {
-		return errors.New("is still being deleted")
 	}
 	return nil
 }

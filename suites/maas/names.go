@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
@@ -81,13 +81,4 @@ func (r ref) exists(ctx context.Context) error {
 	return err
 }
 
-func (r ref) isGone(ctx context.Context) error {
-	switch err := r.exists(ctx); {
-	case err == nil:
-		return fmt.Errorf("%s is still there", r)
-	case apierrors.IsNotFound(err):
-		return nil
-	default:
-		return err
-	}
-}
+func (r ref) isGone(ctx context.Context) error { return checks.Gone(r.object())(ctx) }

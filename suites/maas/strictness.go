@@ -54,8 +54,8 @@ func strictnessSpecs() {
 		stillReachesOnly(ctx, "a rule with no ports", databasePath)
 
 		configure(ctx, settings{replacementRules: rules{toDatabase, toReplica}})
-		reachesOnly(ctx, "the mended rule", databasePath, replicaPath)
-		tenants.await(ctx, "Ready is True once it is mended", configHas(ready, isTrue, ""))
+		reachesOnly(ctx, "the fixed rule", databasePath, replicaPath)
+		tenants.await(ctx, "Ready is True once it is fixed", configHas(ready, isTrue, ""))
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -131,6 +132,5 @@ func setTelemetry(ctx context.Context, telemetry map[string]any) {
 }
 
 func writeTelemetry(ctx context.Context, telemetry map[string]any) error {
-	_, err := replaceField(ctx, tenantConfig(), "/spec/telemetry", telemetry)
-	return err
+	return checks.Replace(ctx, tenantConfig().object(), "/spec/telemetry", telemetry)
 }

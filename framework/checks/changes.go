@@ -1,0 +1,105 @@
+package checks
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+// DryRun returns a new object as admission leaves it, and stores nothing.
+func DryRun(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	ctx, cancel := context.WithTimeout(ctx, apiServerAnswers)
+	defer cancel()
+	admitted := object.DeepCopy()
+	return admitted, suite.Cluster().Create(ctx, admitted, client.DryRunAll)
+}
+
+// Merge merges a value into an object under a path of keys. A nil value removes the last key.
+func Merge(ctx context.Context, object client.Object, value any, path ...string) error {
+	for i := len(path) - 1; i >= 0; i-- {
+		value = map[string]any{path[i]: value}
+	}
+	return patch(ctx, object, types.MergePatchType, value)
+}
+
+// Replace sets the field at a JSON pointer as a whole, or removes it if the value is nil. Unlike an update, it cannot conflict with a status write.
+func Replace(ctx context.Context, object client.Object, pointer string, value map[string]any, options ...client.PatchOption) error {
+	operations := []map[string]any{{"op": "add", "path": pointer, "value": value}}
+	if value == nil {
+		// Removing what is not there is an error.
+		operations = []map[string]any{{"op": "add", "path": pointer, "value": struct{}{}}, {"op": "remove", "path": pointer}}
+	}
+	return patch(ctx, object, types.JSONPatchType, operations, options...)
+}
+
+func patch(ctx context.Context, object client.Object, kind types.PatchType, content any, options ...client.PatchOption) error {
+	encoded, err := json.Marshal(content)
+	if err != nil {
+		return err
+	}
+	return suite.Cluster().Patch(ctx, object, client.RawPatch(kind, encoded), options...)
+}
+
+// Gone passes when none of the objects exists.
+func Gone(objects ...*unstructured.Unstructured) suite.Check {
+	return func(ctx context.Context) (misses error) {
+		for _, object := range objects {
+			err := suite.Objects().Get(ctx, client.ObjectKeyFromObject(object), object.DeepCopy())
+			if err == nil {
+				err = fmt.Errorf("the %s %s is still there", object.GetKind(), object.GetName())
+			}
+			misses = errors.Join(misses, client.IgnoreNotFound(err))
+		}
+		return misses
+	}
+}
+
+// Recreate makes objects again with the spec that was saved, unless they exist. It waits for one that is being deleted.
+func Recreate(saved ...*unstructured.Unstructured) suite.Check {
+	return func(ctx context.Context) (err error) {
+		for _, object := range saved {
+			err = errors.Join(err, suite.Within(ctx, objectsRemoved, func(ctx context.Context) error { return createAgain(ctx, object) }))
+		}
+		return err
+	}
+}
+
+func createAgain(ctx context.Context, saved *unstructured.Unstructured) error {
+	key := client.ObjectKeyFromObject(saved)
+	fresh := kube.Object(saved.GetAPIVersion(), saved.GetKind(), key)
+	if err := suite.Objects().Get(ctx, key, fresh); !apierrors.IsNotFound(err) {
+		if err == nil && fresh.GetDeletionTimestamp() != nil {
+			return fmt.Errorf("the %s %s is still being deleted, with the finalizers %q", fresh.GetKind(), fresh.GetName(), fresh.GetFinalizers())
+		}
+		return err
+	}
+	fresh.SetLabels(saved.GetLabels())
+	fresh.SetAnnotations(saved.GetAnnotations())
+	fresh.SetOwnerReferences(saved.GetOwnerReferences())
+	if spec, has := saved.Object["spec"]; has {
+		fresh.Object["spec"] = runtime.DeepCopyJSONValue(spec)
+	}
+	return suite.Cluster().Create(ctx, fresh)
+}
+
+// PutBack gives objects the spec that was saved, whatever has happened to them since.
+func PutBack(saved ...*unstructured.Unstructured) suite.Check {
+	return func(ctx context.Context) error {
+		err := Recreate(saved...)(ctx)
+		for _, object := range saved {
+			spec, _ := object.Object["spec"].(map[string]any)
+			err = errors.Join(err, Replace(ctx, object.DeepCopy(), "/spec", spec))
+		}
+		return err
+	}
+}

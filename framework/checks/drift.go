@@ -1,0 +1,86 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/gomega"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
+	"github.com/wireproof/wireproof/framework/traffic"
+)
+
+// RestoresDeleted deletes policies. It fails the spec unless the operator brings them back as they were, and the traffic with them.
+func (h Health) RestoresDeleted(ctx context.Context, policies []contract.Name, closed ...traffic.Selection) {
+	ginkgo.GinkgoHelper()
+	h.restores(ctx, policies, closed, func(policy *networkingv1.NetworkPolicy) error { return suite.Cluster().Delete(ctx, policy) })
+}
+
+// RestoresWidened is RestoresDeleted for policies that are given a rule that allows all.
+func (h Health) RestoresWidened(ctx context.Context, policies []contract.Name, closed ...traffic.Selection) {
+	ginkgo.GinkgoHelper()
+	h.restores(ctx, policies, closed, func(policy *networkingv1.NetworkPolicy) error {
+		widened := policy.DeepCopy()
+		if slices.Contains(policy.Spec.PolicyTypes, networkingv1.PolicyTypeIngress) {
+			widened.Spec.Ingress = append(widened.Spec.Ingress, networkingv1.NetworkPolicyIngressRule{})
+		}
+		if slices.Contains(policy.Spec.PolicyTypes, networkingv1.PolicyTypeEgress) {
+			widened.Spec.Egress = append(widened.Spec.Egress, networkingv1.NetworkPolicyEgressRule{})
+		}
+		return suite.Cluster().Patch(ctx, widened, client.MergeFrom(policy))
+	})
+}
+
+func (h Health) restores(ctx context.Context, names []contract.Name, closed []traffic.Selection, tamper func(*networkingv1.NetworkPolicy) error) {
+	ginkgo.GinkgoHelper()
+	if len(names) == 0 {
+		heldBefore(errors.New("there is no policy to tamper with"))
+	}
+	var policies []*networkingv1.NetworkPolicy
+	var saved []*unstructured.Unstructured
+	for _, name := range names {
+		policies = append(policies, suite.Get(ctx, name, &networkingv1.NetworkPolicy{}))
+		saved = append(saved, suite.Get(ctx, name, thePolicy(name)))
+	}
+	restored := policiesAre(policies)
+	h.WillDisrupt(ctx, func(ctx context.Context) error {
+		if restored(ctx) == nil {
+			return nil
+		}
+		return PutBack(saved...)(ctx)
+	})
+	if len(closed) > 0 {
+		asExpectedBefore(ctx, closed)
+	}
+
+	began := time.Now()
+	for _, policy := range policies {
+		suite.Must(tamper(policy.DeepCopy()))
+	}
+	suite.Await(ctx, "the operator restores the policies", operatorReacts, restored)
+	if len(closed) > 0 {
+		gomega.Expect(traffic.Await(ctx, "until the restored policies deny traffic", policyOnTheWire, closed...)).To(traffic.BeAsExpected())
+	}
+	suite.Took("open, at most", began)
+}
+
+func policiesAre(originals []*networkingv1.NetworkPolicy) suite.Check {
+	return func(ctx context.Context) (misses error) {
+		for _, original := range originals {
+			var policy networkingv1.NetworkPolicy
+			err := suite.Objects().Get(ctx, client.ObjectKeyFromObject(original), &policy)
+			if err == nil {
+				err = suite.SamePolicy(original.Spec, &policy)
+			}
+			misses = errors.Join(misses, err)
+		}
+		return misses
+	}
+}

@@ -1,0 +1,58 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/wireproof/wireproof/framework/suite"
+	"github.com/wireproof/wireproof/framework/traffic"
+)
+
+// Health is how to tell that a subject works. A disruptive spec starts from it.
+type Health struct {
+	// Running must pass before anything is changed.
+	Running suite.Check
+	// Signs that pass before the change must pass again after it.
+	Signs []suite.Check
+	// Settled, if set, is called just before things are put back. It returns what to wait for after that, given the signs.
+	Settled func(ctx context.Context, signs suite.Check) suite.Check
+}
+
+// WillDisrupt must come before a spec's first change. When the spec ends, however it ends, restore is called
+// and the subject is awaited until it is as healthy as it was. What was wrong before is another spec's to report,
+// so this one is inconclusive if the subject is not running, or if something that it needs does not hold.
+// It returns the check for that health.
+func (h Health) WillDisrupt(ctx context.Context, restore suite.Check, needs ...suite.Check) suite.Check {
+	ginkgo.GinkgoHelper()
+	heldBefore(suite.Within(ctx, cachesFilled, InTurn(h.Running, InTurn(needs...))))
+	asBefore := InTurn(slices.DeleteFunc(slices.Clone(h.Signs), func(sign suite.Check) bool { return sign(ctx) != nil })...)
+	ginkgo.DeferCleanup(func(ctx context.Context) {
+		ginkgo.By("putting things back")
+		settled := asBefore
+		if h.Settled != nil {
+			settled = h.Settled(ctx, asBefore)
+		}
+		suite.Hold(restore(ctx))
+		suite.Await(ctx, "the subject is healthy again", subjectHealthy, settled)
+	})
+	return asBefore
+}
+
+func heldBefore(err error) {
+	ginkgo.GinkgoHelper()
+	if err != nil {
+		suite.Must(fmt.Errorf("before anything was changed: %w", err))
+	}
+}
+
+// asExpectedBefore makes the spec inconclusive unless traffic is as expected now.
+func asExpectedBefore(ctx context.Context, selections []traffic.Selection) {
+	ginkgo.GinkgoHelper()
+	if surprises := traffic.Probe(ctx, selections...).Surprises(); len(surprises) > 0 {
+		heldBefore(errors.New(surprises[0]))
+	}
+}

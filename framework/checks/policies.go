@@ -1,0 +1,37 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+// Policies passes when each of the contract's policies exists, means what the contract's does, and has each given owner.
+func Policies(owners ...*unstructured.Unstructured) suite.Check {
+	return func(ctx context.Context) error {
+		misses := suite.Policies(ctx)
+		for _, owner := range owners {
+			for _, name := range slices.Sorted(maps.Keys(suite.Contract().Policies)) {
+				policy := thePolicy(contract.Name(name))
+				if !suite.Find(ctx, policy) {
+					continue
+				}
+				if err := OwnedBy(policy, owner); err != nil {
+					misses = errors.Join(misses, fmt.Errorf("the NetworkPolicy %s %w", policy.GetName(), err))
+				}
+			}
+		}
+		return misses
+	}
+}
+
+func thePolicy(name contract.Name) *unstructured.Unstructured {
+	return suite.Object("networking.k8s.io/v1", "NetworkPolicy", name)
+}
