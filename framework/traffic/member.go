@@ -22,7 +22,8 @@ const exchangeTimeout = 10 * time.Second
 // Member is one pod, node or host of a party, from inside which a spec can speak real protocols.
 type Member struct{ member *party.Member }
 
-// Members returns the members of parties or groups. It skips the spec if the cluster has none of them.
+// Members returns the members of parties or groups. It skips the spec if the cluster has none of them,
+// but a restricted party that is absent from a cluster of wireproof's makes it inconclusive.
 func Members(ctx context.Context, parties ...string) []Member {
 	ginkgo.GinkgoHelper()
 	suite.Cluster()
@@ -32,7 +33,9 @@ func Members(ctx context.Context, parties ...string) []Member {
 	found := find(ctx, names)
 	for _, name := range names {
 		for _, member := range found[name] {
-			if member.Absent != "" {
+			if member.Absent != "" && suite.Contract().Parties[name].Restricted && suite.OwnCluster() {
+				suite.Must(errors.New(member.Absent))
+			} else if member.Absent != "" {
 				absent = append(absent, member.Absent)
 			} else {
 				members = append(members, Member{member})

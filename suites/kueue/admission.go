@@ -15,15 +15,15 @@ import (
 )
 
 func admissionSpecs() {
-	It("K-NET-9 has Kueue's webhook refuse an invalid ClusterQueue", Label("traffic", "admission", "expected"), func(ctx SpecContext) {
+	It("K-NET-9 has Kueue's webhook refuse an invalid ClusterQueue", Label("traffic", "admission", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		noteBridge()
 		suite.Hold(webhookAnswers()(ctx))
 	})
 
-	It("K-NET-9 mutates a queued Deployment in a managed namespace, and in no other", Label("traffic", "admission", "expected"), func(ctx SpecContext) {
+	It("K-NET-9 mutates a queued Deployment in a managed namespace, and in no other", Label("traffic", "admission", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		noteBridge()
 		if !slices.Contains(frameworksOf(suite.Get(ctx, singleton, theKueue())), "Deployment") {
-			suite.NotApplicable("Kueue/cluster does not list the framework Deployment")
+			checks.SetOtherwise("Kueue/cluster does not list the framework Deployment")
 		}
 		managed, other := newNamespace(ctx, managedNamespace), newNamespace(ctx, plainNamespace)
 		// The webhook reads namespaces from a cache.
@@ -33,7 +33,7 @@ func admissionSpecs() {
 }
 
 func noteBridge() {
-	if suite.Cluster(); suite.OwnCluster() {
+	if suite.OwnCluster() {
 		suite.Notef("via the bridge: the API server's calls are no evidence for a NetworkPolicy")
 	}
 }

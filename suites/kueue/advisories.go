@@ -1,6 +1,7 @@
 package kueue
 
 import (
+	"errors"
 	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -31,7 +32,7 @@ func advisorySpecs() {
 			objects = append(objects, suite.Object("v1", "Secret", suite.Contract().Certificates[name].Secret))
 		}
 		if objects = slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool { return !suite.Find(ctx, object) }); len(objects) == 0 {
-			suite.NotApplicable("none of the operator's objects is there")
+			suite.NotCollected("none of the operator's objects is there")
 		}
 		suite.Advise("set Kueue/cluster as the owner. For a Secret, set it once cert-manager has issued it, or run cert-manager with --enable-certificate-owner-ref",
 			ownerless(objects)...)
@@ -40,7 +41,7 @@ func advisorySpecs() {
 	It("K-ADV-8 runs the managers on different nodes", Label("objects", "advisory"), func(ctx SpecContext) {
 		endpoints := slicesOf(endpointSlices(ctx), suite.Contract().Certificates[webhookCertificate].Service.Key().Name)
 		if len(readyPods(endpoints)) < managers {
-			suite.NotApplicable("fewer than two managers are ready")
+			suite.Must(errors.New("fewer than two managers are ready"))
 		}
 		suite.Advise("add a topologySpreadConstraint on kubernetes.io/hostname, with DoNotSchedule and matchLabelKeys: [pod-template-hash]",
 			managersTogether(endpoints)...)

@@ -19,7 +19,7 @@ func certificateSpecs() {
 		})
 	}
 
-	It("K-TLS-2 accepts the listed TLS versions and suites on each port, and refuses the rest", Label("certificates", "required"), func(ctx SpecContext) {
+	It("K-TLS-2 accepts the listed TLS versions and suites on each port, and refuses the rest", Label("certificates", "required"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		offers := append(versionOffers(), suiteOffers()...)
 		suite.Hold(negotiates(expectedTLS(ctx), offers...)(ctx))
 		suite.Notef("%d offers to each port of each manager", len(offers))
@@ -46,14 +46,13 @@ func certificateSpecs() {
 		suite.Hold(trusted(webhookCertificate, webhookBundles, conversionBundles)(ctx))
 	})
 
-	It("K-TLS-4 serves and trusts each certificate after its renewal", Label("certificates", "expected", "disruptive"), func(ctx SpecContext) {
+	It("K-TLS-4 serves and trusts each certificate after its renewal", Label("certificates", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		renewal := willRenew(ctx, allCertificates...)
 		renewal.Begin(ctx)
 		suite.Await(ctx, "each renewed certificate is served and trusted", certificateServed, renewal.Finished)
 	})
 
-	It("K-TLS-5 refuses TLS 1.2 under the Modern profile", Label("certificates", "expected", "disruptive"), func(ctx SpecContext) {
-		suite.NeedsOwnCluster()
+	It("K-TLS-5 refuses TLS 1.2 under the Modern profile", Label("certificates", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 		setTLSProfile(ctx, "Modern")
 		suite.Await(ctx, "each port speaks only TLS 1.3", managerRolled, checks.InTurn(
 			configured("tls", map[string]any{"minVersion": fromTLS13}),

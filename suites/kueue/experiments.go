@@ -32,8 +32,7 @@ spec:
 
 // experimentSpecs declares the advisories that show only when something is broken on purpose.
 func experimentSpecs() {
-	It("K-ADV-1 admits a host-networked API server without the bridge", Label("traffic", "advisory", "disruptive"), func(ctx SpecContext) {
-		suite.NeedsOwnCluster()
+	It("K-ADV-1 admits a host-networked API server without the bridge", Label("traffic", "advisory", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 		bridge := suite.Get(ctx, namespace+"/wireproof-api-server-bridge", suite.Object("cilium.io/v2", "CiliumNetworkPolicy", ""))
 		health(ctx).WillDisrupt(ctx, checks.Recreate(bridge), webhookAnswers(), visibilityAnswers)
 		suite.Must(suite.Cluster().Delete(ctx, bridge))
@@ -47,8 +46,7 @@ func experimentSpecs() {
 			apiServerShutOut(denied)...)
 	})
 
-	It("K-ADV-2 stops saying Available while its webhook and APIService are unreachable", Label("conditions", "advisory", "disruptive"), func(ctx SpecContext) {
-		suite.NeedsOwnCluster()
+	It("K-ADV-2 stops saying Available while its webhook and APIService are unreachable", Label("conditions", "advisory", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 		policy, available := suite.Decode(barrier)[0], suite.Conditions(kueueIs("Available", "True", ""))
 		health(ctx).WillDisrupt(ctx, func(ctx context.Context) error {
 			return errors.Join(client.IgnoreNotFound(suite.Cluster().Delete(ctx, policy)), recheckAPIServices(ctx, nil))
@@ -66,11 +64,12 @@ func experimentSpecs() {
 			availableWhileUnreachable(suite.Get(ctx, singleton, theKueue()), time.Since(began).Round(time.Second))...)
 	})
 
-	It("K-ADV-4 restores its own way to the API server", Label("lifecycle", "advisory", "disruptive"), func(ctx SpecContext) {
+	It("K-ADV-4 restores its own way to the API server", Label("lifecycle", "advisory", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		cluster, policy := suite.Cluster(), thePolicy(apiPolicyName)
-		if !suite.Find(ctx, policy) {
-			suite.NotApplicable("there is no NetworkPolicy " + apiPolicyName)
+		if _, asked := suite.Contract().Policies[apiPolicyName]; !asked {
+			suite.NotApplicable("the contract has no NetworkPolicy " + apiPolicyName)
 		}
+		suite.Must(cluster.Get(ctx, client.ObjectKeyFromObject(policy), policy))
 		toAPIServer := traffic.From(operator).To("control-plane").On(apiServerPort)
 		health(ctx).WillDisrupt(ctx, checks.InTurn(checks.Recreate(policy), func(ctx context.Context) error {
 			if surprises := traffic.Await(ctx, "until the operator reaches the API server again", policyOnTheWire, toAPIServer).Surprises(); len(surprises) > 0 {
@@ -90,7 +89,7 @@ func experimentSpecs() {
 			operatorCutOff(!restored && becomesDenied(ctx, toAPIServer), restored)...)
 	})
 
-	It("K-ADV-7 keeps admitting while the webhook's certificate is renewed", Label("certificates", "advisory", "disruptive"), func(ctx SpecContext) {
+	It("K-ADV-7 keeps admitting while the webhook's certificate is renewed", Label("certificates", "advisory", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		call := webhookAnswers()
 		if err := call(ctx); err != nil {
 			suite.Must(fmt.Errorf("before anything was changed: %w", err))

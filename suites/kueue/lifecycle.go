@@ -22,7 +22,7 @@ import (
 )
 
 func lifecycleSpecs() {
-	It("K-LIF-1 refuses a Kueue with any other name", Label("lifecycle", "admission", "expected"), func(ctx SpecContext) {
+	It("K-LIF-1 refuses a Kueue with any other name", Label("lifecycle", "admission", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		twin := theKueue()
 		twin.Object["spec"] = suite.Get(ctx, singleton, theKueue()).Object["spec"]
 		// Validation comes before storage, so this shows that nothing but the name is wrong with the other.
@@ -37,11 +37,10 @@ func lifecycleSpecs() {
 		}
 	})
 
-	It("K-LIF-3 takes up BatchJob, rolls the manager and then suspends a queued Job", Label("lifecycle", "expected", "disruptive"), func(ctx SpecContext) {
-		suite.Cluster()
+	It("K-LIF-3 takes up BatchJob, rolls the manager and then suspends a queued Job", Label("lifecycle", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		saved := suite.Get(ctx, singleton, theKueue())
 		if slices.Contains(frameworksOf(saved), "BatchJob") {
-			suite.NotApplicable("Kueue/cluster already lists BatchJob")
+			checks.SetOtherwise("Kueue/cluster already lists BatchJob")
 		}
 		frameworks := append(frameworksOf(saved), "BatchJob")
 		expected, err := expectedConfiguration(frameworks, expectedTLS(ctx))
@@ -56,7 +55,7 @@ func lifecycleSpecs() {
 		suite.Await(ctx, "the webhook suspends a queued Job", operatorReacts, jobSuspended(name, true))
 	})
 
-	It("K-LIF-4 removes what it made with the Kueue, and installs it again", Label("lifecycle", "expected", "disruptive"), func(ctx SpecContext) {
+	It("K-LIF-4 removes what it made with the Kueue, and installs it again", Label("lifecycle", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		cluster, saved := suite.Cluster(), suite.Get(ctx, singleton, theKueue())
 		healthy := health(ctx).WillDisrupt(ctx, checks.Recreate(saved))
 		operands := append(namedOperands(), webhookConfigurations(ctx)...)

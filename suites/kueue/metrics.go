@@ -63,7 +63,7 @@ type scrapeEndpoint struct {
 }
 
 func metricsSpecs() {
-	It("K-NET-3 serves Kueue's metrics to an authorised scrape, and 401 to one without a token", Label("traffic", "expected"), func(ctx SpecContext) {
+	It("K-NET-3 serves Kueue's metrics to an authorised scrape, and 401 to one without a token", Label("traffic", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		prometheus := traffic.Members(ctx, "prometheus")[0]
 		endpoint, port := monitoredEndpoint(ctx)
 		ca := endpoint.TLSConfig.CA.Secret

@@ -49,7 +49,7 @@ func objectSpecs() {
 		suite.Hold(rootBundle(ctx).HoldsCA(suite.Now()))
 	})
 
-	It("K-OBJ-5 verifies the API server with kube-root-ca.crt", Label("objects", "required"), func(ctx SpecContext) {
+	It("K-OBJ-5 verifies the API server with kube-root-ca.crt", Label("objects", "required"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		const host = "kubernetes.default.svc"
 		// No policy restricts the neighbour.
 		neighbour := traffic.Members(ctx, "neighbour")[0]

@@ -22,8 +22,7 @@ import (
 func outageSpecs() {
 	healthy := suite.Conditions(suite.Contract().Conditions...)
 
-	It("K-CON-3 reports too few replicas, then none, and recovers", Label("conditions", "expected", "disruptive"), func(ctx SpecContext) {
-		suite.NeedsOwnCluster()
+	It("K-CON-3 reports too few replicas, then none, and recovers", Label("conditions", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 		short := suite.Conditions(kueueIs("Available", "False", "NotEnoughReplicas"), kueueIs("Progressing", "True", "Reconciling"), kueueIs("Degraded", "True", ""))
 		aggregated := suite.Conditions(apiServiceAvailable("True", "Passed"))
 		nodes := schedulableNodes(ctx)
@@ -45,8 +44,7 @@ func outageSpecs() {
 		suite.Await(ctx, "all recover", managerRolled, checks.InTurn(healthy, aggregated))
 	})
 
-	It("K-CON-4 reports that cert-manager is missing, and recovers when it appears", Label("conditions", "expected", "disruptive"), func(ctx SpecContext) {
-		suite.NeedsOwnCluster()
+	It("K-CON-4 reports that cert-manager is missing, and recovers when it appears", Label("conditions", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 		definitions := certManagerDefinitions(ctx)
 		reinstall := reinstallCertManager(definitions)
 		health(ctx).WillDisrupt(ctx, reinstall, healthy)
@@ -61,8 +59,7 @@ func outageSpecs() {
 		suite.Await(ctx, "the Kueue recovers", managerRolled, checks.InTurn(certificatesReady(), healthy))
 	})
 
-	It("K-CON-5 reports the Old TLS profile, and keeps the manager running", Label("conditions", "expected", "disruptive"), func(ctx SpecContext) {
-		suite.NeedsOwnCluster()
+	It("K-CON-5 reports the Old TLS profile, and keeps the manager running", Label("conditions", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 		keepsRunning := sameManagers(ctx)
 		setTLSProfile(ctx, "Old")
 		reported := suite.Conditions(kueueIs("Degraded", "True", "UnsupportedTLSProfile"))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
 )
 
@@ -32,7 +33,7 @@ func trafficSpecs() {
 		cells.SkipUnlessAnyOpen()
 	})
 
-	It("K-NET-1 gets real DNS answers over UDP and TCP", Label("traffic", "required"), func(ctx SpecContext) {
+	It("K-NET-1 gets real DNS answers over UDP and TCP", Label("traffic", "required"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		checks.DNSAnswers(ctx, both, "dns")
 	})
 

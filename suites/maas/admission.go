@@ -28,7 +28,7 @@ func admissionSpecs() {
 		suite.Hold(shapeMisses(suite.Get(ctx, "configs.maas.opendatahub.io", &apiextensionsv1.CustomResourceDefinition{}))...)
 	})
 
-	It("M-ADM-1 refuses any name but default", labels, func(ctx SpecContext) {
+	It("M-ADM-1 refuses any name but default", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		create := func(name contract.Name) error {
 			_, err := checks.DryRun(ctx, suite.Object(config.apiVersion, config.kind, name))
 			return err
@@ -41,15 +41,15 @@ func admissionSpecs() {
 		suite.Hold(misses...)
 	})
 
-	It("M-ADM-2 fills in the defaults of an empty spec", labels, func(ctx SpecContext) {
+	It("M-ADM-2 fills in the defaults of an empty spec", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		Expect(admitted(ctx, settings{})).To(Equal(settings{scrapeInterval: "30s", egressMode: managed, usageLogging: false, usageDashboard: false}))
 	})
 
-	It("M-ADM-2 adds nothing to an absent spec", labels, func(ctx SpecContext) {
+	It("M-ADM-2 adds nothing to an absent spec", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		Expect(admitted(ctx, noSpec)).To(BeNil(), "a Config with no spec gained one")
 	})
 
-	It("M-ADM-3 takes only a duration of up to 16 characters as the interval", labels, func(ctx SpecContext) {
+	It("M-ADM-3 takes only a duration of up to 16 characters as the interval", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		var misses []error
 		for _, interval := range []string{"500ms", "1m30s", "1.5s", strings.Repeat("1", 15) + "s"} {
 			misses = append(misses, accepts(ctx, settings{scrapeInterval: interval}))
@@ -60,7 +60,7 @@ func admissionSpecs() {
 		suite.Hold(misses...)
 	})
 
-	It("M-ADM-4 takes only Managed and Disabled as the mode", labels, func(ctx SpecContext) {
+	It("M-ADM-4 takes only Managed and Disabled as the mode", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		misses := []error{accepts(ctx, settings{egressMode: managed}), accepts(ctx, settings{egressMode: disabled})}
 		for _, mode := range []string{"managed", "disabled", "MANAGED", "Unmanaged", "Removed", ""} {
 			misses = append(misses, refuses(ctx, settings{egressMode: mode}, egressMode))
@@ -68,7 +68,7 @@ func admissionSpecs() {
 		suite.Hold(misses...)
 	})
 
-	It("M-ADM-5 takes 32 rules in each list and refuses 33", labels, func(ctx SpecContext) {
+	It("M-ADM-5 takes 32 rules in each list and refuses 33", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		var misses []error
 		for _, list := range ruleLists {
 			_, atLimit := dryRun(ctx, settings{list: slices.Repeat(rules{toDatabase}, 32)})
@@ -78,7 +78,7 @@ func admissionSpecs() {
 		suite.Hold(misses...)
 	})
 
-	It("M-ADM-5 refuses a rule with neither ports nor peers, naming its list", labels, func(ctx SpecContext) {
+	It("M-ADM-5 refuses a rule with neither ports nor peers, naming its list", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		var misses []error
 		for _, list := range ruleLists {
 			misses = append(misses, accepts(ctx, settings{list: rules{portOnly, peerOnly}}))
@@ -89,7 +89,7 @@ func admissionSpecs() {
 		suite.Hold(misses...)
 	})
 
-	It("M-ADM-6 takes Disabled only with empty lists", labels, func(ctx SpecContext) {
+	It("M-ADM-6 takes Disabled only with empty lists", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		misses := []error{accepts(ctx, settings{egressMode: disabled, replacementRules: rules{}, additionalRules: rules{}})}
 		for _, list := range ruleLists {
 			misses = append(misses,

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
@@ -15,15 +16,15 @@ import (
 func conditionSpecs() {
 	required, expected := Label("conditions", "required", "disruptive"), Label("conditions", "expected", "disruptive")
 
-	It("M-CON-1 makes Ready follow the default AITenant and MaasTenantConfig", required, func(ctx SpecContext) {
+	It("M-CON-1 makes Ready follow the default AITenant and MaasTenantConfig", required, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		readyFollowsTenants(ctx, "", "")
 	})
 
-	It("M-CON-1 gives Ready the expected reasons", expected, func(ctx SpecContext) {
+	It("M-CON-1 gives Ready the expected reasons", expected, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		readyFollowsTenants(ctx, named("reason-ready"), named("reason-not-ready"))
 	})
 
-	It("M-CON-1 lets no other tenant move Ready", expected, func(ctx SpecContext) {
+	It("M-CON-1 lets no other tenant move Ready", expected, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		tenants := borrowTenants(ctx)
 		tenants.await(ctx, "Ready is True", configHas(ready, isTrue, ""))
 		other := addTenant(ctx)
@@ -36,9 +37,9 @@ func conditionSpecs() {
 		tenants.await(ctx, "Ready is False while only the other tenant is Ready", configHas(ready, isFalse, ""))
 	})
 
-	It("M-CON-1 carries observedGeneration in Ready", expected, func(ctx SpecContext) { followsGeneration(ctx, ready) })
+	It("M-CON-1 carries observedGeneration in Ready", expected, suite.Needs(suite.ACluster), func(ctx SpecContext) { followsGeneration(ctx, ready) })
 
-	It("M-CON-2 tells all, some and no Ready tenants apart in TenantsHealthy", required, func(ctx SpecContext) {
+	It("M-CON-2 tells all, some and no Ready tenants apart in TenantsHealthy", required, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		tenants := borrowOnlyTenant(ctx)
 		other := addTenant(ctx)
 		other.set(ctx, isFalse)
@@ -61,7 +62,7 @@ func conditionSpecs() {
 			})))
 	})
 
-	It("M-CON-2 gives TenantsHealthy the expected reasons", expected, func(ctx SpecContext) {
+	It("M-CON-2 gives TenantsHealthy the expected reasons", expected, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		tenants := borrowOnlyTenant(ctx)
 		other := addTenant(ctx)
 		for _, step := range []struct{ first, second, status, reason string }{
@@ -77,7 +78,7 @@ func conditionSpecs() {
 		}
 	})
 
-	It("M-CON-2 is healthy with no tenant", expected, func(ctx SpecContext) {
+	It("M-CON-2 is healthy with no tenant", expected, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		tenants := borrowOnlyTenant(ctx)
 		tenant := defaultTenant().mustRead(ctx)
 		DeferCleanup(func(ctx context.Context) error {
@@ -88,7 +89,7 @@ func conditionSpecs() {
 		tenants.await(ctx, "TenantsHealthy finds no tenant", configHas(tenantsHealthy, isTrue, named("reason-no-tenants")))
 	})
 
-	It("M-CON-2 carries observedGeneration in TenantsHealthy", expected, func(ctx SpecContext) { followsGeneration(ctx, tenantsHealthy) })
+	It("M-CON-2 carries observedGeneration in TenantsHealthy", expected, suite.Needs(suite.ACluster), func(ctx SpecContext) { followsGeneration(ctx, tenantsHealthy) })
 }
 
 // configHas does not compare an empty reason.
@@ -115,7 +116,7 @@ func borrowOnlyTenant(ctx context.Context) inputs {
 	all.SetKind(defaultTenant().kind + "List")
 	suite.Must(suite.Cluster().List(ctx, &all))
 	if len(all.Items) > 1 {
-		suite.NotApplicable(fmt.Sprintf("the cluster has %d tenants, and only the default one may be changed", len(all.Items)))
+		checks.SetOtherwise(fmt.Sprintf("the cluster has %d tenants, and only the default one may be changed", len(all.Items)))
 	}
 	return borrowed
 }

@@ -63,7 +63,6 @@ func configure(ctx context.Context, spec settings) {
 // borrowConfig has the spec of Config put back when the spec ends, and returns it.
 func borrowConfig(ctx context.Context) settings {
 	GinkgoHelper()
-	suite.Cluster()
 	found := specOf(config.mustRead(ctx))
 	DeferCleanup(func(ctx context.Context) error { return writeSpec(ctx, found) })
 	return found

@@ -27,7 +27,7 @@ func egressSpecs() {
 		reachesOnly(ctx, "the default", everything)
 	})
 
-	It("M-NET-1 gets real DNS answers over UDP and TCP by default", Label("traffic", "required"), func(ctx SpecContext) {
+	It("M-NET-1 gets real DNS answers over UDP and TCP by default", Label("traffic", "required"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		needsDefaultEgress(ctx)
 		checks.DNSAnswers(ctx, api, dns)
 	})
@@ -37,7 +37,7 @@ func egressSpecs() {
 		suite.Await(ctx, "the policy is the default one", reconciled, suite.All(policyMeets(selectsBy(apiLabels())), policyMeets(hasDefaultRules)))
 	})
 
-	It("M-NET-1 opens everything with an empty spec and with none", changing, func(ctx SpecContext) {
+	It("M-NET-1 opens everything with an empty spec and with none", changing, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startFromDefault(ctx)
 		// With no policy at all everything is open too. Beside a deny-all, only the controller's policy can open it.
 		createOwnPolicy(ctx)
@@ -49,7 +49,7 @@ func egressSpecs() {
 		}
 	})
 
-	It("M-NET-6 deletes only its own policy on Disabled, and brings it back on Managed", changing, func(ctx SpecContext) {
+	It("M-NET-6 deletes only its own policy on Disabled, and brings it back on Managed", changing, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startFromDefault(ctx)
 		own := createOwnPolicy(ctx, toDatabase)
 
@@ -65,7 +65,7 @@ func egressSpecs() {
 		suite.Hold(egressPolicy().exists(ctx), untouched(own)(ctx))
 	})
 
-	It("M-NET-8 restores a deleted policy", Label("traffic", "expected", "disruptive"), func(ctx SpecContext) {
+	It("M-NET-8 restores a deleted policy", Label("traffic", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startRestricted(ctx)
 		deleted := egressPolicy().mustRead(ctx)
 		suite.Must(suite.Cluster().Delete(ctx, deleted))
@@ -73,14 +73,14 @@ func egressSpecs() {
 		reachesOnly(ctx, "the restored policy", databasePath)
 	})
 
-	It("M-NET-8 restores an edited policy", Label("traffic", "expected", "disruptive"), func(ctx SpecContext) {
+	It("M-NET-8 restores an edited policy", Label("traffic", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startRestricted(ctx)
 		suite.Must(checks.Replace(ctx, egressPolicy().object(), "/spec/egress/-", map[string]any{}))
 		suite.Await(ctx, "the added allow-all is taken out", reconciled, policyMeets(holds(0, rule{})))
 		reachesOnly(ctx, "the restored policy", databasePath)
 	})
 
-	It("M-NET-8 leaves other pods of the namespace unrestricted", Label("traffic", "expected", "disruptive"), func(ctx SpecContext) {
+	It("M-NET-8 leaves other pods of the namespace unrestricted", Label("traffic", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startRestricted(ctx)
 		Expect(traffic.Probe(ctx, destinations(neighbour)...)).To(traffic.BeAsExpected())
 	})
@@ -88,7 +88,7 @@ func egressSpecs() {
 
 func needsDefaultEgress(ctx context.Context) {
 	if spec := specOf(config.mustRead(ctx)); spec.hasRules() || spec[egressMode] == disabled {
-		suite.NotApplicable("this Config does not ask for the default policy")
+		checks.SetOtherwise("this Config does not ask for the default policy")
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 func ruleSpecs() {
 	labels := Label("traffic", "required", "disruptive")
 
-	It("M-NET-2 opens only what the replacement rules list", labels, func(ctx SpecContext) {
+	It("M-NET-2 opens only what the replacement rules list", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startFromDefault(ctx)
 		configure(ctx, settings{replacementRules: rules{toDatabase}})
 		reachesOnly(ctx, "a replacement rule for the database", databasePath)
@@ -25,14 +25,14 @@ func ruleSpecs() {
 		reachesOnly(ctx, "replacement rules for DNS, the API server and the replica", dnsPath, apiPath, replicaPath)
 	})
 
-	It("M-NET-3 opens just what additional rules list on a restricted base", labels, func(ctx SpecContext) {
+	It("M-NET-3 opens just what additional rules list on a restricted base", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startRestricted(ctx)
 		configure(ctx, settings{replacementRules: rules{toDatabase}, additionalRules: rules{toReplica, toDNS}})
 		reachesOnly(ctx, "additional rules for the replica and DNS", databasePath, replicaPath, dnsPath)
 		suite.Hold(policyMeets(endsWith(toReplica, toDNS))(ctx))
 	})
 
-	It("M-NET-3 appends port-only and peer-only rules to the default base", labels, func(ctx SpecContext) {
+	It("M-NET-3 appends port-only and peer-only rules to the default base", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startFromDefault(ctx)
 		configure(ctx, settings{additionalRules: rules{portOnly, peerOnly, toDatabase}})
 		suite.Await(ctx, "the additional rules come last", reconciled, policyMeets(endsWith(portOnly, peerOnly, toDatabase)))
@@ -40,7 +40,7 @@ func ruleSpecs() {
 		stillReachesOnly(ctx, "additional rules on the default base", everything)
 	})
 
-	It("M-NET-4 keeps pod and namespace selectors, together and apart", labels, func(ctx SpecContext) {
+	It("M-NET-4 keeps pod and namespace selectors, together and apart", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startFromDefault(ctx)
 		configure(ctx, settings{replacementRules: rules{
 			{To: postgresPods, Ports: numbered(tcp(5432))},
@@ -56,7 +56,7 @@ func ruleSpecs() {
 			path(neighbour, tcp(5435)))
 	})
 
-	It("M-NET-4 keeps matchExpressions", labels, func(ctx SpecContext) {
+	It("M-NET-4 keeps matchExpressions", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startFromDefault(ctx)
 		namespace := expression(corev1.LabelMetadataName, metav1.LabelSelectorOpIn, databaseNamespace)
 		opening := func(port int32, pods *metav1.LabelSelector) rule {
@@ -74,7 +74,7 @@ func ruleSpecs() {
 			path(wrongLabel, tcp(5433), tcp(5435)))
 	})
 
-	It("M-NET-4 keeps named ports", labels, func(ctx SpecContext) {
+	It("M-NET-4 keeps named ports", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startFromDefault(ctx)
 		configure(ctx, settings{replacementRules: rules{
 			{To: postgresPods, Ports: ports{portNamed("postgres", corev1.ProtocolTCP), portNamed("statistics", corev1.ProtocolUDP)}},
@@ -83,7 +83,7 @@ func ruleSpecs() {
 		reachesOnly(ctx, "a rule with named ports", path(database, tcp(5432), udp(5433)))
 	})
 
-	It("M-NET-4 keeps endPort and UDP", labels, func(ctx SpecContext) {
+	It("M-NET-4 keeps endPort and UDP", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startFromDefault(ctx)
 		configure(ctx, settings{replacementRules: rules{
 			{To: primaryPods, Ports: ports{tcpRange(5432, 5434)}},
@@ -92,7 +92,7 @@ func ruleSpecs() {
 		reachesOnly(ctx, "rules with a port range and UDP", path(database, tcp(5432), tcp(5433), tcp(5434)), path(replica, udp(5432)))
 	})
 
-	It("M-NET-4 keeps an ipBlock with its exceptions", labels, func(ctx SpecContext) {
+	It("M-NET-4 keeps an ipBlock with its exceptions", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		host, sibling, network := around(traffic.Members(ctx, outside)[0].At(tcp(443)).Addr())
 		startFromDefault(ctx)
 		configure(ctx, settings{replacementRules: rules{
@@ -109,7 +109,7 @@ func ruleSpecs() {
 		reachesOnly(ctx, "an ipBlock with the outside host under except", path(outside, tcp(5435)))
 	})
 
-	It("M-NET-7 restores the default when the replacement rules are cleared", labels, func(ctx SpecContext) {
+	It("M-NET-7 restores the default when the replacement rules are cleared", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startFromDefault(ctx)
 		for _, cleared := range []settings{{}, {replacementRules: rules{}}} {
 			configure(ctx, settings{replacementRules: rules{toDatabase}})
@@ -120,7 +120,7 @@ func ruleSpecs() {
 		}
 	})
 
-	It("M-NET-7 never piles up additional rules on a restricted base", labels, func(ctx SpecContext) {
+	It("M-NET-7 never piles up additional rules on a restricted base", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startRestricted(ctx)
 		configure(ctx, settings{replacementRules: rules{toDatabase}, additionalRules: rules{toReplica}})
 		reachesOnly(ctx, "an additional rule for the replica", databasePath, replicaPath)
@@ -130,7 +130,7 @@ func ruleSpecs() {
 		reachesOnly(ctx, "clearing the additional rules", databasePath)
 	})
 
-	It("M-NET-7 never piles up additional rules on the default base", labels, func(ctx SpecContext) {
+	It("M-NET-7 never piles up additional rules on the default base", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startFromDefault(ctx)
 		for _, step := range []struct {
 			what  string

@@ -18,7 +18,7 @@ const holdFinalizer = "wireproof.dev/hold"
 func lifecycleSpecs() {
 	required := Label("lifecycle", "required", "disruptive")
 
-	It("M-LIF-1 makes Config the controller owner of namespaced and cluster-scoped operands", required, func(ctx SpecContext) {
+	It("M-LIF-1 makes Config the controller owner of namespaced and cluster-scoped operands", required, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		operands := deployEveryOperand(ctx)
 		owner := config.mustRead(ctx)
 		var owned []suite.Check
@@ -29,8 +29,7 @@ func lifecycleSpecs() {
 		suite.Await(ctx, "Config owns every operand", reconciled, suite.All(owned...))
 	})
 
-	It("M-LIF-1 has the operands collected with Config, waiting for finalizers", required, func(ctx SpecContext) {
-		suite.NeedsOwnCluster()
+	It("M-LIF-1 has the operands collected with Config, waiting for finalizers", required, suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 		var others []suite.Check
 		held := dashboard()
 		for _, operand := range deployEveryOperand(ctx) {
@@ -50,8 +49,7 @@ func lifecycleSpecs() {
 		suite.Await(ctx, "it goes with its finalizer", collected, wasCollected(held, before))
 	})
 
-	It("M-LIF-1 recreates a deleted Config, and its operands", Label("lifecycle", "expected", "disruptive"), func(ctx SpecContext) {
-		suite.NeedsOwnCluster()
+	It("M-LIF-1 recreates a deleted Config, and its operands", Label("lifecycle", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 		startRestricted(ctx)
 		deleted := deleteConfig(ctx)
 		suite.Await(ctx, "there is a new Config", reconciled, config.meets(succeeds(deleted)))

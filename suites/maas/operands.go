@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -20,7 +21,7 @@ func operandSpecs() {
 		suite.Await(ctx, "the ServiceMonitor has the interval of Config", reconciled, serviceMonitor().meets(scrapesEvery(cmp.Or(interval, defaultInterval))))
 	})
 
-	It("M-OBJ-1 takes each change of limitadorScrapeInterval to the ServiceMonitor", changing, func(ctx SpecContext) {
+	It("M-OBJ-1 takes each change of limitadorScrapeInterval to the ServiceMonitor", changing, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		borrowConfig(ctx)
 		for _, interval := range []string{"45s", "1m30s"} {
 			configure(ctx, settings{scrapeInterval: interval})
@@ -30,12 +31,12 @@ func operandSpecs() {
 		suite.Await(ctx, "Limitador is scraped every 30s with no spec", reconciled, serviceMonitor().meets(scrapesEvery(defaultInterval)))
 	})
 
-	It("M-OBJ-2 keeps the expected EnvoyFilter with telemetry on", Label("objects", "expected", "disruptive"), func(ctx SpecContext) {
+	It("M-OBJ-2 keeps the expected EnvoyFilter with telemetry on", Label("objects", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		borrowTelemetry(ctx)
 		suite.Await(ctx, "the EnvoyFilter exists", reconciled, accessLogs().exists)
 	})
 
-	It("M-OBJ-2 exports usage logs to the collector that usageLogging chooses", changing, func(ctx SpecContext) {
+	It("M-OBJ-2 exports usage logs to the collector that usageLogging chooses", changing, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		borrowConfig(ctx)
 		borrowTelemetry(ctx)
 		for _, other := range []settings{{usageLogging: false}, noSpec} {
@@ -46,7 +47,7 @@ func operandSpecs() {
 		}
 	})
 
-	It("M-OBJ-3 logs user_id only when captureUser is true", changing, func(ctx SpecContext) {
+	It("M-OBJ-3 logs user_id only when captureUser is true", changing, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		borrowConfig(ctx)
 		borrowTelemetry(ctx)
 		for _, legacy := range []bool{false, true} {
@@ -60,11 +61,11 @@ func operandSpecs() {
 		}
 	})
 
-	It("M-OBJ-4 deploys and removes the dashboard with usageMetricsDashboard", changing, func(ctx SpecContext) {
+	It("M-OBJ-4 deploys and removes the dashboard with usageMetricsDashboard", changing, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		deployAndRemoveDashboard(ctx)
 	})
 
-	It("M-OBJ-4 leaves a user's copy of the dashboard alone", changing, func(ctx SpecContext) {
+	It("M-OBJ-4 leaves a user's copy of the dashboard alone", changing, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		deployAndRemoveDashboard(ctx)
 		suite.Create(ctx, asJSON(usersDashboard()))
 		own := dashboard().mustRead(ctx)
@@ -87,7 +88,7 @@ func deployAndRemoveDashboard(ctx context.Context) {
 	GinkgoHelper()
 	asked := borrowConfig(ctx)[usageDashboard] == true
 	if found, err := dashboard().read(ctx); err == nil && !asked && len(found.GetOwnerReferences()) == 0 {
-		suite.NotApplicable(dashboard().String() + " is a user's own")
+		checks.SetOtherwise(dashboard().String() + " is there unasked and with no owner, as a user's own is")
 	}
 	catchUp(ctx, settings{usageDashboard: true})
 	suite.Await(ctx, "the dashboard is deployed", reconciled, dashboard().exists)

@@ -6,6 +6,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
 )
 
 // badRule is one that admission takes and the controller must not apply.
@@ -16,7 +17,7 @@ type badRule struct {
 }
 
 func strictnessSpecs() {
-	It("M-NET-5 applies no restricted rule that lacks peers or ports, but for the API rule", Label("traffic", "required", "disruptive"), func(ctx SpecContext) {
+	It("M-NET-5 applies no restricted rule that lacks peers or ports, but for the API rule", Label("traffic", "required", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startRestricted(ctx)
 		for _, bad := range []badRule{
 			{"with no peers", portOnly, path(wrongLabel, tcp(5434))},
@@ -29,7 +30,7 @@ func strictnessSpecs() {
 		reachesOnly(ctx, "the port-only API rule", databasePath, apiPath)
 	})
 
-	It("M-NET-5 takes only TCP 443 and 6443 as the API rule, and keeps the last good policy", Label("traffic", "expected", "disruptive"), func(ctx SpecContext) {
+	It("M-NET-5 takes only TCP 443 and 6443 as the API rule, and keeps the last good policy", Label("traffic", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startRestricted(ctx)
 		apiServer := path(controlPlane, tcp(6443))
 		for _, bad := range []badRule{
@@ -44,7 +45,7 @@ func strictnessSpecs() {
 		}
 	})
 
-	It("M-NET-5 turns Ready False while a rule is bad", Label("conditions", "expected", "disruptive"), func(ctx SpecContext) {
+	It("M-NET-5 turns Ready False while a rule is bad", Label("conditions", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		tenants := borrowTenants(ctx)
 		startRestricted(ctx)
 		tenants.await(ctx, "Ready is True with good rules", configHas(ready, isTrue, ""))

@@ -33,13 +33,13 @@ type input struct {
 type inputs []input
 
 // borrowInputs sets conditions True, and has them removed and Config put back when the spec ends.
-// It skips the spec if a real controller owns one of them.
+// It skips the spec where their CRD is the real one.
 func borrowInputs(ctx context.Context, borrowed ...input) inputs {
 	GinkgoHelper()
 	for _, one := range borrowed {
 		needsStandIn(ctx, one.of)
 	}
-	inputs(borrowed).skipIfOwned(ctx)
+	inputs(borrowed).mustBeOurs(ctx)
 	found := borrowConfig(ctx)
 	for _, one := range borrowed {
 		DeferCleanup(func(ctx context.Context) error { return one.write(ctx, unset) })
@@ -71,23 +71,24 @@ func hasSchema(crd *apiextensionsv1.CustomResourceDefinition) bool {
 	return false
 }
 
-func (in inputs) skipIfOwned(ctx context.Context) {
+// mustBeOurs makes the spec inconclusive if anything else writes an input: on a stand-in CRD, that can be the subject.
+func (in inputs) mustBeOurs(ctx context.Context) {
 	for _, one := range in {
 		// An object that cannot be read shows no owner. Writing to it will say what is wrong.
 		object, _ := one.of.read(ctx)
 		if condition := conditionOf(object, one.conditionType); condition != nil && condition["reason"] != ourReason {
-			suite.NotApplicable(fmt.Sprintf("a controller owns the condition %s of %s, and has set it to %s",
+			suite.Must(fmt.Errorf("a controller owns the condition %s of %s, and has set it to %s",
 				one.conditionType, one.of, stateOf(object, one.conditionType)))
 		}
 	}
 }
 
-// await is suite.Await, but skips the spec if a controller takes over an input meanwhile.
+// await is suite.Await, but inconclusive if a controller takes over an input meanwhile.
 func (in inputs) await(ctx context.Context, what string, check suite.Check) {
 	GinkgoHelper()
 	suite.Await(ctx, what, reconciled, func(ctx context.Context) error {
 		err := check(ctx)
-		in.skipIfOwned(ctx)
+		in.mustBeOurs(ctx)
 		return err
 	})
 }
@@ -120,7 +121,6 @@ func (i input) write(ctx context.Context, status string) error {
 // borrowTelemetry turns the default tenant's telemetry on, and has it put back when the spec ends.
 func borrowTelemetry(ctx context.Context) {
 	GinkgoHelper()
-	suite.Cluster()
 	found, _ := specOf(tenantConfig().mustRead(ctx))["telemetry"].(map[string]any)
 	DeferCleanup(func(ctx context.Context) error { return writeTelemetry(ctx, found) })
 	setTelemetry(ctx, map[string]any{"enabled": true})

@@ -4,13 +4,15 @@ import (
 	"context"
 
 	. "github.com/onsi/ginkgo/v2"
+
+	"github.com/wireproof/wireproof/framework/suite"
 )
 
 // telemetrySpecs change one thing at a time, and each change flips the state, so a stale status cannot pass.
 func telemetrySpecs() {
 	labels := Label("conditions", "required", "disruptive")
 
-	It("M-CON-3 degrades a tenant with telemetry unless Loki, the collector and Perses are available", labels, func(ctx SpecContext) {
+	It("M-CON-3 degrades a tenant with telemetry unless Loki, the collector and Perses are available", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		stack := borrowStack(ctx)
 		for _, needed := range []input{stack.loki, stack.collector, stack.perses} {
 			for _, status := range []string{isFalse, unset} {
@@ -26,7 +28,7 @@ func telemetrySpecs() {
 		stack.awaitSound(ctx, "with telemetry off")
 	})
 
-	It("M-CON-3 counts only Perses when usageLogging is true", labels, func(ctx SpecContext) {
+	It("M-CON-3 counts only Perses when usageLogging is true", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		stack := borrowStack(ctx)
 		stack.loki.set(ctx, isFalse)
 		stack.collector.set(ctx, isFalse)
@@ -37,7 +39,7 @@ func telemetrySpecs() {
 		stack.awaitDegraded(ctx, "without PersesAvailable though usageLogging is true")
 	})
 
-	It("M-CON-4 degrades the phase without monitoring only when the dashboard is asked for", labels, func(ctx SpecContext) {
+	It("M-CON-4 degrades the phase without monitoring only when the dashboard is asked for", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		stack := borrowStack(ctx)
 		phaseDegraded, phaseSound := tenantConfig().meets(phaseDegradedIs(true)), tenantConfig().meets(phaseDegradedIs(false))
 		configure(ctx, settings{usageDashboard: true})
