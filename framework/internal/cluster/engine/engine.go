@@ -3,9 +3,8 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"os/exec"
+	"strconv"
 	"strings"
 
 	"github.com/wireproof/wireproof/framework/internal/process"
@@ -24,28 +23,6 @@ type Engine struct {
 	Program string `json:"program"`
 	// Namespace is the network namespace of a private Podman. See Private.
 	Namespace string `json:"namespace,omitempty"`
-}
-
-// Installed returns the user's own engine: the one named, or else the first that answers.
-func Installed(ctx context.Context, name string) (Engine, error) {
-	names := []string{Docker, Podman}
-	if name != "" {
-		names = []string{name}
-	}
-	var causes []string
-	for _, name := range names {
-		program, err := exec.LookPath(name)
-		if err == nil {
-			// A client on the PATH does not mean that there is an engine.
-			_, err = process.Run(ctx, program, "ps")
-		}
-		if err == nil {
-			return Engine{Name: name, Program: program}, nil
-		}
-		causes = append(causes, err.Error())
-	}
-	return Engine{}, fmt.Errorf("no container engine answers. Start one or, on Debian or Ubuntu, install one:\n"+
-		"  sudo apt-get install docker.io && sudo usermod -aG docker \"$USER\"\n%s", strings.Join(causes, "\n"))
 }
 
 // Run runs one of the engine's commands.
@@ -77,6 +54,14 @@ func (e Engine) ImportNode(ctx context.Context, name, archive string) error {
 // CreateNetwork makes a bridge network. One that is cut off has no way out of the machine.
 func (e Engine) CreateNetwork(ctx context.Context, name string, cutOff bool) error {
 	args := []string{"network", "create"}
+	if e.Name == Docker {
+		// The daemon's MTU, which a VPN or a cloud may need, applies only to its default network. That may be turned off.
+		const option = "com.docker.network.driver.mtu"
+		mtu, _ := e.Run(ctx, "network", "inspect", "bridge", "--format", `{{index .Options "`+option+`"}}`)
+		if _, unset := strconv.Atoi(mtu); unset == nil {
+			args = append(args, "--opt", option+"="+mtu)
+		}
+	}
 	if cutOff && e.Name == Docker {
 		args = append(args, "--opt", "com.docker.network.bridge.enable_ip_masquerade=false")
 	}
