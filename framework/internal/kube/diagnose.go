@@ -22,21 +22,27 @@ const (
 	eventsShown             = 10
 )
 
-var hopelessReasons = []string{"ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull"}
-
 // Await waits for a state that pods of the given namespaces should bring about. It gives up early on a pod that
 // cannot start, and a failure comes with the status, events and last log lines of the pods concerned.
 func (c *Cluster) Await(ctx context.Context, deadline time.Duration, namespaces []string, check func(context.Context) error) error {
 	var looked time.Time
+	var pulling string
 	err := wait.For(ctx, deadline, func(ctx context.Context) error {
 		err := check(ctx)
 		if err != nil && time.Since(looked) > 2*time.Second {
 			looked = time.Now()
-			for _, pod := range c.pods(ctx, namespaces) {
+			pods := c.pods(ctx, namespaces)
+			if ctx.Err() == nil {
+				pulling = failingPull(pods)
+			}
+			for _, pod := range pods {
 				if cause := CannotStart(&pod); cause != "" {
 					return wait.Final(fmt.Errorf("pod %s/%s cannot start: %s", pod.Namespace, pod.Name, cause))
 				}
 			}
+		}
+		if err != nil && pulling != "" {
+			return fmt.Errorf("%s: %w", pulling, err)
 		}
 		return err
 	})
@@ -61,7 +67,7 @@ func (c *Cluster) pods(ctx context.Context, namespaces []string) []corev1.Pod {
 func CannotStart(pod *corev1.Pod) string {
 	for _, status := range append(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses...) {
 		waiting := status.State.Waiting
-		if waiting != nil && slices.Contains(hopelessReasons, waiting.Reason) {
+		if WillNeverPull(waiting) {
 			return waiting.Reason + ": " + waiting.Message
 		}
 		if waiting != nil && waiting.Reason == "CreateContainerConfigError" && strings.Contains(waiting.Message, "runAsNonRoot") {

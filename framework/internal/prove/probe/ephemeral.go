@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
@@ -31,7 +32,7 @@ func (n *Network) ephemeralAgent(ctx context.Context, key client.ObjectKey) (nam
 			return nil
 		case state.Terminated != nil && added:
 			return wait.Final(fmt.Errorf("the agent ended at once: %s %s", state.Terminated.Reason, state.Terminated.Message))
-		case state.Waiting != nil && state.Waiting.Reason == "ImagePullBackOff":
+		case kube.WillNeverPull(state.Waiting):
 			return wait.Final(fmt.Errorf("the agent cannot start: %s", state.Waiting.Message))
 		case name != "" && state.Terminated == nil:
 			return fmt.Errorf("the container %s has not started: %v", name, state.Waiting)
