@@ -4,6 +4,7 @@ package hubble
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
 	"net/netip"
 	"strings"
@@ -64,12 +65,12 @@ func Follow(ctx context.Context, node string, socket net.Conn, each func(Drop)) 
 	lifetime, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	feed := &Feed{end: func() { cancel(); _ = connection.Close(); _ = socket.Close() }}
 	hubble := observer.NewObserverClient(connection)
-	// Asking from a moment ago closes the gap between this call and the server's first read.
-	since := timestamppb.Now()
 	ctx, stop := context.WithTimeout(ctx, connectTimeout)
 	defer stop()
 	var flows observer.Observer_GetFlowsClient
-	if _, err = hubble.ServerStatus(ctx, &observer.ServerStatusRequest{}); err == nil {
+	// Asking from a moment ago closes the gap between this call and the server's first read.
+	since, err := afterLastFlow(ctx, hubble)
+	if err == nil {
 		flows, err = hubble.GetFlows(lifetime, &observer.GetFlowsRequest{
 			Follow: true, Since: since,
 			Whitelist: []*flow.FlowFilter{{EventType: []*flow.EventTypeFilter{{Type: dropEvent}}}},
@@ -82,6 +83,22 @@ func Follow(ctx context.Context, node string, socket net.Conn, each func(Drop)) 
 	}
 	go feed.read(node, flows, each)
 	return feed, nil
+}
+
+// afterLastFlow returns a recent moment by the node's clock, which in a virtual machine may be far from ours.
+func afterLastFlow(ctx context.Context, hubble observer.ObserverClient) (*timestamppb.Timestamp, error) {
+	flows, err := hubble.GetFlows(ctx, &observer.GetFlowsRequest{Number: 1})
+	last := time.Unix(0, 0)
+	for err == nil {
+		var response *observer.GetFlowsResponse
+		if response, err = flows.Recv(); response.GetFlow() != nil {
+			last = response.GetFlow().GetTime().AsTime()
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return timestamppb.New(last.Add(time.Nanosecond)), nil
 }
 
 func (f *Feed) read(node string, flows observer.Observer_GetFlowsClient, each func(Drop)) {
