@@ -12,8 +12,6 @@ import (
 	"time"
 )
 
-const linesInError = 25
-
 // Command prepares a program whose whole process group is killed when ctx ends.
 func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, name, args...)
@@ -28,8 +26,8 @@ func Output(command *exec.Cmd) (string, error) {
 	var stdout, stderr bytes.Buffer
 	command.Stdout, command.Stderr = &stdout, &stderr
 	if err := command.Run(); err != nil {
-		return "", fmt.Errorf("%s %s: %w\n%s", filepath.Base(command.Path), strings.Join(command.Args[1:], " "), err,
-			LastLines(stdout.String()+stderr.String(), linesInError))
+		line := strings.Join(append([]string{filepath.Base(command.Path)}, command.Args[1:]...), " ")
+		return "", Explain(fmt.Errorf("%s: %w", line, err), stdout.String()+"\n"+stderr.String())
 	}
 	return strings.TrimSpace(stdout.String()), nil
 }

@@ -103,7 +103,7 @@ func (c *Cluster) createNodes(ctx context.Context, config []byte) error {
 	select {
 	case err := <-created:
 		if failed := kindexec.RunErrorForError(err); failed != nil {
-			return fmt.Errorf("%w\n%s", err, process.LastLines(string(failed.Output), 25))
+			return process.Explain(err, string(failed.Output))
 		}
 		return err
 	case <-ctx.Done():
