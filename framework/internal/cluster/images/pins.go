@@ -77,6 +77,11 @@ func builtPrograms() []gobuild.Program {
 	return programs
 }
 
+// AddedToCilium lists what the built image of Cilium's agent holds besides Debian's packages.
+func AddedToCilium() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(ciliumPrograms)), maps.Keys(ciliumFiles))
+}
+
 // PlatformNeeds is what a new cluster takes from Go modules, whatever its suites.
 func (m Maker) PlatformNeeds() gobuild.Needs {
 	if m.Source == Pull {

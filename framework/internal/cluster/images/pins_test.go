@@ -21,3 +21,7 @@ func TestAMirrorKeepsRepositoryAndDigest(t *testing.T) {
 	pulled := Pulled("", mirror)
 	NewWithT(t).Expect(pulled.Node).To(MatchRegexp(`^mirror.test:5000/cache/kindest/node:v[0-9.]+@sha256:[0-9a-f]{64}$`))
 }
+
+func TestThePulledKubernetesIsTheBuiltOne(t *testing.T) {
+	NewWithT(t).Expect(Pulled("", nil).Node).To(HavePrefix("docker.io/kindest/node:v" + BuiltKubernetes + "@sha256:"))
+}

@@ -6,9 +6,10 @@ import (
 	"net/url"
 	"path"
 	"strings"
-
-	"sigs.k8s.io/kind/pkg/apis/config/defaults"
 )
+
+// kind's own default is newer than any Kubernetes that this Cilium is tested with. kind v0.31.0 published this one.
+const pulledNode = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48"
 
 // ParseMirror reads [http://]HOST[/PREFIX]. It returns nil for no mirror.
 func ParseMirror(text string) (*url.URL, error) {
@@ -26,12 +27,12 @@ func ParseMirror(text string) (*url.URL, error) {
 	return mirror, nil
 }
 
-// Pulled names the upstream images. Only kind's module gives a digest for its image.
+// Pulled names the upstream images. Only the node image is pinned by digest.
 // The engine pulls the node image from the mirror by name; the nodes send all their pulls there.
 func Pulled(nodeImage string, mirror *url.URL) Platform {
-	node := "docker.io/" + defaults.Image
+	node := "docker.io/" + pulledNode
 	if mirror != nil {
-		node = path.Join(mirror.Host, mirror.Path, defaults.Image)
+		node = path.Join(mirror.Host, mirror.Path, pulledNode)
 	}
 	return Platform{
 		Node:           cmp.Or(nodeImage, node),
