@@ -6,11 +6,11 @@ ARGS ?=
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-MODULES := . reference scripts/modules/platform
+MODULES := . reference scripts/modules/platform scripts/modules/kueue
 WIREPROOF = exec bin/wireproof
 IMAGES_FLAG = $(if $(IMAGES),--images $(IMAGES))
 
-.PHONY: build e2e up down test lint bench faults dist
+.PHONY: build e2e up down test lint apidiff bench faults dist
 
 build:
 	go build -o bin/wireproof ./cmd/wireproof
@@ -35,5 +35,8 @@ lint:
 		go -C $$module vet ./...; \
 		(cd $$module && golangci-lint run --config $(CURDIR)/.golangci.yaml ./...); \
 	done
-	shellcheck --external-sources .ci/run scripts/images/*.sh manifests/faults/*.sh
+	shellcheck --external-sources .ci/run scripts/*.sh scripts/images/*.sh manifests/faults/*.sh
 	actionlint
+
+apidiff:
+	scripts/apidiff.sh

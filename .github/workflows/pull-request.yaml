@@ -14,6 +14,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
@@ -21,7 +23,7 @@ jobs:
       - run: |
           go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
           go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
-      - run: make lint test
+      - run: make lint apidiff test
   e2e:
     uses: ./.github/workflows/e2e.yaml
     with:
