@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -21,15 +22,22 @@ func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	return command
 }
 
-// Output runs a prepared command and returns its standard output, trimmed.
+// Output runs a prepared command and returns its standard output, trimmed. Writers that it already has get a copy.
 func Output(command *exec.Cmd) (string, error) {
 	var stdout, stderr bytes.Buffer
-	command.Stdout, command.Stderr = &stdout, &stderr
+	command.Stdout, command.Stderr = tee(&stdout, command.Stdout), tee(&stderr, command.Stderr)
 	if err := command.Run(); err != nil {
 		line := strings.Join(append([]string{filepath.Base(command.Path)}, command.Args[1:]...), " ")
 		return "", Explain(fmt.Errorf("%s: %w", line, err), stdout.String()+"\n"+stderr.String())
 	}
 	return strings.TrimSpace(stdout.String()), nil
+}
+
+func tee(kept, watcher io.Writer) io.Writer {
+	if watcher == nil {
+		return kept
+	}
+	return io.MultiWriter(kept, watcher)
 }
 
 // Run runs a program and returns its standard output, trimmed.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
 	"github.com/wireproof/wireproof/framework/internal/process"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
 )
 
 // PlatformModule pins Cilium, cert-manager and CoreDNS.
@@ -49,7 +50,7 @@ func (t Tree) Binary(ctx context.Context, program Program, arch string) (string,
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		return t.Log.Step(ctx, "compile "+program.Name, func() error { return t.compile(ctx, program, arch, dir) })
+		return t.Log.Watch(ctx, "compile "+program.Name, func(ctx context.Context) error { return t.compile(ctx, program, arch, dir) })
 	})
 	return filepath.Join(dir, program.Name), err
 }
@@ -73,10 +74,11 @@ func (t Tree) compile(ctx context.Context, program Program, arch, dir string) er
 	if err != nil {
 		return err
 	}
-	command := goCommand(ctx, t.Path(program.Module), "build", "-trimpath", "-buildvcs=false", "-tags="+program.Tags, "-ldflags="+link,
+	command := goCommand(ctx, t.Path(program.Module), "build", "-v", "-trimpath", "-buildvcs=false", "-tags="+program.Tags, "-ldflags="+link,
 		"-overlay="+overlay, "-o", filepath.Join(dir, program.Name), program.Package)
 	// Memory is cheaper than cores here, so the compiler collects garbage less often.
 	command.Env = append(command.Env, "GOARCH="+arch, "GOGC=400", "GOMEMLIMIT=3GiB")
+	command.Stderr = progress.Lines(ctx, "packages")
 	_, err = process.Output(command)
 	return err
 }

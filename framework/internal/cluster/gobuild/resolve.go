@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/wireproof/wireproof/framework/internal/process"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
 )
 
 // The go command downloads as many modules at once as it may use cores.
@@ -29,7 +30,7 @@ func (t Tree) Resolve(ctx context.Context, arch string, needs ...Needs) error {
 	if err != nil || len(byModule) == 0 {
 		return err
 	}
-	return t.Log.Step(ctx, "get the Go modules", func() error {
+	return t.Log.Watch(ctx, "get the Go modules", func(ctx context.Context) error {
 		modules := slices.Sorted(maps.Keys(byModule))
 		missing, failures := make([][]missingPin, len(modules)), make([]error, len(modules))
 		var group sync.WaitGroup
@@ -81,6 +82,7 @@ func (t Tree) download(ctx context.Context, arch string, need Needs) error {
 	for _, program := range need.Programs {
 		command := goCommand(ctx, t.Path(program.Module), "list", "-deps", "-buildvcs=false", "-tags="+program.Tags, "-f={{if false}}{{end}}", program.Package)
 		command.Env = append(command.Env, "GOARCH="+arch, parallelDownloads)
+		command.Stderr = progress.Lines(ctx, "modules for "+program.Name)
 		if _, err := process.Output(command); err != nil {
 			return err
 		}

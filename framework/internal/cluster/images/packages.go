@@ -7,6 +7,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
 	"github.com/wireproof/wireproof/framework/internal/process"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
 )
 
 // packaged is what built images take from Debian and conda-forge.
@@ -69,9 +70,11 @@ func (m Maker) rootfs(ctx context.Context, recipe string, inputs []string, args 
 		return "", err
 	}
 	dir, err := m.Tree.Cache.Entry(ctx, "rootfs-"+recipe, cache.Key(sources, inputs), func(dir string) error {
-		return m.Tree.Log.Step(ctx, "build the "+recipe+" file system from Debian", func() error {
+		return m.Tree.Log.Watch(ctx, "build the "+recipe+" file system from Debian", func(ctx context.Context) error {
 			isolated := []string{"--mount", "--pid", "--fork", "--kill-child", "bash", filepath.Join(scripts, recipe+".sh"), dir}
-			_, err := process.Run(ctx, "unshare", append(isolated, args...)...)
+			command := process.Command(ctx, "unshare", append(isolated, args...)...)
+			command.Stdout = progress.Lines(ctx, "lines of output")
+			_, err := process.Output(command)
 			return err
 		})
 	})
