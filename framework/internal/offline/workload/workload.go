@@ -4,19 +4,18 @@ package workload
 
 import (
 	"cmp"
-	"context"
+	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/utils/ptr"
 
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 // Workload is a pod, or the pod that a template would give. Its endpoint has
@@ -24,73 +23,114 @@ import (
 type Workload struct {
 	netpol.Endpoint
 	Kind string
+	// Numbered holds each pod of a template whose pods differ in their labels. Endpoint has the labels of the first.
+	Numbered []netpol.Endpoint
+	// Owner is the KIND/NAME of the workload that made it. For the pod of a Deployment, it is the Deployment.
+	Owner string
 	// Historical marks what may no longer run: a pod that has ended, or a
 	// template that its owner may have replaced.
 	Historical bool
+	// Stored is true of an object from a cluster, and not a manifest.
+	Stored bool
+	// Down says why it takes no traffic, such as "is not Ready".
+	Down string
+	// Addresses are a pod's, as written.
+	Addresses []string
+	// Account is the ServiceAccount whose token it holds, if it holds one.
+	Account string
+	// Secrets are those that it mounts.
+	Secrets []string
+	// ClusterDNS is true if it resolves names through the cluster's DNS pods.
+	ClusterDNS bool
 }
 
-// List returns the Pods, Deployments, DaemonSets, StatefulSets, ReplicaSets,
-// Jobs and CronJobs of a namespace, in that order. It returns a
-// *dump.NotCollectedError only if none of these kinds was collected there.
-func List(ctx context.Context, reader client.Reader, namespace string) ([]Workload, error) {
-	var workloads []Workload
-	var missing error
-	collected := false
-	for _, list := range []client.ObjectList{
-		&corev1.PodList{}, &appsv1.DeploymentList{}, &appsv1.DaemonSetList{}, &appsv1.StatefulSetList{},
-		&appsv1.ReplicaSetList{}, &batchv1.JobList{}, &batchv1.CronJobList{},
-	} {
-		err := reader.List(ctx, list, client.InNamespace(namespace))
-		if dump.IsNotCollected(err) {
-			missing = cmp.Or(missing, err)
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		collected = true
-		items, err := meta.ExtractList(list)
-		if err != nil {
-			return nil, err
-		}
-		for _, item := range items {
-			workloads = append(workloads, of(item))
-		}
-	}
-	if !collected {
-		return nil, missing
-	}
-	return workloads, nil
+// Object names the workload in a finding.
+func (w *Workload) Object() result.Object {
+	return result.Object{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}
 }
 
-func of(object runtime.Object) Workload {
-	switch o := object.(type) {
-	case *appsv1.Deployment:
-		return fromTemplate("Deployment", o, &o.Spec.Template)
-	case *appsv1.DaemonSet:
-		return fromTemplate("DaemonSet", o, &o.Spec.Template)
-	case *appsv1.StatefulSet:
-		return fromTemplate("StatefulSet", o, &o.Spec.Template)
-	case *appsv1.ReplicaSet:
-		return fromTemplate("ReplicaSet", o, &o.Spec.Template)
-	case *batchv1.Job:
-		// The API server adds these, and policies often select by them.
-		o.Spec.Template.Labels = labels.Merge(labels.Set{"job-name": o.Name, batchv1.JobNameLabel: o.Name}, o.Spec.Template.Labels)
-		return fromTemplate("Job", o, &o.Spec.Template)
-	case *batchv1.CronJob:
-		return fromTemplate("CronJob", o, &o.Spec.JobTemplate.Spec.Template)
-	default:
-		pod := object.(*corev1.Pod)
-		ended := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-		return Workload{Endpoint: netpol.PodEndpoint(pod, nil), Kind: "Pod", Historical: ended}
+// Title is as in "Deployment shop/web".
+func (w *Workload) Title() string { return w.Kind + " " + w.String() }
+
+// Pods returns one endpoint, or one for each numbered pod.
+func (w *Workload) Pods() []netpol.Endpoint {
+	if len(w.Numbered) > 0 {
+		return w.Numbered
 	}
+	return []netpol.Endpoint{w.Endpoint}
 }
 
-func fromTemplate(kind string, owner metav1.Object, template *corev1.PodTemplateSpec) Workload {
-	pod := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: owner.GetNamespace(), Name: owner.GetName(), Labels: template.Labels},
-		Spec:       template.Spec,
+// SelectedBy reports whether a selector matches any of its pods.
+func (w *Workload) SelectedBy(selector *metav1.LabelSelector) bool {
+	return slices.ContainsFunc(w.Pods(), func(pod netpol.Endpoint) bool { return netpol.Selects(selector, pod.Labels) })
+}
+
+func of(kind string, object runtime.Object) Workload {
+	owner := object.(metav1.Object)
+	pod, isPod := object.(*corev1.Pod)
+	var w Workload
+	if isPod {
+		w = ofPod(pod)
+	} else {
+		pods := TemplatePods(object)
+		w = ofPod(&pods[0])
+		if w.Name != owner.GetName() {
+			for i := range pods {
+				w.Numbered = append(w.Numbered, netpol.PodEndpoint(&pods[i], nil))
+			}
+		}
 	}
-	revision := (kind == "ReplicaSet" || kind == "Job") && metav1.GetControllerOf(owner) != nil
-	return Workload{Endpoint: netpol.PodEndpoint(pod, nil), Kind: kind, Historical: revision}
+	w.Kind, w.Name, w.Stored = kind, owner.GetName(), dump.IsStored(owner)
+	if controller := metav1.GetControllerOf(owner); controller != nil {
+		w.Owner = controller.Kind + "/" + controller.Name
+		if name, hashed := strings.CutSuffix(controller.Name, "-"+w.Labels[appsv1.DefaultDeploymentUniqueLabelKey]); hashed && controller.Kind == "ReplicaSet" {
+			w.Owner = "Deployment/" + name
+		}
+		w.Historical = w.Historical || kind == "ReplicaSet" || kind == "Job" || kind == "ReplicationController"
+	}
+	if deployment, is := object.(*appsv1.Deployment); is {
+		switch {
+		case ptr.Deref(deployment.Spec.Replicas, 1) == 0:
+			w.Down = "has 0 replicas"
+		case deployment.Status.ObservedGeneration > 0 && deployment.Status.ReadyReplicas == 0:
+			w.Down = "has no Ready replica"
+		}
+	}
+	return w
+}
+
+func ofPod(pod *corev1.Pod) Workload {
+	w := Workload{
+		Endpoint:   netpol.PodEndpoint(pod, nil),
+		Historical: pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed,
+		ClusterDNS: pod.Spec.DNSPolicy != corev1.DNSNone && pod.Spec.DNSPolicy != corev1.DNSDefault,
+	}
+	if pod.Status.Phase == corev1.PodPending || slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status != corev1.ConditionTrue
+	}) {
+		w.Down = "is not Ready"
+	}
+	if pod.Status.PodIP != "" {
+		w.Addresses = []string{pod.Status.PodIP}
+	}
+	for _, address := range pod.Status.PodIPs {
+		if address.IP != pod.Status.PodIP {
+			w.Addresses = append(w.Addresses, address.IP)
+		}
+	}
+	if ptr.Deref(pod.Spec.AutomountServiceAccountToken, true) {
+		w.Account = cmp.Or(pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount, "default")
+	}
+	for i := range pod.Spec.Volumes {
+		volume := &pod.Spec.Volumes[i]
+		if volume.Secret != nil {
+			w.Secrets = append(w.Secrets, volume.Secret.SecretName)
+		}
+		for _, source := range ptr.Deref(volume.Projected, corev1.ProjectedVolumeSource{}).Sources {
+			if source.Secret != nil {
+				w.Secrets = append(w.Secrets, source.Secret.Name)
+			}
+		}
+	}
+	return w
 }
