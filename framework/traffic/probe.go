@@ -147,5 +147,9 @@ func (r policyReader) decide(ctx context.Context, cell plan.Cell) netpol.Decisio
 		}
 		policies = append(policies, r.byNamespace[namespace]...)
 	}
-	return netpol.Decide(policies, cell.From.Endpoint, cell.To[0].Endpoint, cell.Port.Number, cell.Port.Protocol)
+	var objects []client.Object
+	for i := range policies {
+		objects = append(objects, &policies[i])
+	}
+	return netpol.Of(netpol.AsDocumented, objects...).Decide(cell.From.Endpoint, cell.To[0].Endpoint, cell.Port.Number, cell.Port.Protocol)
 }

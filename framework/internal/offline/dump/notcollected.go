@@ -35,3 +35,6 @@ func IsNotCollected(err error) bool {
 	var notCollected *NotCollectedError
 	return errors.As(err, &notCollected)
 }
+
+// NotCollected marks the error for packages that cannot import this one.
+func (e *NotCollectedError) NotCollected() bool { return true }

@@ -42,7 +42,11 @@ func Connection(ctx context.Context, reader client.Reader, from, to string, port
 		// Only a pod is exempt from policy when it calls itself.
 		target.Name += " (another pod)"
 	}
-	lines := []string{netpol.Decide(policies, source.Endpoint, target.Endpoint, port, protocol).String()}
+	var objects []client.Object
+	for i := range policies {
+		objects = append(objects, &policies[i])
+	}
+	lines := []string{netpol.Of(netpol.AsDocumented, objects...).Decide(source.Endpoint, target.Endpoint, port, protocol).String()}
 	for _, note := range slices.Concat(
 		source.assumptions(target, networkingv1.PolicyTypeIngress),
 		target.assumptions(source, networkingv1.PolicyTypeEgress),

@@ -172,7 +172,7 @@ func awaitMarker(ctx context.Context, job *ginkgorun.Job, members party.Members,
 
 func disagreements(set []networkingv1.NetworkPolicy, cells []plan.Cell, observed []result.Cell) (err error) {
 	for i, cell := range cells {
-		decision, computed := netpol.Decide(set, cell.From.Endpoint, cell.To[0].Endpoint, cell.Port.Number, cell.Port.Protocol), result.Denied
+		decision, computed := netpol.Documented(set...).Decide(cell.From.Endpoint, cell.To[0].Endpoint, cell.Port.Number, cell.Port.Protocol), result.Denied
 		if decision.Allowed {
 			computed = result.Allowed
 		}

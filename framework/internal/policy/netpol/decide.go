@@ -7,12 +7,27 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 // Decision is the fate of one connection, with the reason.
 type Decision struct {
 	Allowed bool
-	reason  string
+	// Egress is what the source's policies say, and Ingress the destination's.
+	Egress, Ingress End
+	// Unread are the policies that could change the answer.
+	Unread []Unread
+	// Notes are the things that had to be assumed.
+	Notes  []string
+	reason string
+}
+
+// End is what the policies of one end say of a connection.
+type End struct {
+	Allowed bool
+	// Rule is nil where none matches: then the end is allowed unless it is isolated.
+	Rule *result.Rule
 }
 
 // String is one line whose first word is "allowed" or "denied".
@@ -23,114 +38,167 @@ func (d Decision) String() string {
 	return "denied " + d.reason
 }
 
-// Decide tells whether the policies, which may be of any namespaces and in any
-// order, let from open a connection to a port of to.
-func Decide(policies []networkingv1.NetworkPolicy, from, to Endpoint, port int32, protocol corev1.Protocol) Decision {
-	if from.onPodNetwork() && from.Name != "" && from.Namespace == to.Namespace && from.Name == to.Name {
-		return Decision{Allowed: true, reason: "because no policy can cut a pod off from itself"}
+// Decide tells whether the policies let from open a connection to a port of to.
+func (p Policies) Decide(from, to Endpoint, port int32, protocol corev1.Protocol) Decision {
+	if from.class() == podClass && from.Name != "" && from.Namespace == to.Namespace && from.Name == to.Name {
+		return Decision{Allowed: true, Egress: End{Allowed: true}, Ingress: End{Allowed: true}, reason: "because no policy can cut a pod off from itself"}
 	}
-	c := connection{from, to, port, protocol}
+	var d Decision
 	var allowances, denials []string
-	for _, direction := range []networkingv1.PolicyType{networkingv1.PolicyTypeEgress, networkingv1.PolicyTypeIngress} {
-		isolating := c.isolating(policies, direction)
-		if len(isolating) == 0 {
-			continue
+	judge := func(s side) End {
+		end, reason := s.decide(p.guard(s.subject, s.direction), &d)
+		if !end.Allowed {
+			denials = append(denials, reason)
+		} else if reason != "" {
+			allowances = append(allowances, reason)
 		}
-		if allowance, found := c.allowance(isolating, direction); found {
-			allowances = append(allowances, allowance)
-		} else {
-			denials = append(denials, c.denial(isolating, direction))
-		}
+		return end
 	}
+	d.Egress = judge(side{egress, from, to, port, protocol})
+	d.Ingress = judge(side{ingress, to, from, port, protocol})
+	d.Allowed, d.Unread, d.Notes = len(denials) == 0, distinct(d.Unread), distinct(d.Notes)
 	switch {
 	case len(denials) > 0:
-		return Decision{reason: strings.Join(denials, "; and ")}
+		d.reason = strings.Join(denials, "; and ")
 	case len(allowances) > 0:
-		return Decision{Allowed: true, reason: strings.Join(allowances, ", and ")}
+		d.reason = strings.Join(allowances, ", and ")
 	default:
-		return Decision{Allowed: true, reason: fmt.Sprintf("because no policy isolates %s for egress or %s for ingress", from, to)}
+		d.reason = fmt.Sprintf("because no policy isolates %s for egress or %s for ingress", from, to)
 	}
+	return d
 }
 
-type connection struct {
-	from, to Endpoint
-	port     int32
-	protocol corev1.Protocol
+// side is a connection as the policies of one end see it.
+type side struct {
+	direction     networkingv1.PolicyType
+	subject, peer Endpoint
+	port          int32
+	protocol      corev1.Protocol
 }
 
-// ends returns the end whose policies count in a direction, then the other.
-func (c connection) ends(direction networkingv1.PolicyType) (subject, peer Endpoint) {
-	if direction == networkingv1.PolicyTypeIngress {
-		return c.to, c.from
+// decide adds to the decision's Unread and Notes.
+func (s side) decide(g guard, d *Decision) (end End, reason string) {
+	destination := s.peer
+	if s.direction == ingress {
+		destination = s.subject
 	}
-	return c.from, c.to
-}
-
-func (c connection) isolating(policies []networkingv1.NetworkPolicy, direction networkingv1.PolicyType) []*networkingv1.NetworkPolicy {
-	subject, _ := c.ends(direction)
-	if !subject.onPodNetwork() {
-		return nil
-	}
-	var isolating []*networkingv1.NetworkPolicy
-	for i := range policies {
-		p := &policies[i]
-		if p.Namespace == subject.Namespace && Isolates(&p.Spec, direction) && Selects(&p.Spec.PodSelector, subject.Labels) {
-			isolating = append(isolating, p)
+	d.Unread = append(d.Unread, g.unread...)
+	var matching []ranked
+	for _, e := range g.entries {
+		if !e.ports.On(destination).numbers.overlaps(numbered(s.protocol, s.port, s.port)) {
+			continue
+		}
+		if e.peersOf(s.subject).Contains(s.peer) || s.matchesByAddress(e) {
+			matching = append(matching, e)
 		}
 	}
-	slices.SortFunc(isolating, func(a, b *networkingv1.NetworkPolicy) int { return strings.Compare(a.Name, b.Name) })
-	return isolating
+	var deciding ranked
+	for rest := matching; len(rest) > 0 && deciding.entry == nil; {
+		first := rest[0]
+		if i := slices.IndexFunc(rest, first.ties); i >= 0 {
+			d.Unread = append(d.Unread, rest[i].tie(first))
+		}
+		if first.action != pass {
+			deciding = s.surest(rest)
+		}
+		rest = slices.DeleteFunc(slices.Clone(rest), func(e ranked) bool { return e.policy.tier == first.policy.tier })
+	}
+	d.Notes = append(d.Notes, s.notes(g, destination, deciding)...)
+	switch {
+	case deciding.entry != nil && deciding.action == allow:
+		return End{true, new(deciding.rule)}, s.by(deciding)
+	case deciding.entry != nil:
+		return End{false, new(deciding.rule)}, fmt.Sprintf("on %s %s", lower(s.direction), s.by(deciding))
+	case len(g.isolating) > 0:
+		return End{}, s.isolation(g)
+	default:
+		return End{Allowed: true}, ""
+	}
 }
 
-// allowance names the first rule that admits the connection. An ipBlock that
-// matches inside the cluster comes last, because not every plugin honours it.
-func (c connection) allowance(isolating []*networkingv1.NetworkPolicy, direction networkingv1.PolicyType) (text string, found bool) {
-	_, other := c.ends(direction)
-	for _, policy := range isolating {
-		for _, rule := range Rules(&policy.Spec) {
-			if rule.Direction != direction || !c.portAdmitted(rule) {
-				continue
-			}
-			if len(rule.Peers) == 0 {
-				return fmt.Sprintf("by %s, %s, any peer", policy.Name, rule), true
-			}
-			for i, peer := range rule.Peers {
-				if !peerMatches(peer, policy.Namespace, other) {
-					continue
-				}
-				by := fmt.Sprintf("by %s, %s, peer %d", policy.Name, rule, i)
-				if peer.IPBlock == nil || other.External {
-					return by, true
-				}
-				if text == "" {
-					text = by + " (an ipBlock, which some network plugins never match to a pod)"
-				}
-			}
+func (s side) matchesByAddress(e ranked) bool {
+	return s.peer.class() == podClass && s.peer.at(e.podsAt)
+}
+
+// surest is the first of the matching entries, or a later one that says the same on every plugin.
+func (s side) surest(matching []ranked) ranked {
+	first := matching[0]
+	for _, e := range matching {
+		if e.policy.tier == namespaceTier && first.policy.tier == namespaceTier && e.action == first.action && e.note == "" && !s.matchesByAddress(e) {
+			return e
 		}
 	}
-	return text, text != ""
+	return first
 }
 
-func (c connection) portAdmitted(rule Rule) bool {
-	var declared []corev1.ContainerPort
-	if c.to.onPodNetwork() {
-		declared = c.to.Ports
+func (s side) by(e ranked) string {
+	text := fmt.Sprintf("by %s, %s", nameOf(e.rule.Policy), e.rule.Place)
+	if s.matchesByAddress(e) && e.policy.tier == namespaceTier {
+		text += " (an ipBlock, which some network plugins never match to a pod)"
 	}
-	return len(rule.Ports) == 0 || slices.ContainsFunc(rule.Ports, func(p networkingv1.NetworkPolicyPort) bool {
-		return PortMatches(p, declared, c.port, c.protocol)
-	})
+	return text
 }
 
-func (c connection) denial(isolating []*networkingv1.NetworkPolicy, direction networkingv1.PolicyType) string {
-	subject, other := c.ends(direction)
-	names := make([]string, len(isolating))
-	for i, policy := range isolating {
-		names[i] = policy.Name
+func nameOf(policy result.Object) string {
+	if policy.Kind == networkPolicyKind {
+		return policy.Name
+	}
+	return policy.Kind + " " + policy.Name
+}
+
+func (s side) isolation(g guard) string {
+	var names []string
+	for _, policy := range distinct(g.isolating) {
+		names = append(names, nameOf(policy))
 	}
 	text := fmt.Sprintf("on %s: %s is isolated by %s, and no rule admits %d/%s %s %s",
-		lower(direction), subject, strings.Join(names, ", "), c.port, c.protocol, preposition(direction), other)
-	if other.HostNetwork {
+		lower(s.direction), s.subject, strings.Join(names, ", "), s.port, s.protocol, preposition(s.direction), s.peer)
+	if s.peer.HostNetwork {
 		text += " (on the host network, so no selector matches it)"
 	}
 	return text
+}
+
+// notes say what is not known of the two ends, and could have made an entry match that would change the answer.
+func (s side) notes(g guard, destination Endpoint, deciding ranked) []string {
+	var notes []string
+	outcome := allow
+	if deciding.entry != nil {
+		if outcome = deciding.action; deciding.note != "" {
+			notes = append(notes, deciding.note)
+		}
+	} else if len(g.isolating) > 0 {
+		outcome = deny
+	}
+	for _, e := range g.entries {
+		if e.entry == deciding.entry {
+			break
+		}
+		if e.action == outcome || !e.ports.On(destination).numbers.overlaps(numbered(s.protocol, s.port, s.port)) {
+			continue
+		}
+		if unknown := s.unknownTo(e); unknown != "" {
+			notes = append(notes, fmt.Sprintf("%s is not known, so %s, %s is taken not to match", unknown, nameOf(e.rule.Policy), e.rule.Place))
+		}
+	}
+	return notes
+}
+
+func (s side) unknownTo(e ranked) string {
+	class := s.peer.class()
+	if class == podClass && len(e.podsAt) > 0 && !s.peer.IP.IsValid() {
+		return "the address of " + s.peer.String()
+	}
+	for _, r := range e.peers.set.regions {
+		switch {
+		case r.class != class:
+		case !s.peer.IP.IsValid() && !allIPv4.within(r.addresses):
+			return "the address of " + s.peer.String()
+		case e.ownNode != nil && s.subject.NodeName == "":
+			return "the node of " + s.subject.String()
+		case (s.peer.HostNetwork || s.peer.Labels == nil) && slices.ContainsFunc(r.terms, func(t term) bool { return t.of == nodeLabel }):
+			return "how the node of " + s.peer.String() + " is labelled"
+		}
+	}
+	return ""
 }

@@ -75,7 +75,7 @@ func TestDecideOnPort80(t *testing.T) {
 		{"not the source's", `policyTypes: [Egress], egress: [{ports: [{port: http}]}]`, web, db, denied},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			got := Decide([]networkingv1.NetworkPolicy{policy("shop", "p", parse(t, tc.spec))}, tc.from, tc.to, 80, corev1.ProtocolTCP)
+			got := Documented(policy("shop", "p", parse(t, tc.spec))).Decide(tc.from, tc.to, 80, corev1.ProtocolTCP)
 			if !strings.HasPrefix(got.String(), tc.want) || got.Allowed != strings.HasPrefix(tc.want, "allowed") {
 				t.Errorf("got %q (Allowed %t), want %q", got, got.Allowed, tc.want)
 			}
@@ -89,7 +89,7 @@ func TestDenialNamesEveryIsolatingPolicy(t *testing.T) {
 	}
 	want := "denied on egress: ops/scraper is isolated by c, and no rule admits 53/UDP to shop/db; " +
 		"and on ingress: shop/db is isolated by a, b, and no rule admits 53/UDP from ops/scraper"
-	if got := Decide(policies, scraper, db, 53, corev1.ProtocolUDP).String(); got != want {
+	if got := Documented(policies...).Decide(scraper, db, 53, corev1.ProtocolUDP).String(); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

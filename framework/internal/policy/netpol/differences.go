@@ -13,11 +13,11 @@ import (
 // Order, grouping, repetition and spelled-out defaults make no difference.
 func Differences(want, got networkingv1.NetworkPolicySpec) []string {
 	var lines []string
-	wantPods, gotPods := labelSet{}.require("", &want.PodSelector), labelSet{}.require("", &got.PodSelector)
-	if !wantPods.within([]labelSet{gotPods}) || !gotPods.within([]labelSet{wantPods}) {
+	wantPods, gotPods := Pods(nil, &want.PodSelector), Pods(nil, &got.PodSelector)
+	if !wantPods.Minus(gotPods).Empty() || !gotPods.Minus(wantPods).Empty() {
 		lines = append(lines, fmt.Sprintf("selects %s, want %s", describe("pods", &got.PodSelector), describe("pods", &want.PodSelector)))
 	}
-	for _, direction := range []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress} {
+	for _, direction := range directions {
 		switch wanted, has := Isolates(&want, direction), Isolates(&got, direction); {
 		case wanted && !has:
 			lines = append(lines, fmt.Sprintf("lacks the policy type %s", direction))

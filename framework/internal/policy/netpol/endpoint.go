@@ -1,14 +1,13 @@
-// Package netpol computes what NetworkPolicies mean, as Kubernetes documents
-// them: whether they allow a connection, how two of them differ, and which
-// small changes a test of one ought to notice.
+// Package netpol computes what network policies mean: whether they allow a connection, all that they open on a
+// pod, how two of them differ, and which small changes a test of one ought to notice. Every kind of policy is
+// read into one model, on which both the answer for a connection and the arithmetic of sets rest.
 //
-// Where Kubernetes leaves the result to the network plugin, a host-networked
-// pod counts as its node, and an ipBlock matches any endpoint by its address.
-// Nodes are not told apart, so the traffic that a pod always accepts from its
-// own node is not modelled.
+// A pod on the host network counts as its node. The traffic that a pod always accepts from its own node is not
+// modelled. See docs/policies.md for the kinds, the plugins and the limits.
 package netpol
 
 import (
+	"cmp"
 	"net/netip"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,15 +16,21 @@ import (
 // Endpoint is one end of a connection.
 type Endpoint struct {
 	Namespace, Name string
-	// NamespaceLabels need not hold kubernetes.io/metadata.name: it is implied.
+	// NamespaceLabels need not hold kubernetes.io/metadata.name: it is implied. A node's Labels are its own.
 	Labels, NamespaceLabels map[string]string
 	// Ports resolve the named ports of a rule when this is the destination.
 	Ports []corev1.ContainerPort
-	// IP may be unknown, and then no ipBlock matches.
+	// IP may be unknown. Then no block holds a pod, and only one with all of IPv4 holds anything else.
 	IP          netip.Addr
 	HostNetwork bool
 	// External marks a node or a host outside the cluster.
 	External bool
+	// Node marks a node, and APIServer a node or a pod on the host network where the API server runs.
+	Node, APIServer bool
+	// ServiceAccount is a pod's. Empty means the default one.
+	ServiceAccount string
+	// NodeName is where a pod runs, if that is known.
+	NodeName string
 }
 
 // PodEndpoint describes a pod whose namespace has the given labels.
@@ -39,6 +44,8 @@ func PodEndpoint(pod *corev1.Pod, namespaceLabels map[string]string) Endpoint {
 		NamespaceLabels: namespaceLabels,
 		IP:              ip,
 		HostNetwork:     pod.Spec.HostNetwork,
+		ServiceAccount:  pod.Spec.ServiceAccountName,
+		NodeName:        pod.Spec.NodeName,
 	}
 	for i := range pod.Spec.Containers {
 		endpoint.Ports = append(endpoint.Ports, pod.Spec.Containers[i].Ports...)
@@ -64,6 +71,52 @@ func (e Endpoint) String() string {
 	}
 }
 
-func (e Endpoint) onPodNetwork() bool {
-	return !e.External && !e.HostNetwork
+func (e Endpoint) class() class {
+	switch {
+	case e.Node || e.HostNetwork || e.APIServer && e.External:
+		return nodeClass
+	case e.External:
+		return outsideClass
+	default:
+		return podClass
+	}
+}
+
+const defaultServiceAccount = "default"
+
+func (e Endpoint) lookUp(k key) (value string, present bool) {
+	switch {
+	case k.of == namespaceName:
+		return e.Namespace, true
+	case k.of == namespaceLabel:
+		value, present = e.NamespaceLabels[k.name]
+	case k.of == podLabel, k.of == nodeLabel && !e.HostNetwork:
+		value, present = e.Labels[k.name]
+	case k.of == serviceAccount:
+		return cmp.Or(e.ServiceAccount, defaultServiceAccount), true
+	case k.of == apiServer:
+		return "", e.APIServer
+	case k.of == nodeName && e.HostNetwork:
+		return e.NodeName, true
+	case k.of == nodeName:
+		return e.Name, true
+	}
+	return value, present
+}
+
+func (e Endpoint) at(all addresses) bool {
+	if e.IP.IsValid() {
+		return all.contains(e.IP)
+	}
+	return e.class() != podClass && allIPv4.within(all)
+}
+
+func (e Endpoint) portsNamed(name string) portNumbers {
+	var ports portNumbers
+	for _, declared := range e.Ports {
+		if declared.Name == name && e.class() == podClass {
+			ports = ports.union(numbered(declared.Protocol, declared.ContainerPort, declared.ContainerPort))
+		}
+	}
+	return ports
 }

@@ -4,7 +4,17 @@ import (
 	"fmt"
 
 	networkingv1 "k8s.io/api/networking/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
+
+// Documented reads NetworkPolicies as Kubernetes documents them.
+func Documented(policies ...networkingv1.NetworkPolicy) Policies {
+	var objects []client.Object
+	for i := range policies {
+		objects = append(objects, &policies[i])
+	}
+	return Of(AsDocumented, objects...)
+}
 
 // RandomSets returns seeded sets of one to four policies in the given namespaces. They select by the label k,
 // and name the ports 80, 81 and "web".

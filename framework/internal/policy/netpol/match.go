@@ -2,7 +2,6 @@ package netpol
 
 import (
 	"cmp"
-	"net/netip"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -77,8 +76,6 @@ func PortName(port networkingv1.NetworkPolicyPort) (name string, named bool) {
 	return port.Port.StrVal, true
 }
 
-const maxPort = 65535
-
 // portRange returns the numbers that a port which is not named covers.
 func portRange(port networkingv1.NetworkPolicyPort) (first, last int32) {
 	switch {
@@ -91,44 +88,21 @@ func portRange(port networkingv1.NetworkPolicyPort) (first, last int32) {
 	}
 }
 
-func peerMatches(peer networkingv1.NetworkPolicyPeer, policyNamespace string, e Endpoint) bool {
-	switch {
-	case peer.IPBlock != nil:
-		return blockContains(peer.IPBlock, e.IP)
-	case !e.onPodNetwork():
-		return false
-	case peer.PodSelector != nil && !Selects(peer.PodSelector, e.Labels):
-		return false
-	case peer.NamespaceSelector != nil:
-		return SelectsNamespace(peer.NamespaceSelector, e.Namespace, e.NamespaceLabels)
-	default:
-		return peer.PodSelector != nil && e.Namespace == policyNamespace
-	}
-}
-
-func blockContains(block *networkingv1.IPBlock, address netip.Addr) bool {
-	contains := func(cidr string) bool {
-		prefix, err := netip.ParsePrefix(cidr)
-		return err == nil && prefix.Contains(address)
-	}
-	return contains(block.CIDR) && !slices.ContainsFunc(block.Except, contains)
+// Overlap reports whether some set of labels matches both selectors.
+func Overlap(a, b *metav1.LabelSelector) bool {
+	return !podsWith(termsOf(podLabel, a), termsOf(podLabel, b)).Empty()
 }
 
 // NeedsNamespaceLabels reports whether a namespace selector looks at more than
 // the namespace's name.
 func NeedsNamespaceLabels(selector *metav1.LabelSelector) bool {
-	for key := range (labelSet{}).require("", selector) {
-		if key != corev1.LabelMetadataName {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(termsOf(namespaceLabel, selector), func(t term) bool { return t.of == namespaceLabel })
 }
 
 // NamedNamespaces returns the only namespaces that a selector can match, if it
 // lists them by name.
 func NamedNamespaces(selector *metav1.LabelSelector) (names []string, listed bool) {
-	values := labelSet{}.require("", selector).values(corev1.LabelMetadataName)
+	values := boxOf(podClass, termsOf(namespaceLabel, selector)...).values(key{of: namespaceName})
 	if values.inverted {
 		return nil, false
 	}

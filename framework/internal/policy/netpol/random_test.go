@@ -87,12 +87,12 @@ func ingressVerdicts(spec networkingv1.NetworkPolicySpec) []bool {
 		{Name: "web", ContainerPort: 90}, {Name: "web", ContainerPort: 90, Protocol: corev1.ProtocolUDP},
 		{Name: "misnamed", ContainerPort: 91}, {Name: "misnamed", ContainerPort: 91, Protocol: corev1.ProtocolUDP},
 	}}
-	policies := []networkingv1.NetworkPolicy{policy("own", "p", spec)}
+	policies := Documented(policy("own", "p", spec))
 	var verdicts []bool
 	for _, source := range sources {
 		for _, protocol := range []corev1.Protocol{corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP} {
 			for _, port := range []int32{80, 81, 82, 83, 90, 91} {
-				verdicts = append(verdicts, Decide(policies, source, target, port, protocol).Allowed)
+				verdicts = append(verdicts, policies.Decide(source, target, port, protocol).Allowed)
 			}
 		}
 	}

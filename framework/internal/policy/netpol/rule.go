@@ -8,6 +8,13 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 )
 
+const (
+	ingress = networkingv1.PolicyTypeIngress
+	egress  = networkingv1.PolicyTypeEgress
+)
+
+var directions = []networkingv1.PolicyType{ingress, egress}
+
 // Rule is an ingress or an egress rule. No peers means every peer, and no
 // ports means every port.
 type Rule struct {
@@ -25,16 +32,16 @@ func (r Rule) String() string {
 
 // Rules returns the rules in force: those of the directions that spec isolates.
 func Rules(spec *networkingv1.NetworkPolicySpec) []Rule {
+	return slices.DeleteFunc(writtenRules(spec), func(rule Rule) bool { return !Isolates(spec, rule.Direction) })
+}
+
+func writtenRules(spec *networkingv1.NetworkPolicySpec) []Rule {
 	var rules []Rule
-	if Isolates(spec, networkingv1.PolicyTypeIngress) {
-		for i, rule := range spec.Ingress {
-			rules = append(rules, Rule{networkingv1.PolicyTypeIngress, i, rule.From, rule.Ports})
-		}
+	for i, rule := range spec.Ingress {
+		rules = append(rules, Rule{ingress, i, rule.From, rule.Ports})
 	}
-	if Isolates(spec, networkingv1.PolicyTypeEgress) {
-		for i, rule := range spec.Egress {
-			rules = append(rules, Rule{networkingv1.PolicyTypeEgress, i, rule.To, rule.Ports})
-		}
+	for i, rule := range spec.Egress {
+		rules = append(rules, Rule{egress, i, rule.To, rule.Ports})
 	}
 	return rules
 }
@@ -50,9 +57,9 @@ func policyTypes(spec *networkingv1.NetworkPolicySpec) []networkingv1.PolicyType
 	case len(spec.PolicyTypes) > 0:
 		return spec.PolicyTypes
 	case len(spec.Egress) > 0:
-		return []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress}
+		return []networkingv1.PolicyType{ingress, egress}
 	default:
-		return []networkingv1.PolicyType{networkingv1.PolicyTypeIngress}
+		return []networkingv1.PolicyType{ingress}
 	}
 }
 
@@ -61,7 +68,7 @@ func lower(direction networkingv1.PolicyType) string {
 }
 
 func preposition(direction networkingv1.PolicyType) string {
-	if direction == networkingv1.PolicyTypeIngress {
+	if direction == ingress {
 		return "from"
 	}
 	return "to"

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/offline/workload"
@@ -50,14 +49,14 @@ func TestAgreesWithNetpolAnalyzer(t *testing.T) {
 	}
 }
 
-func readSample(t *testing.T, folder string) ([]networkingv1.NetworkPolicy, map[string]netpol.Endpoint) {
+func readSample(t *testing.T, folder string) (netpol.Policies, map[string]netpol.Endpoint) {
 	t.Helper()
 	d, err := dump.Read(folder, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var policies networkingv1.NetworkPolicyList
-	if err := d.List(t.Context(), &policies); err != nil || len(d.Unreadable()) > 0 {
+	policies, err := netpol.Read(t.Context(), d, netpol.AsDocumented)
+	if err != nil || len(d.Unreadable()) > 0 {
 		t.Fatal(err, d.Unreadable())
 	}
 	workloads, err := workload.List(t.Context(), d, "")
@@ -68,15 +67,15 @@ func readSample(t *testing.T, folder string) ([]networkingv1.NetworkPolicy, map[
 	for _, w := range workloads {
 		endpoints[w.String()+"["+w.Kind+"]"] = w.Endpoint
 	}
-	return policies.Items, endpoints
+	return policies, endpoints
 }
 
-func comparePorts(t *testing.T, policies []networkingv1.NetworkPolicy, from, to netpol.Endpoint, expected string) {
+func comparePorts(t *testing.T, policies netpol.Policies, from, to netpol.Endpoint, expected string) {
 	t.Helper()
 	for _, protocol := range []corev1.Protocol{corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP} {
 		for _, port := range []int32{1, 53, 80, 3535, 3550, 5000, 5050, 6379, 7000, 7070, 8050, 8080, 8081, 8956, 9555, 50051, 65535} {
 			want := expected == "All Connections" || slices.Contains(strings.Split(expected, ","), string(protocol)+" "+strconv.Itoa(int(port)))
-			if got := netpol.Decide(policies, from, to, port, protocol); got.Allowed != want {
+			if got := policies.Decide(from, to, port, protocol); got.Allowed != want {
 				t.Errorf("%s to %s on %d/%s: %s; expected %q", from, to, port, protocol, got, expected)
 			}
 		}

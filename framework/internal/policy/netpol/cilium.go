@@ -1,0 +1,343 @@
+package netpol
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// What follows is read as Cilium 1.20 reads it: see ParseToCiliumRule in pkg/k8s/apis/cilium.io/utils,
+// RulesToPolicyEntries in pkg/policy/utils, and mergeL4Filter in pkg/policy.
+
+type ciliumSpec struct {
+	EndpointSelector  *metav1.LabelSelector `json:"endpointSelector"`
+	NodeSelector      *metav1.LabelSelector `json:"nodeSelector"`
+	Ingress           []ciliumRule          `json:"ingress"`
+	IngressDeny       []ciliumRule          `json:"ingressDeny"`
+	Egress            []ciliumRule          `json:"egress"`
+	EgressDeny        []ciliumRule          `json:"egressDeny"`
+	EnableDefaultDeny struct {
+		Ingress *bool `json:"ingress"`
+		Egress  *bool `json:"egress"`
+	} `json:"enableDefaultDeny"`
+	Description ignored `json:"description"`
+	Labels      ignored `json:"labels"`
+	Log         ignored `json:"log"`
+}
+
+// ciliumRule is decoded field by field, so that one that is not evaluated costs only its rule.
+type ciliumRule map[string]json.RawMessage
+
+type ciliumPorts struct {
+	Ports []struct {
+		Port     string `json:"port"`
+		EndPort  int32  `json:"endPort"`
+		Protocol string `json:"protocol"`
+	} `json:"ports"`
+	// A proxy enforces these, and the port is open as far as it.
+	Rules          ignored `json:"rules"`
+	TerminatingTLS ignored `json:"terminatingTLS"`
+	OriginatingTLS ignored `json:"originatingTLS"`
+	ServerNames    ignored `json:"serverNames"`
+	Listener       ignored `json:"listener"`
+}
+
+func readCiliumPolicy(_ Plugin, object result.Object, data []byte) ([]*model, error) {
+	var policy struct {
+		envelope
+		Spec  *ciliumSpec  `json:"spec"`
+		Specs []ciliumSpec `json:"specs"`
+	}
+	if err := decodeStrictly(data, &policy); err != nil {
+		return nil, err
+	}
+	var models []*model
+	read := func(spec *ciliumSpec, place, field string) {
+		models = append(models, spec.read(object, place, field))
+	}
+	if policy.Spec != nil {
+		read(policy.Spec, "", "spec")
+	}
+	for i := range policy.Specs {
+		read(&policy.Specs[i], fmt.Sprintf("spec %d, ", i), fmt.Sprintf("specs[%d]", i))
+	}
+	if len(models) == 0 {
+		return nil, errors.New("it has neither spec nor specs")
+	}
+	// One fault makes Cilium drop the whole policy, so what one spec lacks bears on the pods of all.
+	causes := rejection(policy.Status)
+	for _, m := range models {
+		for _, g := range m.gaps {
+			if g.direction == "" {
+				causes = append(causes, g)
+			}
+		}
+	}
+	for i, m := range models {
+		if len(causes) > 0 {
+			models[i] = unreadable(object, m.subject, causes[0].cause)
+		}
+	}
+	return models, nil
+}
+
+// rejection is Cilium's own word that a policy is not in force.
+func rejection(status ignored) []gap {
+	var reported struct {
+		Conditions []struct{ Type, Status, Message string }
+	}
+	// A status of another shape says nothing.
+	_ = json.Unmarshal(status, &reported)
+	for _, condition := range reported.Conditions {
+		if condition.Type == "Valid" && condition.Status == string(metav1.ConditionFalse) {
+			return []gap{{cause: "Cilium rejects it: " + condition.Message}}
+		}
+	}
+	return nil
+}
+
+func (s *ciliumSpec) read(object result.Object, place, field string) *model {
+	subject, err := s.subject(object)
+	if err != nil {
+		return unreadable(object, scope(object), place+err.Error())
+	}
+	m := &model{object: object, subject: subject}
+	if len(s.Ingress)+len(s.IngressDeny)+len(s.Egress)+len(s.EgressDeny) == 0 {
+		return unreadable(object, subject, place+"Cilium rejects a spec that has no rule")
+	}
+	for _, list := range []struct {
+		name string
+		entry
+		rules       []ciliumRule
+		defaultDeny *bool
+	}{
+		{"ingress", entry{direction: ingress}, s.Ingress, s.EnableDefaultDeny.Ingress},
+		{"ingressDeny", entry{direction: ingress, action: deny}, s.IngressDeny, s.EnableDefaultDeny.Ingress},
+		{"egress", entry{direction: egress}, s.Egress, s.EnableDefaultDeny.Egress},
+		{"egressDeny", entry{direction: egress, action: deny}, s.EgressDeny, s.EnableDefaultDeny.Egress},
+	} {
+		if len(list.rules) > 0 && (list.defaultDeny == nil || *list.defaultDeny) {
+			m.isolates = append(m.isolates, list.direction)
+		}
+		for i, rule := range list.rules {
+			place := fmt.Sprintf("%s%s rule %d", place, list.name, i)
+			if err := rule.addTo(m, list.entry, place, fmt.Sprintf("%s.%s[%d]", field, list.name, i)); costsOnlyItsRule(err) {
+				m.gaps = append(m.gaps, gap{list.direction, place + ": " + err.Error()})
+			} else if err != nil {
+				m.gaps = append(m.gaps, gap{cause: place + ": " + err.Error()})
+			}
+		}
+	}
+	return m
+}
+
+func (s *ciliumSpec) subject(object result.Object) (Peers, error) {
+	switch {
+	case (s.EndpointSelector == nil) == (s.NodeSelector == nil):
+		return Peers{}, errors.New("it must have either an endpointSelector or a nodeSelector")
+	case s.NodeSelector != nil && object.Kind == ciliumKind:
+		return Peers{}, errors.New("only a clusterwide policy may have a nodeSelector")
+	case s.NodeSelector != nil:
+		return Peers{}, nil
+	}
+	selector := s.EndpointSelector.DeepCopy()
+	if object.Namespace != "" {
+		// Cilium overwrites this one spelling with the policy's namespace.
+		delete(selector.MatchLabels, "k8s:"+namespaceNameLabel)
+	}
+	terms, reserved, err := endpointTerms(selector)
+	if err != nil {
+		return Peers{}, fmt.Errorf("endpointSelector: %w", err)
+	}
+	if slices.ContainsFunc(reserved, func(t term) bool { return !t.values.absent }) {
+		return Peers{}, nil
+	}
+	return podsWith(home(object), terms), nil
+}
+
+func (r ciliumRule) addTo(m *model, e entry, place, field string) error {
+	var list string
+	var reaches []reach
+	var toPorts []ciliumPorts
+	var skipped error
+	selectsNothing := false
+	for _, name := range slices.Sorted(maps.Keys(r)) {
+		sort, ofPeers := strings.CutPrefix(name, preposition(e.direction))
+		var found []reach
+		var err error
+		switch {
+		case string(r[name]) == "null", name == "authentication" && e.action == allow:
+		case name == "toPorts":
+			err = decodeStrictly(r[name], &toPorts)
+		case name == "icmps", name == "toFQDNs" && e.direction == egress, name == "toServices" && e.direction == egress,
+			ofPeers && slices.Contains([]string{"Groups", "Nodes", "Requires"}, sort):
+			skipped = notEvaluated{errors.New("it uses " + name)}
+		case ofPeers && ciliumPeers[sort] != nil:
+			found, err = ciliumPeers[sort](r[name], m.object)
+			selectsNothing = selectsNothing || (err == nil && len(found) == 0)
+		default:
+			return fmt.Errorf("unknown field %q", name)
+		}
+		switch {
+		case costsOnlyItsRule(err):
+			skipped = fmt.Errorf("%s: %w", name, err)
+		case err != nil:
+			return fmt.Errorf("%s: %w", name, err)
+		case len(found) > 0 && list != "":
+			return fmt.Errorf("%s and %s cannot be combined", list, name)
+		case len(found) > 0:
+			list, reaches = name, found
+		}
+	}
+	var err error
+	if e.ports, err = readCiliumPorts(toPorts); err != nil || skipped != nil || selectsNothing {
+		return cmp.Or(err, skipped)
+	}
+	// Ports alone admit anyone, and a rule with neither peers nor ports admits no one.
+	if list == "" && len(toPorts) > 0 {
+		reaches = []reach{{peers: Anyone()}}
+	}
+	for i := range reaches {
+		e.reach = reaches[i]
+		m.add(e, place, field, list, i)
+	}
+	return nil
+}
+
+// ciliumPeers reads each list of peers, by its name after "from" or "to".
+var ciliumPeers = map[string]func([]byte, result.Object) ([]reach, error){
+	"Endpoints": eachPeer(endpointsPeer), "Entities": eachPeer(entityPeer), "CIDR": eachPeer(cidrPeer), "CIDRSet": eachPeer(cidrSetPeer),
+}
+
+func eachPeer[T any](read func(T, result.Object) (reach, error)) func([]byte, result.Object) ([]reach, error) {
+	return func(data []byte, policy result.Object) (reaches []reach, err error) {
+		var items []T
+		if err := decodeStrictly(data, &items); err != nil {
+			return nil, err
+		}
+		reaches = make([]reach, len(items))
+		for i, item := range items {
+			if reaches[i], err = read(item, policy); err != nil {
+				return nil, err
+			}
+		}
+		return reaches, nil
+	}
+}
+
+func endpointsPeer(selector metav1.LabelSelector, policy result.Object) (reach, error) {
+	terms, reserved, err := endpointTerms(&selector)
+	if err != nil {
+		return reach{}, err
+	}
+	if len(reserved) > 0 {
+		return reach{}, notEvaluated{errors.New("it selects by the label reserved:" + reserved[0].name)}
+	}
+	if slices.ContainsFunc(terms, func(t term) bool { return t.of == namespaceName || t.of == namespaceLabel }) {
+		return reach{peers: podsWith(terms)}, nil
+	}
+	return reach{peers: podsWith(home(policy), terms)}, nil
+}
+
+func entityPeer(entity string, _ result.Object) (reach, error) {
+	switch entity {
+	case "all":
+		return reach{peers: Anyone()}, nil
+	case "world":
+		return reach{peers: Outside()}, nil
+	case "cluster":
+		return reach{peers: podsWith().Union(AllNodes())}, nil
+	case "host", "remote-node":
+		return reach{peers: AllNodes(), ownNode: new(entity == "host")}, nil
+	case "kube-apiserver":
+		return reach{peers: Nodes(true)}, nil
+	case "none":
+		return reach{}, nil
+	case "world-ipv4", "world-ipv6":
+		return reach{}, notEvaluated{fmt.Errorf("what the entity %s holds depends on whether the cluster is dual-stack", entity)}
+	case "cluster-mesh", "health", "ingress", "init", "unmanaged":
+		return reach{}, notEvaluated{fmt.Errorf("the entity %s is no set of this cluster's pods, nodes or addresses", entity)}
+	default:
+		return reach{}, fmt.Errorf("there is no entity %q", entity)
+	}
+}
+
+func cidrPeer(cidr string, _ result.Object) (reach, error) {
+	if address, err := netip.ParseAddr(cidr); err == nil {
+		cidr = netip.PrefixFrom(address, address.BitLen()).String()
+	}
+	block, err := parseBlock(cidr, nil)
+	return Cilium.blockOf(block), err
+}
+
+type cidrRule struct {
+	CIDR          string   `json:"cidr"`
+	Except        []string `json:"except"`
+	GroupRef      string   `json:"cidrGroupRef"`
+	GroupSelector ignored  `json:"cidrGroupSelector"`
+}
+
+func cidrSetPeer(rule cidrRule, _ result.Object) (reach, error) {
+	if rule.GroupRef != "" || rule.GroupSelector != nil {
+		return reach{}, notEvaluated{errors.New("it uses cidrGroupRef or cidrGroupSelector")}
+	}
+	block, err := parseBlock(rule.CIDR, rule.Except)
+	return Cilium.blockOf(block), err
+}
+
+// maxCiliumPorts is how many ports Cilium accepts in one list.
+const maxCiliumPorts = 40
+
+func readCiliumPorts(lists []ciliumPorts) (Ports, error) {
+	if len(lists) == 0 {
+		return AllPorts(), nil
+	}
+	var each []Ports
+	for _, list := range lists {
+		if len(list.Ports) > maxCiliumPorts {
+			return Ports{}, fmt.Errorf("a list has more than %d ports", maxCiliumPorts)
+		}
+		for _, port := range list.Ports {
+			over := []corev1.Protocol{corev1.Protocol(port.Protocol)}
+			if port.Protocol == "" || port.Protocol == "ANY" {
+				over = protocols
+			}
+			name := strings.ToLower(port.Port)
+			named := len(validation.IsValidPortName(name)) == 0
+			number, err := strconv.ParseUint(port.Port, 0, 16)
+			switch {
+			case !slices.Contains(protocols, over[0]):
+				return Ports{}, notEvaluated{fmt.Errorf("protocol %q is not TCP, UDP, SCTP or ANY", port.Protocol)}
+			case !named && err != nil:
+				return Ports{}, fmt.Errorf("port %q is neither a name nor a number up to 65535", port.Port)
+			case port.EndPort < 0 || port.EndPort > maxPort:
+				return Ports{}, fmt.Errorf("endPort %d is not a port", port.EndPort)
+			case port.EndPort != 0 && (named || number == 0):
+				return Ports{}, notEvaluated{fmt.Errorf("the port %s has an endPort", port.Port)}
+			}
+			for _, protocol := range over {
+				switch {
+				case named:
+					each = append(each, NamedPort(name, protocol))
+				case number == 0:
+					each = append(each, Ports{numbers: everyPort(protocol)})
+				default:
+					each = append(each, PortRange(protocol, int32(number), max(int32(number), port.EndPort)))
+				}
+			}
+		}
+	}
+	return Ports{}.Union(each...), nil
+}

@@ -1,0 +1,192 @@
+package netpol
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// Policies are policies of any kinds and namespaces, as one plugin reads them. The zero value has none.
+type Policies struct {
+	// all are in order of tier, priority and name.
+	all []*model
+}
+
+// Unread is a policy that selects a pod, or may, and whose effect is not known in full.
+type Unread struct {
+	Policy result.Object
+	Cause  string
+}
+
+func (u Unread) String() string {
+	name := u.Policy.Name
+	if u.Policy.Namespace != "" {
+		name = u.Policy.Namespace + "/" + name
+	}
+	return fmt.Sprintf("%s %s is not evaluated: %s", u.Policy.Kind, name, u.Cause)
+}
+
+type tier int
+
+const (
+	adminTier tier = iota - 1
+	// namespaceTier has NetworkPolicies and Cilium's two kinds. In it a denial beats an allowance, and there is no other order.
+	namespaceTier
+	baselineTier
+)
+
+type action int
+
+const (
+	allow action = iota
+	deny
+	// pass skips the rest of the tier.
+	pass
+)
+
+// model is a policy of any kind.
+type model struct {
+	object   result.Object
+	subject  Peers
+	tier     tier
+	priority int32
+	// isolates lists the directions in which what no rule allows is denied.
+	isolates []networkingv1.PolicyType
+	entries  []entry
+	gaps     []gap
+}
+
+// entry is one peer of one rule.
+type entry struct {
+	rule      result.Rule
+	direction networkingv1.PolicyType
+	action    action
+	reach
+	ports Ports
+	// note qualifies any answer that the entry gives.
+	note string
+}
+
+// reach is whom an entry matches.
+type reach struct {
+	peers Peers
+	// podsAt also matches pods by address. No set holds those: a pod's address is not known before it runs.
+	podsAt addresses
+	// ownNode, if set, keeps to the node that the subject runs on, or to the others.
+	ownNode *bool
+}
+
+// gap is something in a policy that could not be read. With no direction it bears on both.
+type gap struct {
+	direction networkingv1.PolicyType
+	cause     string
+}
+
+// notEvaluated is the error for something valid. Any other is one for which a policy is refused or dropped whole.
+type notEvaluated struct{ error }
+
+func costsOnlyItsRule(err error) bool { return errors.As(err, &notEvaluated{}) }
+
+// add numbers a rule's peer. place and field are the rule's, and list is the field that holds its peers.
+func (m *model) add(e entry, place, field, list string, peer int) {
+	e.rule = result.Rule{Policy: m.object, Place: place + ", any peer", Field: field}
+	if list != "" {
+		e.rule.Place, e.rule.Field = fmt.Sprintf("%s, peer %d", place, peer), fmt.Sprintf("%s.%s[%d]", field, list, peer)
+	}
+	m.entries = append(m.entries, e)
+}
+
+// unreadable is a policy of which nothing is known but whom it may select.
+func unreadable(object result.Object, subject Peers, cause string) *model {
+	return &model{object: object, subject: subject, gaps: []gap{{cause: cause}}}
+}
+
+// scope is every pod that a policy could select.
+func scope(object result.Object) Peers {
+	return podsWith(home(object))
+}
+
+func home(object result.Object) []term {
+	if object.Namespace == "" {
+		return nil
+	}
+	return inNamespace(object.Namespace)
+}
+
+func policiesOf(all []*model) Policies {
+	slices.SortStableFunc(all, func(a, b *model) int {
+		return cmp.Or(cmp.Compare(a.tier, b.tier), cmp.Compare(a.priority, b.priority),
+			cmp.Compare(a.object.Name, b.object.Name), cmp.Compare(a.object.Kind, b.object.Kind), cmp.Compare(a.object.Namespace, b.object.Namespace))
+	})
+	return Policies{all}
+}
+
+// ranked is an entry with its policy.
+type ranked struct {
+	*entry
+	policy *model
+}
+
+// ties reports whether the API leaves open which of two entries comes first, where that matters.
+func (r ranked) ties(other ranked) bool {
+	return r.policy.tier != namespaceTier && r.policy != other.policy && r.action != other.action &&
+		r.policy.tier == other.policy.tier && r.policy.priority == other.policy.priority
+}
+
+func (r ranked) tie(other ranked) Unread {
+	return Unread{r.policy.object, fmt.Sprintf("it has the same priority as %s, and which of the two wins is not defined", other.policy.object.Name)}
+}
+
+// guard is what bears on one pod in one direction.
+type guard struct {
+	// entries are in the order in which they apply. Those that isolation hides are left out.
+	entries   []ranked
+	isolating []result.Object
+	unread    []Unread
+}
+
+func (p Policies) guard(pod Endpoint, direction networkingv1.PolicyType) guard {
+	var g guard
+	for _, m := range p.all {
+		if !m.subject.Contains(pod) || (m.tier == baselineTier && len(g.isolating) > 0) {
+			continue
+		}
+		if slices.Contains(m.isolates, direction) {
+			g.isolating = append(g.isolating, m.object)
+		}
+		for i := range m.entries {
+			if m.entries[i].direction == direction {
+				g.entries = append(g.entries, ranked{&m.entries[i], m})
+			}
+		}
+		for _, gap := range m.gaps {
+			if gap.direction == "" || gap.direction == direction {
+				g.unread = append(g.unread, Unread{m.object, gap.cause})
+			}
+		}
+	}
+	slices.SortStableFunc(g.entries, func(a, b ranked) int {
+		if a.policy.tier == namespaceTier && b.policy.tier == namespaceTier {
+			return cmp.Compare(b.action, a.action)
+		}
+		return cmp.Compare(a.policy.tier, b.policy.tier)
+	})
+	return g
+}
+
+// peersOf is whom the entry matches on a given subject.
+func (r reach) peersOf(subject Endpoint) Peers {
+	if r.ownNode == nil {
+		return r.peers
+	}
+	names := oneOf(cmp.Or(subject.NodeName, "the pod's own"))
+	if !*r.ownNode {
+		names = names.complement()
+	}
+	return r.peers.Intersect(peersOf(boxOf(nodeClass, term{key{of: nodeName}, names})))
+}

@@ -1,0 +1,73 @@
+package netpol
+
+import (
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// Opening is what one peer of one rule lets through, less what denials and higher tiers take.
+type Opening struct {
+	Direction networkingv1.PolicyType
+	// Rule is nil for what passes because nothing isolates the pod.
+	Rule    *result.Rule
+	Traffic Traffic
+}
+
+// Openings lists all that the policies of one pod let it send and receive. None is empty, and they may overlap.
+// They are the whole truth only if nothing is unread.
+func (p Policies) Openings(pod Endpoint) ([]Opening, []Unread) {
+	var openings []Opening
+	var unread []Unread
+	for _, direction := range directions {
+		g := p.guard(pod, direction)
+		found, more := g.openings(pod, direction)
+		openings, unread = append(openings, found...), append(append(unread, g.unread...), more...)
+	}
+	return openings, distinct(unread)
+}
+
+func (g guard) openings(pod Endpoint, direction networkingv1.PolicyType) (openings []Opening, unread []Unread) {
+	var w solver
+	// decided is what earlier entries have settled, and passed what they have sent on to the next tier.
+	var decided, passed set
+	matched := make([]set, len(g.entries))
+	for i, e := range g.entries {
+		if i > 0 && e.policy.tier != g.entries[i-1].policy.tier {
+			passed = set{}
+		}
+		ports := e.ports
+		if direction == ingress {
+			ports = ports.On(pod)
+		}
+		matched[i] = Between(e.peersOf(pod), ports).set
+		for j := i - 1; j >= 0 && e.policy.tier != namespaceTier && g.entries[j].policy.priority == e.policy.priority; j-- {
+			if w.steps++; e.ties(g.entries[j]) && !w.intersect(matched[i], matched[j]).empty() {
+				unread = append(unread, e.tie(g.entries[j]))
+			}
+		}
+		left := w.minus(w.minus(matched[i], passed), decided)
+		switch {
+		case w.exhausted():
+			return openings, append(unread, Unread{e.policy.object, errTooComplex.Error()})
+		case e.action == pass:
+			passed.regions = append(passed.regions, matched[i].regions...)
+			continue
+		// A pod accepts its own node whatever its policies say.
+		case e.action == allow && !left.empty() && (direction == egress || e.ownNode == nil || !*e.ownNode):
+			openings = append(openings, Opening{direction, new(e.rule), Traffic{left}})
+		}
+		if e.action == deny || e.policy.tier != namespaceTier {
+			decided.regions = append(decided.regions, w.minus(matched[i], passed).regions...)
+		}
+	}
+	if len(g.isolating) > 0 {
+		return openings, unread
+	}
+	if left := w.minus(Between(Anyone(), AllPorts()).set, decided); w.exhausted() {
+		unread = append(unread, Unread{g.entries[len(g.entries)-1].policy.object, errTooComplex.Error()})
+	} else if !left.empty() {
+		openings = append(openings, Opening{Direction: direction, Traffic: Traffic{left}})
+	}
+	return openings, unread
+}

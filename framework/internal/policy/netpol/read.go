@@ -1,0 +1,92 @@
+package netpol
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// notCollected is the error of a dump that lacks a kind.
+type notCollected interface {
+	error
+	NotCollected() bool
+}
+
+// withholder is a dump that leaves out of its lists the policies that it cannot take as written.
+type withholder interface {
+	UnreadPolicies() []Unread
+}
+
+// Read lists every kind of policy: those of the namespaces, or of all if none is given, and the cluster's own.
+// A kind that is not served or was not collected has none, but for NetworkPolicy, whose error is returned. A kind
+// that may not be listed is unread for every pod that it could select.
+func Read(ctx context.Context, reader client.Reader, plugin Plugin, namespaces ...string) (Policies, error) {
+	if namespaces = distinct(namespaces); len(namespaces) == 0 || slices.Contains(namespaces, "") {
+		namespaces = []string{""}
+	}
+	found, failures := make([][]*model, len(kinds)), make([]error, len(kinds))
+	var lists sync.WaitGroup
+	for i, kind := range kinds {
+		lists.Go(func() { found[i], failures[i] = kind.list(ctx, reader, plugin, namespaces) })
+	}
+	lists.Wait()
+	if err := cmp.Or(failures...); err != nil {
+		return Policies{}, err
+	}
+	all := slices.Concat(found...)
+	if dump, withholds := reader.(withholder); withholds {
+		for _, unread := range dump.UnreadPolicies() {
+			if namespace := unread.Policy.Namespace; namespace == "" || namespaces[0] == "" || slices.Contains(namespaces, namespace) {
+				all = append(all, unreadable(unread.Policy, scope(unread.Policy), unread.Cause))
+			}
+		}
+	}
+	return policiesOf(all), nil
+}
+
+func (k Kind) list(ctx context.Context, reader client.Reader, plugin Plugin, namespaces []string) ([]*model, error) {
+	if !k.Namespaced {
+		namespaces = []string{""}
+	}
+	var all []*model
+	for _, namespace := range namespaces {
+		objects, err := k.listIn(ctx, reader, namespace)
+		_, uncollected := errors.AsType[notCollected](err)
+		switch optional := k.Group != kinds[0].Group; {
+		case apierrors.IsForbidden(err):
+			object := k.object(namespace, "*")
+			all = append(all, unreadable(object, scope(object), "listing this kind is forbidden"))
+		case optional && unserved(err):
+			return all, nil
+		case optional && uncollected:
+		case err != nil:
+			return nil, err
+		}
+		for i := range objects {
+			all = append(all, modelsOf(plugin, &objects[i])...)
+		}
+	}
+	return all, nil
+}
+
+func (k Kind) listIn(ctx context.Context, reader client.Reader, namespace string) (objects []unstructured.Unstructured, err error) {
+	for _, version := range k.Versions {
+		var list unstructured.UnstructuredList
+		list.SetGroupVersionKind(k.WithVersion(version).GroupVersion().WithKind(k.Kind + "List"))
+		if err = reader.List(ctx, &list, client.InNamespace(namespace)); !unserved(err) {
+			return list.Items, err
+		}
+	}
+	return nil, err
+}
+
+func unserved(err error) bool {
+	return meta.IsNoMatchError(err) || apierrors.IsNotFound(err)
+}

@@ -1,0 +1,121 @@
+package netpol
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Traffic is an exact set of connections in one direction, each a peer and a port. The zero value is empty.
+type Traffic struct{ set set }
+
+// Between is each of the peers on each of the ports. A port's name is the peer's, so it holds only pods that
+// declare it: for ingress, see Ports.On.
+func Between(peers Peers, ports Ports) Traffic {
+	t := set{gaveUp: peers.set.gaveUp}
+	for _, r := range peers.set.regions {
+		if r.ports = ports.numbers; len(r.ports) > 0 {
+			t.regions = append(t.regions, r)
+		}
+		for _, named := range ports.names {
+			declaring := region{r.narrowed(key{portName, named.name}, present), r.holes}
+			if declaring.ports = everyPort(named.protocol); r.class == podClass && len(declaring.ports) > 0 {
+				t.regions = append(t.regions, declaring)
+			}
+		}
+	}
+	return Traffic{t}
+}
+
+// Union is the traffic in either set.
+func (t Traffic) Union(other Traffic) Traffic { return Traffic{t.set.union(other.set)} }
+
+// Intersect is the traffic in both sets.
+func (t Traffic) Intersect(other Traffic) Traffic {
+	return Traffic{new(solver).intersect(t.set, other.set)}
+}
+
+// Minus is the traffic that is not in other.
+func (t Traffic) Minus(other Traffic) Traffic { return Traffic{new(solver).minus(t.set, other.set)} }
+
+// Empty reports whether the set is known to hold no connection.
+func (t Traffic) Empty() bool { return t.set.empty() }
+
+// Err is set if an operation that led to t passed the limit on its steps. Such a set is never Empty, and nothing
+// else that it says is exact.
+func (t Traffic) Err() error {
+	if t.set.gaveUp {
+		return errTooComplex
+	}
+	return nil
+}
+
+// Contains reports whether the set holds a connection with a peer.
+func (t Traffic) Contains(peer Endpoint, port int32, protocol corev1.Protocol) bool {
+	return t.set.portsWith(&peer).overlaps(numbered(protocol, port, port))
+}
+
+// Part is the share of some Traffic that one peer of a rule has in one class: pods, nodes or the outside.
+type Part struct{ region region }
+
+// Parts are not empty, and may overlap. Subtraction never adds to their number.
+func (t Traffic) Parts() []Part {
+	parts := make([]Part, len(t.set.regions))
+	for i, r := range t.set.regions {
+		parts[i] = Part{r}
+	}
+	return parts
+}
+
+// Peers reads like "any pod of a namespace labelled team=payments".
+func (p Part) Peers() string { return p.region.describePeers() }
+
+// Ports reads like "every port", followed by the ports that some of the peers lack.
+func (p Part) Ports() string {
+	ports := p.region.describePorts()
+	var lacking []string
+	for _, hole := range p.region.holesInPorts() {
+		hole.ports = hole.ports.intersect(p.region.ports)
+		lacking = append(lacking, hole.describePorts()+" with "+hole.describeAsHole())
+	}
+	if len(lacking) > 0 {
+		ports += " (less " + some(lacking, "; ") + ")"
+	}
+	return ports
+}
+
+// Describe sums up all the parts in two short phrases. It says so where not every peer has every port.
+func (t Traffic) Describe() (peers, ports string) {
+	var each []string
+	var numbers portNumbers
+	exceptions, named := false, false
+	for _, r := range t.set.regions {
+		each, numbers = append(each, r.describePorts()), numbers.union(r.ports)
+		exceptions = exceptions || len(r.holesInPorts()) > 0
+		named = named || len(r.portNames(present)) > 0
+	}
+	switch each = distinct(each); {
+	case len(each) > 1 && named:
+		ports = some(each, " or ") + ", depending on the peer"
+	case len(each) > 1:
+		ports = describeNumbers(numbers) + ", depending on the peer"
+	case len(each) == 0:
+		ports = describeNumbers(nil)
+	case exceptions:
+		ports = each[0] + ", with exceptions"
+	default:
+		ports = each[0]
+	}
+	return describeRegions(t.set.regions), ports
+}
+
+// holesInPorts are the holes that take only some of a peer's ports.
+func (r region) holesInPorts() []region {
+	return slices.DeleteFunc(slices.Clone(r.holes), r.losesPeersTo)
+}
+
+func (r region) losesPeersTo(hole region) bool {
+	return r.ports.within(hole.ports) && !slices.ContainsFunc(hole.terms, func(t term) bool {
+		return t.of == portName && r.values(t.key).overlaps(t.values.complement())
+	})
+}
