@@ -36,6 +36,6 @@ func (p *program) faults() *cobra.Command {
 	}}
 	clusterFlags(command, &options)
 	reportFlag(command, &reportDir)
-	command.Flags().StringSliceVar(&only, "only", nil, "try only these: numbers of faults, mutants and hubble, with commas between")
+	command.Flags().StringSliceVar(&only, "only", nil, "try only these: numbers of faults, mutants, hubble, policies and few-policies, with commas between")
 	return command
 }

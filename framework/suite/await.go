@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/wait"
@@ -68,11 +70,14 @@ func Conditions(wanted ...contract.Condition) Check {
 		now := kube.Moment{}
 		for _, condition := range wanted {
 			object, err := now.ObjectOf(ctx, Objects(), condition)
-			if err != nil {
-				return err
+			if err == nil && !Live() && object.Object["status"] == nil && object.GetUID() == "" {
+				err = fmt.Errorf("%s is a manifest: %w", kube.Describe(object), &dump.NotCollectedError{Kind: "its", Name: "status"})
 			}
-			if !Live() && object.Object["status"] == nil && object.GetUID() == "" {
-				NotCollected(kube.Describe(object) + " is a manifest, which has no status")
+			if err != nil {
+				if misses == nil || !strings.Contains(misses.Error(), err.Error()) {
+					misses = errors.Join(misses, err)
+				}
+				continue
 			}
 			for _, got := range kube.Conditions(object) {
 				if got.Type == condition.Type {

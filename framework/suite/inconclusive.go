@@ -1,12 +1,15 @@
 package suite
 
-import "errors"
+import (
+	"context"
+	"errors"
 
-var errInconclusive = errors.New("the subject could not be asked")
+	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+)
 
 type inconclusive struct{ error }
 
-func (i inconclusive) Unwrap() []error { return []error{i.error, errInconclusive} }
+func (i inconclusive) Unwrap() error { return i.error }
 
 // Inconclusive marks a check's error as no fault of the subject's. A wait goes on through it, and Hold treats it as Must does.
 func Inconclusive(err error) error {
@@ -19,4 +22,38 @@ func Inconclusive(err error) error {
 // Doubt is the older name of Inconclusive.
 func Doubt(err error) error { return Inconclusive(err) }
 
-func isInconclusive(err error) bool { return errors.Is(err, errInconclusive) }
+// gravity is what an error does to a spec, from least to most.
+type gravity int
+
+const (
+	noError gravity = iota
+	notCollected
+	notTheSubjects
+	aMiss
+)
+
+// gravityOf returns that of the gravest error that was joined in err.
+func gravityOf(err error) (gravest gravity) {
+	switch err := err.(type) { //nolint:errorlint // This walks the whole tree, where errors.As would stop at one leaf.
+	case nil:
+		return noError
+	case *dump.NotCollectedError:
+		return notCollected
+	case inconclusive:
+		return min(gravityOf(err.error), notTheSubjects)
+	case interface{ Unwrap() []error }:
+		for _, joined := range err.Unwrap() {
+			gravest = max(gravest, gravityOf(joined))
+		}
+	case interface{ Unwrap() error }:
+		gravest = gravityOf(err.Unwrap())
+	}
+	switch {
+	case gravest != noError:
+		return gravest
+	case errors.Is(err, context.Canceled):
+		return notTheSubjects
+	default:
+		return aMiss
+	}
+}

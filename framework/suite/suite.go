@@ -2,6 +2,7 @@
 package suite
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -9,7 +10,6 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
@@ -32,7 +32,7 @@ func IsReference() bool { return ginkgorun.Current().Reference }
 // Must ends the spec without blaming the subject: as inconclusive or, where a dump lacks an object, as skipped.
 func Must(err error) {
 	ginkgo.GinkgoHelper()
-	if dump.IsNotCollected(err) {
+	if gravityOf(err) == notCollected {
 		ginkgorun.Current().Skip(result.NotCollected, err.Error())
 	} else if err != nil {
 		ginkgorun.Current().Inconclusive(err.Error())
@@ -62,17 +62,17 @@ func Advise(fix string, findings ...string) {
 }
 
 // Hold fails the spec with each of the errors that is not nil. It is how a spec uses a pure check.
+// An error that Must would take ends the spec only if no other is a miss.
 func Hold(misses ...error) {
 	ginkgo.GinkgoHelper()
 	var lines []string
 	for _, miss := range misses {
-		if dump.IsNotCollected(miss) || isInconclusive(miss) {
-			Must(miss)
-		} else if miss != nil {
+		if gravityOf(miss) == aMiss {
 			lines = append(lines, miss.Error())
 		}
 	}
 	if len(lines) > 0 {
 		ginkgo.Fail(strings.Join(lines, "\n"))
 	}
+	Must(errors.Join(misses...))
 }

@@ -8,76 +8,46 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/gomega/types"
 
+	"github.com/wireproof/wireproof/framework/internal/prove"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
-const cellsInMessage = 6
+// Cells are the verdicts of a probe, or the standings of a party's openings.
+type Cells struct{ judged prove.Result }
 
-// Cells are the verdicts of a probe.
-type Cells struct{ cells []result.Cell }
+// And joins verdicts, so that one assertion reports them all.
+func (c Cells) And(other Cells) Cells { return Cells{c.judged.And(other.judged)} }
 
-func (c Cells) where(keep func(result.Cell) bool) []result.Cell {
-	return slices.DeleteFunc(slices.Clone(c.cells), func(cell result.Cell) bool { return !keep(cell) })
-}
-
-func (c Cells) surprises() []result.Cell { return c.where(result.Cell.Surprising) }
-
-func (c Cells) doubts() []result.Cell {
-	return c.where(func(cell result.Cell) bool { return cell.Verdict == result.Inconclusive })
-}
-
-// Surprises describes the cells that go against their expectation. With none, it ends the spec as inconclusive
-// if any cell is, and skips it if no cell could be judged.
+// Surprises describes what goes against the contract, and is not a known issue. With nothing, it ends the spec as inconclusive
+// if anything is, and skips it if a stated limit kept an allowed path, or every cell, from being tried.
 func (c Cells) Surprises() []string {
 	ginkgo.GinkgoHelper()
-	if surprises := c.surprises(); len(surprises) > 0 {
-		return describe(surprises)
+	spec := ginkgorun.Current()
+	if misses := c.judged.Misses(); len(misses) > 0 {
+		return misses
 	}
-	if doubts := c.doubts(); len(doubts) > 0 {
-		ginkgorun.Current().Inconclusive(strings.Join(describe(doubts), "\n"))
+	if unproved := c.judged.Unproved(); len(unproved) > 0 {
+		spec.Inconclusive(strings.Join(unproved, "\n"))
 	}
-	if len(c.cells) == 0 {
+	if len(c.judged.Cells)+len(c.judged.Openings) == 0 && !c.judged.Surveyed {
 		suite.NotApplicable("the contract has no such traffic")
 	}
-	if len(c.where(func(cell result.Cell) bool { return cell.Verdict != "" })) == 0 {
-		suite.NotApplicable(c.cells[0].Reason)
+	if untried := c.judged.WhyNoneJudged(); untried != nil && untried.Limit == "" {
+		spec.Inconclusive(untried.Reason)
+	} else if untried != nil {
+		spec.Skip(untried.Limit, untried.Reason)
 	}
 	return nil
 }
 
-// SkipUnlessAnyOpen skips a spec that could judge only denials, which say nothing of the path that it is about.
+// SkipUnlessAnyOpen skips a spec whose contract allows none of its cells: denials say nothing of the path that it is about.
 func (c Cells) SkipUnlessAnyOpen() {
 	ginkgo.GinkgoHelper()
-	if len(c.where(func(cell result.Cell) bool { return cell.Expected == result.Open })) == 0 {
-		suite.NotApplicable(c.cells[0].Reason)
+	if !slices.ContainsFunc(c.judged.Cells, func(cell result.Cell) bool { return cell.Expected == result.Open }) {
+		suite.NotApplicable("the contract allows none of this traffic")
 	}
-}
-
-func describe(cells []result.Cell) []string {
-	var lines []string
-	for _, cell := range cells[:min(len(cells), cellsInMessage)] {
-		target, expected := cell.To.Name, result.Denied
-		if cell.Service != "" {
-			target = "Service " + cell.Service
-		}
-		if cell.Expected == result.Open {
-			expected = result.Allowed
-		}
-		how := fmt.Sprintf("in %.0f ms", cell.Millis)
-		switch {
-		case cell.Proof == result.Computed:
-			how = "(computed, not observed)"
-		case cell.Drop != nil:
-			how += fmt.Sprintf(", by an %s drop on %s", cell.Drop.Direction, cell.Drop.Node)
-		}
-		lines = append(lines, fmt.Sprintf("%s -> %s %s\n  expected %s, got %s %s\n  %s", cell.From.Name, target, cell.Port, expected, cell.Verdict, how, cell.Reason))
-	}
-	if more := len(cells) - len(lines); more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more, in the report", more))
-	}
-	return lines
 }
 
 // BeAsExpected matches Cells whose every verdict is firm, and is the one that was expected.

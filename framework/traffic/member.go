@@ -33,7 +33,7 @@ func Members(ctx context.Context, parties ...string) []Member {
 	found := find(ctx, names)
 	for _, name := range names {
 		for _, member := range found[name] {
-			if member.Absent != "" && suite.Contract().Parties[name].Restricted && suite.OwnCluster() {
+			if member.Absent != "" && (!member.Excused || suite.Contract().Parties[name].Restricted && suite.OwnCluster()) {
 				suite.Must(errors.New(member.Absent))
 			} else if member.Absent != "" {
 				absent = append(absent, member.Absent)

@@ -3,11 +3,10 @@ package traffic
 
 import (
 	"context"
-	"slices"
+
+	"github.com/onsi/ginkgo/v2"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
-	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/plan"
 	"github.com/wireproof/wireproof/framework/suite"
 )
@@ -43,46 +42,16 @@ func (s Selection) OpenOnly(paths ...contract.Path) Selection {
 }
 
 // AndNearMisses returns a port with the same number over the other protocol, and the next number.
-func AndNearMisses(port contract.Port) []contract.Port {
-	next := port
-	next.Number = port.Number%65535 + 1
-	return []contract.Port{contract.TCP(port.Number), contract.UDP(port.Number), next}
-}
+func AndNearMisses(port contract.Port) []contract.Port { return plan.AndNearMisses(port) }
 
 // SweepPorts returns the contract's ports, those that the restricted pods declare or are found to listen on,
 // and their neighbours, over TCP and UDP.
 func SweepPorts(ctx context.Context) []contract.Port {
-	var found []contract.Port
-	for _, members := range find(ctx, suite.Contract().RestrictedParties()) {
-		for _, member := range members {
-			found = append(found, member.Reserved...)
-			if suite.Live() && member.Kind == party.RealPod && member.Absent == "" {
-				found = append(found, listenedOn(ctx, member)...)
-			}
-		}
-	}
-	ports := plan.SweepPorts(suite.Contract(), found)
-	if suite.Live() && !suite.OwnCluster() {
-		// A canary is not root, and another cluster's runtime may keep the low ports for root.
-		return slices.DeleteFunc(ports, func(port contract.Port) bool { return port.Number < 1024 })
-	}
-	return ports
-}
-
-// listenedOn returns the ports that the own program of a pod listens on.
-func listenedOn(ctx context.Context, member *party.Member) []contract.Port {
-	var ports []contract.Port
-	for _, socket := range (Member{member}).ask(ctx, agentapi.Request{Listening: true}).Listening {
-		if network().IsCanary(ctx, member, socket) {
-			continue
-		}
-		port := contract.TCP(int32(socket.Address.Port()))
-		if socket.Network == "udp" {
-			port = contract.UDP(port.Number)
-		}
-		if ports = append(ports, port); !member.Owns(port) {
-			suite.Notef("%s also listens on %s, which it does not declare", member.Name, port)
-		}
+	ginkgo.GinkgoHelper()
+	ports, notes, err := prover().SweepPorts(ctx)
+	endOn(err)
+	for _, note := range notes {
+		suite.Notef("%s", note)
 	}
 	return ports
 }

@@ -1,5 +1,5 @@
 # What the OpenShift Kueue operator is held to. All traffic to or from a restricted party is denied unless it is under "allow".
-version: 1
+version: 2
 name: kueue
 
 install:
@@ -40,12 +40,14 @@ parties:
 
   dns:
     daemonSet: openshift-dns/dns-default
+    optional: true
     serves: [5353/TCP, 5353/UDP]
     services:
       - {name: openshift-dns/dns-default, port: 53, target: 5353/TCP}
       - {name: openshift-dns/dns-default, port: 53, target: 5353/UDP}
   kube-dns:
     deployment: kube-system/coredns
+    optional: true
     serves: [53/TCP, 53/UDP]
     services:
       - {name: kube-system/kube-dns, port: 53, target: 53/TCP}
@@ -93,14 +95,20 @@ parties:
   neighbour:
     standIn: {namespace: openshift-kueue-operator}
 
+classes:
+  any-pod: {pods: {}}
+  dns-pods: {namespace: openshift-dns, pods: {matchLabels: {dns.operator.openshift.io/daemonset-dns: default}}}
+
 groups:
   kueue: [manager, operator]
   nodes: [control-plane, workers]
   monitoring: [prometheus, user-prometheus, monitoring-by-label, neighbour]
   api-servers: [api-server, api-server-other-names]
+  # For overrides: the stand-ins that declare a port named visibility.
   visibility-servers: [api-server, api-server-wrong-label, api-server-wrong-namespace]
   other-resolvers: [kube-dns, dns-wrong-label, dns-wrong-namespace]
   other-pods:
+    - any-pod
     - dns
     - kube-dns
     - dns-wrong-label
@@ -117,14 +125,14 @@ groups:
     - neighbour
 
 allow:
-  dns: {id: K-NET-1, from: [kueue], to: [dns], ports: [5353/TCP, 5353/UDP]}
+  dns: {id: K-NET-1, from: [kueue], to: [dns, dns-pods], ports: [5353/TCP, 5353/UDP, dns-tcp/TCP, dns/UDP]}
   api-server: {id: K-NET-2, from: [kueue], to: [control-plane], ports: [6443/TCP]}
   metrics-in: {id: K-NET-3, from: [monitoring, kueue], to: [kueue], ports: [8443/TCP]}
   metrics-out: {id: K-NET-4, from: [kueue], to: [monitoring], ports: [8443/TCP]}
   visibility-in: {id: K-NET-5, from: [other-pods, manager], to: [manager], ports: [8082/TCP]}
-  visibility-out: {id: K-NET-5, from: [manager], to: [visibility-servers], ports: [8082/TCP]}
+  visibility-out: {id: K-NET-5, from: [manager], to: [any-pod], ports: [visibility/TCP]}
   webhook-in: {id: K-NET-6, from: [api-servers], to: [manager], ports: [9443/TCP]}
-  webhook-out: {id: K-NET-6, from: [manager], to: [api-server], ports: [9443/TCP]}
+  webhook-out: {id: K-NET-6, from: [manager], to: [api-servers], ports: [webhook-server/TCP]}
 
 unjudged:
   bridge:

@@ -1,5 +1,5 @@
 # What a MaaS controller is held to. The egress of maas-api depends on Config, so each spec states the paths that it expects.
-version: 1
+version: 2
 name: maas
 
 install:
@@ -30,6 +30,7 @@ parties:
 
   dns:
     daemonSet: openshift-dns/dns-default
+    optional: true
     serves: [5353/TCP, 5353/UDP]
     services:
       - {name: openshift-dns/dns-default, port: 53, target: 5353/TCP}

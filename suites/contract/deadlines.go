@@ -4,6 +4,5 @@ import "time"
 
 // The subject has settled before any spec runs, so these cover only what lags behind its readiness.
 const (
-	policyRealised = 5 * time.Second
 	objectsCurrent = 30 * time.Second
 )

@@ -77,11 +77,7 @@ func trafficSpecs() {
 	})
 
 	It("K-NET-7 denies all else, both ways, over TCP and UDP", Label("traffic", "required"), func(ctx SpecContext) {
-		ports := traffic.SweepPorts(ctx)
-		Expect(traffic.Probe(ctx,
-			traffic.From(everyone).To(both).On(ports...).ExceptAllowed(),
-			traffic.From(both).To(everyone).On(ports...).ExceptAllowed(),
-		)).To(traffic.BeAsExpected())
+		checks.DeniesAllElse(ctx)
 	})
 
 	It("K-NET-8 gives the operator neither the visibility nor the webhook allowance", Label("traffic", "expected"), func(ctx SpecContext) {

@@ -2,6 +2,7 @@ package maas
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
 )
 
@@ -65,6 +67,17 @@ func reachesOnly(ctx context.Context, after string, open ...contract.Path) {
 	GinkgoHelper()
 	By("probing after " + after)
 	Expect(traffic.Await(ctx, after+" to reach the wire", onTheWire, destinations(api, open...)...)).To(traffic.BeAsExpected(), "after "+after)
+	// The probes are a sample. With replacement rules, no policy may open more than Config lists.
+	spec := specOf(config.mustRead(ctx))
+	if listed := spec.rules(replacementRules); len(listed) > 0 && spec[egressMode] != disabled {
+		Expect(traffic.EgressBeyond(ctx, api, append(listed, spec.rules(additionalRules)...)...)).To(traffic.BeAsExpected(), "after "+after)
+	}
+}
+
+// rules returns one of the lists of egress rules.
+func (s settings) rules(key string) (listed rules) {
+	suite.Must(json.Unmarshal([]byte(asJSON(s[key])), &listed))
+	return listed
 }
 
 // stillReachesOnly is reachesOnly where nothing is to change, so there is nothing to wait for.

@@ -32,14 +32,15 @@ func Audit(ctx context.Context, catalogue Catalogue, request Request, path strin
 	if err != nil {
 		return run, err
 	}
-	jobs := []*ginkgorun.Job{{Contract: &contract.Contract{Name: generalSuite}, Specs: catalogue.General, Dump: objects, Strict: request.Strict}}
+	jobs := []*ginkgorun.Job{{Contract: &contract.Contract{Name: generalSuite}, Specs: catalogue.General, Dump: objects, Strict: request.Strict, Known: selection.Known.Known}}
 	for _, suite := range selection.Subjects() {
 		if selection.Suite == "" || selection.Suite == suite.Name() {
 			// What the dump lacks is no mistake: the specs list it.
 			if mistake, ok := errors.AsType[*subject.MistakeError](suite.CheckParties(ctx, objects, suite.Contract.RestrictedParties())); ok {
 				return run, mistake
 			}
-			jobs = append(jobs, &ginkgorun.Job{Contract: suite.Contract, Specs: catalogue.SpecsOf(suite.Name()), Dump: objects, Strict: request.Strict})
+			jobs = append(jobs, &ginkgorun.Job{Contract: suite.Contract, Specs: catalogue.SpecsOf(suite.Name()), Dump: objects, Strict: request.Strict,
+				Known: selection.Known.Known, UsersOwn: suite.File != ""})
 		}
 	}
 	ginkgorun.Declare(jobs, func(spec result.Spec) { run.Specs = append(run.Specs, spec) })

@@ -35,8 +35,14 @@ func (s *Selection) addKnownIssues() error {
 // CheckKnownIDs refuses a known issue that is no requirement of a subject, since a typing error would excuse nothing.
 func (s *Selection) CheckKnownIDs(all []result.Spec) error {
 	for i, issue := range s.Known.Known {
-		if !slices.ContainsFunc(all, func(spec result.Spec) bool { return spec.ID == issue.ID && spec.Suite != result.EnvironmentSuite }) {
+		at := slices.IndexFunc(all, func(spec result.Spec) bool { return spec.ID == issue.ID && spec.Suite != result.EnvironmentSuite })
+		if at < 0 {
 			return fmt.Errorf("%s: known[%d].id: there is no requirement %q; `wireproof list` shows them", s.KnownIssues, i, issue.ID)
+		}
+		if suite := s.Named(all[at].Suite); suite != nil {
+			if err := issue.CheckAgainst(suite.Contract); err != nil {
+				return fmt.Errorf("%s: known[%d].%w", s.KnownIssues, i, err)
+			}
 		}
 	}
 	return nil
@@ -45,10 +51,22 @@ func (s *Selection) CheckKnownIDs(all []result.Spec) error {
 // annotate adds to a result what only the request knows.
 func (s *Selection) annotate(run *result.Run) {
 	run.Strict = s.Strict
-	for i, spec := range run.Specs {
-		for _, issue := range s.Known.Known {
+	for i, issue := range s.Known.Known {
+		if issue.Accepts != nil {
+			continue
+		}
+		run.Notes = append(run.Notes, fmt.Sprintf(`warning: %s: known[%d] accepts every miss of %s, new ones too; with "version: 2" it names what it accepts`,
+			s.KnownIssues, i, issue.ID))
+		for i, spec := range run.Specs {
 			if issue.ID == spec.ID {
 				run.Specs[i].Known = issue.Reason
+			}
+		}
+	}
+	for _, spec := range run.Specs {
+		for _, warning := range spec.Evidence.Warnings {
+			if !slices.Contains(run.Notes, warning) {
+				run.Notes = append(run.Notes, warning)
 			}
 		}
 	}

@@ -34,7 +34,7 @@ const (
 
 type finalError struct{ error }
 
-// Final marks an error that waiting cannot mend.
+// Final marks an error that waiting cannot fix.
 func Final(err error) error {
 	if err == nil {
 		return nil

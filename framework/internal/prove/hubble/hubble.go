@@ -45,7 +45,8 @@ type Drop struct {
 type Feed struct {
 	end  func()
 	gaps atomic.Int64
-	dead atomic.Bool
+	// death is why the feed ended.
+	death atomic.Pointer[error]
 }
 
 // Follow subscribes over a connection to Hubble's socket. Every drop from now on goes to each.
@@ -106,7 +107,7 @@ func (f *Feed) read(node string, flows observer.Observer_GetFlowsClient, each fu
 		response, err := flows.Recv()
 		switch {
 		case err != nil:
-			f.dead.Store(true)
+			f.death.Store(&err)
 			return
 		case response.GetLostEvents() != nil:
 			f.gaps.Add(1)
@@ -136,7 +137,15 @@ func dropOf(node string, event *flow.Flow) Drop {
 }
 
 // Alive reports whether drops still arrive. A nil feed is a node without Hubble.
-func (f *Feed) Alive() bool { return f != nil && !f.dead.Load() }
+func (f *Feed) Alive() bool { return f != nil && f.death.Load() == nil }
+
+// Err says why a feed that once ran has ended.
+func (f *Feed) Err() error {
+	if f == nil || f.Alive() {
+		return nil
+	}
+	return *f.death.Load()
+}
 
 // Gaps counts the times that Hubble has said that it lost events.
 func (f *Feed) Gaps() int64 {

@@ -9,11 +9,14 @@ import (
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 // Where the agents on the nodes run.
@@ -35,6 +38,14 @@ type Directory struct {
 // Members lists the members of each party.
 type Members map[string][]*Member
 
+// Of returns the members of some parties, in their order.
+func (m Members) Of(parties ...string) (members []*Member) {
+	for _, name := range parties {
+		members = append(members, m[name]...)
+	}
+	return members
+}
+
 // Find returns the members of the named parties as they are now.
 func (d Directory) Find(ctx context.Context, names []string) (Members, error) {
 	found := make([][]*Member, len(names))
@@ -53,6 +64,10 @@ func (d Directory) Find(ctx context.Context, names []string) (Members, error) {
 		for _, member := range found[i] {
 			member.Party = name
 			member.Reserved = append(member.Reserved, d.Contract.Parties[name].Serves...)
+			if standIn := d.Contract.Parties[name].StandIn; standIn != nil && member.Absent != "" {
+				// A path to a named port then still lists the cells that it could not try.
+				member.Endpoint.Ports = standIn.ContainerPorts()
+			}
 		}
 		members[name] = found[i]
 	}
@@ -73,33 +88,44 @@ func (d Directory) find(ctx context.Context, name string) ([]*Member, error) {
 	case party.StandIn != nil:
 		return d.standIns(ctx, name, *party.StandIn)
 	}
-	pods, err := RunningPods(ctx, d.Reader, party)
+	pods, selector, err := replicas(ctx, d.Reader, party)
 	if apierrors.IsNotFound(err) && d.Existing && !party.Restricted {
-		return Absent(name, fmt.Sprintf("this cluster has no %s", party.Deployment+party.DaemonSet)), nil
+		return d.missing(name, fmt.Sprintf("this cluster has no %s", party.Deployment+party.DaemonSet)), nil
 	} else if err != nil {
 		return nil, err
 	}
-	return d.ofPods(ctx, name, RealPod, pods)
+	return d.ofPods(ctx, name, RealPod, pods, selector)
 }
 
-// Absent returns the one member of a party that is not there, so that its cells are listed with the reason.
+// Absent returns the one member of a party that this kind of cluster need not have, so that its cells are listed with the reason.
 func Absent(name, reason string) []*Member {
-	return []*Member{{End: result.End{Party: name, Name: name}, Absent: name + ": " + reason}}
+	return []*Member{{End: result.End{Party: name, Name: name}, Absent: name + ": " + reason, Excused: true}}
 }
 
-func (d Directory) ofPods(ctx context.Context, name string, kind Kind, pods []corev1.Pod) ([]*Member, error) {
-	if slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.Spec.HostNetwork }) {
+// missing is Absent for a workload. Its name may be mistyped, so only the contract can excuse it.
+func (d Directory) missing(name, reason string) []*Member {
+	if d.Contract.Parties[name].Optional {
+		return Absent(name, reason)
+	}
+	members := Absent(name, reason+`; correct its name, or give the party "optional: true"`)
+	members[0].Excused = false
+	return members
+}
+
+func (d Directory) ofPods(ctx context.Context, name string, kind Kind, pods []corev1.Pod, selector *metav1.LabelSelector) ([]*Member, error) {
+	if !d.Contract.Parties[name].Restricted && slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.Spec.HostNetwork }) {
 		return Absent(name, "its pods use the host's network, so policy sees them as nodes"), nil
 	}
+	// A namespace that a dump lacks has no label but its name.
 	var namespace corev1.Namespace
-	if err := d.Reader.Get(ctx, client.ObjectKey{Name: pods[0].Namespace}, &namespace); err != nil {
+	if err := d.Reader.Get(ctx, client.ObjectKey{Name: pods[0].Namespace}, &namespace); err != nil && !dump.IsNotCollected(err) {
 		return nil, err
 	}
 	var members []*Member
 	for _, pod := range pods {
 		member := &Member{
 			End:  result.End{Name: pod.Namespace + "/" + pod.Name, Node: pod.Spec.NodeName},
-			Kind: kind, Endpoint: netpol.PodEndpoint(&pod, namespace.Labels), Pod: &pod,
+			Kind: kind, Endpoint: netpol.PodEndpoint(&pod, namespace.Labels), Pod: &pod, Selector: selector,
 		}
 		if kind == RealPod {
 			member.Reserved = declaredPorts(&pod)
@@ -115,6 +141,9 @@ func (d Directory) standIns(ctx context.Context, name string, standIn contract.S
 	} else if isReal {
 		return d.inPlaceOf(ctx, name, standIn)
 	}
+	if err := d.checkNoneLostItsLabel(ctx, name, standIn); err != nil {
+		return nil, wait.Final(err)
+	}
 	var list corev1.PodList
 	if err := d.Reader.List(ctx, &list, client.InNamespace(standIn.Namespace), client.MatchingLabels(standInLabels(d.Contract.Name, name))); err != nil {
 		return nil, err
@@ -123,7 +152,7 @@ func (d Directory) standIns(ctx context.Context, name string, standIn contract.S
 	if len(pods) < max(1, standIn.Replicas) {
 		return nil, fmt.Errorf("only %d of its stand-in pods run in %s", len(pods), standIn.Namespace)
 	}
-	return d.ofPods(ctx, name, StandInPod, pods)
+	return d.ofPods(ctx, name, StandInPod, pods, nil)
 }
 
 // NodeAgents returns the running agent pod of each node.
@@ -160,10 +189,14 @@ func (d Directory) nodes(ctx context.Context, name string, role contract.Nodes) 
 			return nil, err
 		}
 		members = append(members, &Member{End: result.End{Name: node.Name, Node: node.Name}, Kind: Node, Pod: agent,
-			Endpoint: netpol.Endpoint{Name: node.Name, IP: address, External: true}})
+			Endpoint: nodeEndpoint(node.Name, address, role)})
 	}
 	if len(members) == 0 {
 		return Absent(name, fmt.Sprintf("this cluster shows no node in the role %s", role)), nil
 	}
 	return members, nil
+}
+
+func nodeEndpoint(name string, address netip.Addr, role contract.Nodes) netpol.Endpoint {
+	return netpol.Endpoint{Name: name, IP: address, External: true, Node: true, APIServer: role == contract.ControlPlane}
 }

@@ -3,13 +3,18 @@ package party
 import (
 	"context"
 	"fmt"
+	"maps"
+	"net/netip"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
@@ -19,53 +24,100 @@ func (d Directory) FindInDump(ctx context.Context, names []string) (Members, err
 	members := Members{}
 	for _, name := range names {
 		switch party := d.Contract.Parties[name]; {
-		case party.Outside || party.Nodes != "":
-			members[name] = []*Member{{End: result.End{Party: name, Name: name}, Kind: OutsideHost, Endpoint: netpol.Endpoint{Name: name, External: true}}}
+		case party.Outside:
+			members[name] = []*Member{{End: result.End{Name: name}, Kind: OutsideHost, Endpoint: netpol.Endpoint{Name: name, External: true}}}
+		case party.Nodes != "":
+			members[name] = d.dumpedNodes(ctx, name, party.Nodes)
 		case party.StandIn != nil:
 			standIn := party.StandIn
 			// A namespace that the dump lacks has only the labels that the contract gives it.
 			var namespace corev1.Namespace
 			_ = d.Reader.Get(ctx, client.ObjectKey{Name: standIn.Namespace}, &namespace)
-			members[name] = []*Member{{End: result.End{Party: name, Name: standIn.Namespace + "/" + name}, Kind: StandInPod, Endpoint: netpol.Endpoint{
+			members[name] = []*Member{{End: result.End{Name: standIn.Namespace + "/" + name}, Kind: StandInPod, Endpoint: netpol.Endpoint{
 				Namespace: standIn.Namespace, Name: name, Labels: standIn.Labels, Ports: standIn.ContainerPorts(),
-				NamespaceLabels: labels.Merge(namespace.Labels, standIn.NamespaceLabels),
+				NamespaceLabels: labels.Merge(namespace.Labels, namespaceLabels(d.Contract, standIn.Namespace)),
 			}}}
 		default:
-			found, err := d.dumpedPods(ctx, name)
-			if err != nil && party.Restricted {
+			var err error
+			if members[name], err = d.dumpedPods(ctx, name); err != nil && party.Restricted {
 				return nil, fmt.Errorf("party %s: %w", name, err)
+			} else if err != nil {
+				members[name] = d.missing(name, fmt.Sprintf("the dump lacks %s or its pods", party.Deployment+party.DaemonSet))
 			}
-			for _, member := range found {
-				member.Party, member.Reserved = name, append(member.Reserved, party.Serves...)
-			}
-			members[name] = found
-			if err != nil {
-				members[name] = Absent(name, fmt.Sprintf("the dump lacks %s or its pods", party.Deployment+party.DaemonSet))
-			}
+		}
+		for _, member := range members[name] {
+			member.Party, member.Reserved = name, append(member.Reserved, d.Contract.Parties[name].Serves...)
 		}
 	}
 	return members, nil
+}
+
+// dumpedNodes returns a member for each address that the dump gives a role's nodes, or else one with no address.
+func (d Directory) dumpedNodes(ctx context.Context, name string, role contract.Nodes) (members []*Member) {
+	// Either list may not have been collected.
+	var nodes corev1.NodeList
+	_ = d.Reader.List(ctx, &nodes)
+	add := func(node, text string) {
+		if address, err := netip.ParseAddr(text); err == nil && address.Is4() {
+			members = append(members, &Member{End: result.End{Name: node, Node: node}, Kind: Node, Endpoint: nodeEndpoint(node, address, role)})
+		}
+	}
+	for _, node := range nodes.Items {
+		_, isControlPlane := node.Labels[controlPlaneLabel]
+		for _, address := range node.Status.Addresses {
+			if address.Type == corev1.NodeInternalIP && isControlPlane == (role == contract.ControlPlane) {
+				add(node.Name, address.Address)
+			}
+		}
+	}
+	if len(members) == 0 && role == contract.ControlPlane {
+		var slice discoveryv1.EndpointSlice
+		_ = d.Reader.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "kubernetes"}, &slice)
+		for _, endpoint := range slice.Endpoints {
+			for _, address := range endpoint.Addresses {
+				add(address, address)
+			}
+		}
+	}
+	if len(members) == 0 {
+		return []*Member{{End: result.End{Name: name, Node: name}, Kind: Node, Endpoint: nodeEndpoint(name, netip.Addr{}, role)}}
+	}
+	return members
 }
 
 // dumpedPods returns a workload's running pods or, where the dump has none, the pod that its template would give.
 func (d Directory) dumpedPods(ctx context.Context, name string) ([]*Member, error) {
 	party := d.Contract.Parties[name]
 	key := (party.Deployment + party.DaemonSet).Key()
-	var list corev1.PodList
-	// Pods that were not collected leave the template, whose absence is the error to give.
-	_ = d.Reader.List(ctx, &list, client.InNamespace(key.Namespace))
-	if pods := slices.DeleteFunc(running(list.Items), func(pod corev1.Pod) bool { return !belongsTo(pod, key.Name) }); len(pods) > 0 {
-		return d.ofPods(ctx, name, RealPod, pods)
-	}
 	var deployment appsv1.Deployment
 	var set appsv1.DaemonSet
-	workload, template := client.Object(&deployment), &deployment.Spec.Template
+	workload, template, selector := client.Object(&deployment), &deployment.Spec.Template, &deployment.Spec.Selector
 	if party.DaemonSet != "" {
-		workload, template = &set, &set.Spec.Template
+		workload, template, selector = &set, &set.Spec.Template, &set.Spec.Selector
 	}
-	if err := d.Reader.Get(ctx, key, workload); err != nil {
-		return nil, err
+	noWorkload := d.Reader.Get(ctx, key, workload)
+
+	// Pods that were not collected leave the template, whose absence is the error to give.
+	var list corev1.PodList
+	_ = d.Reader.List(ctx, &list, client.InNamespace(key.Namespace))
+	pods := slices.DeleteFunc(running(list.Items), func(pod corev1.Pod) bool { return !belongsTo(pod, key.Name) })
+	if len(pods) == 0 && noWorkload != nil {
+		return nil, noWorkload
+	} else if len(pods) == 0 {
+		template.Namespace, template.Name = key.Namespace, key.Name
+		pods = []corev1.Pod{{ObjectMeta: template.ObjectMeta, Spec: template.Spec}}
 	}
-	template.Namespace, template.Name = key.Namespace, key.Name
-	return d.ofPods(ctx, name, RealPod, []corev1.Pod{{ObjectMeta: template.ObjectMeta, Spec: template.Spec}})
+	if *selector == nil {
+		*selector = &metav1.LabelSelector{MatchLabels: ofEveryRevision(pods[0].Labels)}
+	}
+	return d.ofPods(ctx, name, RealPod, pods, *selector)
+}
+
+// ofEveryRevision returns a pod's labels less those that its controller adds.
+func ofEveryRevision(ofPod map[string]string) map[string]string {
+	kept := maps.Clone(ofPod)
+	for _, key := range []string{appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey, "pod-template-generation"} {
+		delete(kept, key)
+	}
+	return kept
 }

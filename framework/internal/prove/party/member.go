@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
@@ -33,12 +34,18 @@ type Member struct {
 	Reserved []contract.Port
 	// Pod is where the member's agent runs. The outside host has none, nor has anything in a dump.
 	Pod *corev1.Pod
-	// Absent says why this cluster has no such member.
-	Absent string
+	// Selector is that of the workload that the member is a replica of.
+	Selector *metav1.LabelSelector
+	// Absent says why this cluster has no such member, and Excused whether that is a stated limit.
+	Absent  string
+	Excused bool
 }
 
 // IsPod reports whether policies see the member as a pod.
 func (m *Member) IsPod() bool { return m.Kind == RealPod || m.Kind == StandInPod }
+
+// Unrestrictable reports whether the member is a pod that no policy applies to.
+func (m *Member) Unrestrictable() bool { return m.IsPod() && m.Endpoint.HostNetwork }
 
 // At returns a port of the member's address.
 func (m *Member) At(port contract.Port) netip.AddrPort {

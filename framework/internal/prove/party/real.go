@@ -2,11 +2,13 @@ package party
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
@@ -51,5 +53,23 @@ func (d Directory) inPlaceOf(ctx context.Context, name string, standIn contract.
 	if pods = running(pods); len(pods) == 0 {
 		return Absent(name, "no such pod runs in "+standIn.Namespace+", and no look-alike is put there"), nil
 	}
-	return d.ofPods(ctx, name, RealPod, pods)
+	return d.ofPods(ctx, name, RealPod, pods, nil)
+}
+
+// checkNoneLostItsLabel refuses a stand-in whose real pods may be there under other labels: it would pass where they fail.
+func (d Directory) checkNoneLostItsLabel(ctx context.Context, name string, standIn contract.StandIn) error {
+	if !d.Existing || len(standIn.RealLabels) == 0 || d.Contract.Parties[name].Optional {
+		return nil
+	}
+	var list corev1.PodList
+	if err := d.Reader.List(ctx, &list, client.InNamespace(standIn.Namespace)); err != nil {
+		return err
+	}
+	for _, pod := range running(list.Items) {
+		if pod.Labels[partyLabel] == "" {
+			return fmt.Errorf("no real pod of %s has the labels %s, and %s runs there, so a stand-in could hide pods that lost them: "+
+				"correct realLabels, or remove it to judge the stand-in", standIn.Namespace, labels.Set(standIn.RealLabels), pod.Name)
+		}
+	}
+	return nil
 }

@@ -36,3 +36,21 @@ func TestNoLookAlikeGoesWhereTheRealThingIs(t *testing.T) {
 		})
 	}
 }
+
+func TestNoStandInIsJudgedWhereRealPodsMayHaveLostTheirLabel(t *testing.T) {
+	g, runs := NewWithT(t), corev1.PodStatus{Phase: corev1.PodRunning, PodIP: "192.0.2.1"}
+	standIn := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "api-0", Labels: standInLabels("shop", "api")}, Status: runs}
+	relabelled := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "api-x", Labels: map[string]string{"app": "apy"}}, Status: runs}
+	find := func(objects ...client.Object) error {
+		_, err := Directory{
+			Reader:   fake.NewClientBuilder().WithObjects(append(objects, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}})...).Build(),
+			Existing: true,
+			Contract: &contract.Contract{Name: "shop", Parties: map[string]contract.Party{
+				"api": {Restricted: true, StandIn: &contract.StandIn{Namespace: "shop", RealLabels: map[string]string{"app": "api"}}},
+			}},
+		}.Find(t.Context(), []string{"api"})
+		return err
+	}
+	g.Expect(find(standIn)).To(Succeed())
+	g.Expect(find(standIn, relabelled)).To(MatchError(ContainSubstring("api-x runs there")))
+}

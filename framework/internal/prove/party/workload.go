@@ -18,37 +18,42 @@ import (
 // RunningPods returns every replica of a party's Deployment or DaemonSet, Ready or not. They are found through
 // their workload, never by a label under test. It is an error while any is missing or about to be replaced.
 func RunningPods(ctx context.Context, reader client.Reader, party contract.Party) ([]corev1.Pod, error) {
+	pods, _, err := replicas(ctx, reader, party)
+	return pods, err
+}
+
+func replicas(ctx context.Context, reader client.Reader, party contract.Party) ([]corev1.Pod, *metav1.LabelSelector, error) {
 	key := (party.Deployment + party.DaemonSet).Key()
 	var selector *metav1.LabelSelector
 	var wanted, current int32
 	if party.Deployment != "" {
 		var deployment appsv1.Deployment
 		if err := reader.Get(ctx, key, &deployment); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		selector, wanted, current = deployment.Spec.Selector, ptr.Deref(deployment.Spec.Replicas, 1), deployment.Status.UpdatedReplicas
 	} else {
 		var set appsv1.DaemonSet
 		if err := reader.Get(ctx, key, &set); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		selector, wanted, current = set.Spec.Selector, set.Status.DesiredNumberScheduled, set.Status.UpdatedNumberScheduled
 	}
 	matching, err := metav1.LabelSelectorAsSelector(selector)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var list corev1.PodList
 	if err := reader.List(ctx, &list, client.InNamespace(key.Namespace), client.MatchingLabelsSelector{Selector: matching}); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	pods := slices.DeleteFunc(running(list.Items), func(pod corev1.Pod) bool { return !belongsTo(pod, key.Name) })
 	// A rollout that is stuck on an unready pod leaves every pod running, and those are the ones to judge.
 	rolling := current != wanted && !slices.ContainsFunc(pods, crashed)
 	if len(pods) == 0 || len(pods) < int(wanted) || rolling {
-		return nil, fmt.Errorf("%s wants %d pods; %d are running and %d are current", key, wanted, len(pods), current)
+		return nil, nil, fmt.Errorf("%s wants %d pods; %d are running and %d are current", key, wanted, len(pods), current)
 	}
-	return pods, nil
+	return pods, selector, nil
 }
 
 func belongsTo(pod corev1.Pod, workload string) bool {

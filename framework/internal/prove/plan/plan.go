@@ -2,7 +2,7 @@
 package plan
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
@@ -27,13 +27,30 @@ type Cell struct {
 	Port     contract.Port
 	Service  *contract.Service
 	Expected result.Expectation
-	// Reason says why the cell is unjudged.
+	// Reason says why the cell is unjudged, and Limit whether that is so by a stated limit and not by the contract.
 	Reason string
+	Limit  result.Limit
+	// Allowance names the contract's path that wants the cell open, even if it cannot be tried.
+	Allowance string
+	// Guarded is the direction in which the subject's policies decide, where only one end is restricted.
+	Guarded string
+}
+
+// Between returns a cell with no expectation yet.
+func Between(of *contract.Contract, from, to *party.Member, port contract.Port) Cell {
+	cell := Cell{From: from, To: []*party.Member{to}, Port: port}
+	switch egress, ingress := of.Parties[from.Party].Restricted, of.Parties[to.Party].Restricted; {
+	case egress && !ingress:
+		cell.Guarded = "egress"
+	case ingress && !egress:
+		cell.Guarded = "ingress"
+	}
+	return cell
 }
 
 // Result returns the cell as it is reported, with no verdict yet.
 func (c Cell) Result() result.Cell {
-	cell := result.Cell{From: c.From.End, To: c.To[0].End, Port: c.Port.String(), Expected: c.Expected, Reason: c.Reason}
+	cell := result.Cell{From: c.From.End, To: c.To[0].End, Port: c.Port.String(), Expected: c.Expected, Reason: c.Reason, Limit: c.Limit}
 	if c.Service != nil {
 		cell.Service = string(c.Service.Name)
 		cell.To = result.End{Party: c.To[0].Party, Name: cell.Service}
@@ -53,21 +70,25 @@ func Parties(of *contract.Contract, selections ...Selection) []string {
 // Cells returns the distinct cells of the selections, by address and through each Service.
 func Cells(of *contract.Contract, members party.Members, selections ...Selection) []Cell {
 	type key struct {
-		from, to string
+		from, to *party.Member
 		port     contract.Port
 	}
 	planned := map[key]bool{}
 	var cells []Cell
 	for _, selection := range selections {
-		for _, from := range of.Expand(selection.From...) {
-			for _, to := range of.Expand(selection.To...) {
-				for _, port := range selection.Ports {
-					expected, reason := expect(of, selection, from, to, port)
-					if planned[key{from, to, port}] || (selection.OnlyClosed && expected == result.Open) {
+		expect := expectationsOf(of, selection)
+		for _, from := range members.Of(of.Expand(selection.From...)...) {
+			for _, to := range members.Of(of.Expand(selection.To...)...) {
+				for _, port := range samplesOf(selection.Ports, to) {
+					cell := expect.of(Between(of, from, to, port))
+					if planned[key{from, to, port}] || (selection.OnlyClosed && cell.Expected == result.Open) {
 						continue
 					}
 					planned[key{from, to, port}] = true
-					cells = append(cells, between(members[from], members[to], of.Parties[to].Services, Cell{Port: port, Expected: expected, Reason: reason})...)
+					cells = append(cells, withinPolicy(cell))
+					if targets := members[to.Party]; to == targets[len(targets)-1] {
+						cells = append(cells, throughServices(cell, targets, of.Parties[to.Party].Services)...)
+					}
 				}
 			}
 		}
@@ -75,70 +96,49 @@ func Cells(of *contract.Contract, members party.Members, selections ...Selection
 	return cells
 }
 
-func expect(of *contract.Contract, selection Selection, from, to string, port contract.Port) (result.Expectation, string) {
-	covers := func(path contract.Path) bool {
-		return slices.Contains(path.Ports, port) && slices.Contains(of.Expand(path.From...), from) && slices.Contains(of.Expand(path.To...), to)
+func samplesOf(ports []contract.Port, target *party.Member) (samples []contract.Port) {
+	for _, port := range ports {
+		samples = append(samples, Samples(port, target)...)
 	}
-	if !of.Parties[from].Restricted && !of.Parties[to].Restricted {
-		return result.Open, ""
-	}
-	if selection.Instead != nil {
-		if slices.ContainsFunc(*selection.Instead, covers) {
-			return result.Open, ""
-		}
-		return result.Closed, ""
-	}
-	for _, path := range of.Allow {
-		if covers(path) {
-			return result.Open, ""
-		}
-	}
-	reason := ""
-	for _, path := range of.Unjudged {
-		if covers(path) {
-			reason = max(reason, path.Reason)
-		}
-	}
-	if reason != "" {
-		return result.Unjudged, reason
-	}
-	return result.Closed, ""
+	return samples
 }
 
-func between(sources, targets []*party.Member, services []contract.Service, template Cell) []Cell {
-	var cells []Cell
-	for _, source := range sources {
-		for i, target := range targets {
-			cell := template
-			cell.From, cell.To = source, targets[i:i+1]
-			if reason := beyondPolicy(source, target); reason != "" {
-				cell.Expected, cell.Reason = result.Unjudged, reason
-			}
+func throughServices(direct Cell, backends []*party.Member, services []contract.Service) (cells []Cell) {
+	source, target := direct.From, direct.To[0]
+	for _, service := range services {
+		// A node's traffic to a Service is masqueraded, and a backend's may come back to itself.
+		if service.Target == direct.Port && source.IsPod() && source.Party != target.Party && source.Absent+target.Absent == "" {
+			cell := direct
+			cell.To, cell.Service = backends, &service
 			cells = append(cells, cell)
-		}
-		for _, service := range services {
-			// A node's traffic to a Service is masqueraded, and a backend's may come back to itself.
-			if service.Target == template.Port && source.IsPod() && source.Party != targets[0].Party && source.Absent+targets[0].Absent == "" {
-				cell := template
-				cell.From, cell.To, cell.Service = source, targets, &service
-				cells = append(cells, cell)
-			}
 		}
 	}
 	return cells
 }
 
-func beyondPolicy(source, target *party.Member) string {
+func withinPolicy(cell Cell) Cell {
+	if limit, reason := WhyNotTried(cell.From, cell.To[0]); reason != "" {
+		cell.Expected, cell.Limit, cell.Reason = result.Unjudged, limit, reason
+	}
+	return cell
+}
+
+// WhyNotTried says why no probe between two members could show anything of a policy. Where there is a reason and no limit,
+// the cell is inconclusive.
+func WhyNotTried(source, target *party.Member) (result.Limit, string) {
+	for _, end := range []*party.Member{source, target} {
+		if end.Absent != "" && !end.Excused {
+			return "", end.Absent
+		}
+	}
 	switch {
-	case source.Absent != "":
-		return source.Absent
-	case target.Absent != "":
-		return target.Absent
+	case source.Absent+target.Absent != "":
+		return result.AbsentParty, cmp.Or(source.Absent, target.Absent)
 	case source.Name == target.Name:
-		return "no policy stands between a pod and itself"
+		return result.BeyondPolicy, "no policy stands between a pod and itself"
 	case source.Kind == party.Node && source.Node == target.Node:
-		return "Kubernetes always lets a node reach its own pods"
+		return result.BeyondPolicy, "Kubernetes always lets a node reach its own pods"
 	default:
-		return ""
+		return "", ""
 	}
 }

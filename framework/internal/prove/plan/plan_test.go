@@ -6,8 +6,10 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/plan"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
@@ -25,7 +27,7 @@ var (
 )
 
 func member(of, name, node string, kind party.Kind) *party.Member {
-	return &party.Member{End: result.End{Party: of, Name: name, Node: node}, Kind: kind}
+	return &party.Member{End: result.End{Party: of, Name: name, Node: node}, Kind: kind, Endpoint: netpol.Endpoint{Namespace: "shop", Name: name, External: kind == party.Node}}
 }
 
 func shop() *contract.Contract {
@@ -93,4 +95,14 @@ func TestASweepHasTheNeighboursOfPortsInUse(t *testing.T) {
 	of.Sweep = []contract.Port{contract.TCP(22)}
 	NewWithT(t).Expect(fmt.Sprint(plan.SweepPorts(of, []contract.Port{contract.UDP(65535)}))).
 		To(Equal("[22/TCP 22/UDP 8079/TCP 8079/UDP 8080/TCP 8080/UDP 8081/TCP 8081/UDP 65534/TCP 65534/UDP 65535/TCP 65535/UDP]"))
+}
+
+func TestAClassIsAPeerAndNoLeaveForARestrictedPodInIt(t *testing.T) {
+	of := shop()
+	of.Classes = map[string]contract.Class{"any-pod": {Pods: &metav1.LabelSelector{}}}
+	of.Allow["in"] = contract.Path{From: []string{"any-pod"}, To: []string{"web"}, Ports: []contract.Port{{Number: 8000, End: 8080, Protocol: "TCP"}}}
+	cells := plan.Cells(of, members, plan.Selection{From: []string{"client", "web"}, To: []string{"web"}, Ports: []contract.Port{web, contract.TCP(8081)}})
+	NewWithT(t).Expect(expectations(cells)).To(And(
+		HaveKeyWithValue("client>web-1 8080/TCP", result.Open), HaveKeyWithValue("client>web-1 8081/TCP", result.Closed),
+		HaveKeyWithValue("web-2>web-1 8080/TCP", result.Closed)))
 }

@@ -11,7 +11,12 @@ import (
 func SweepPorts(of *contract.Contract, found []contract.Port) []contract.Port {
 	inUse := slices.Clone(found)
 	for _, path := range of.Allow {
-		inUse = append(inUse, path.Ports...)
+		for _, port := range path.Ports {
+			// A name has no number here, and is among the declared ports if it is in use.
+			if port.Name == "" {
+				inUse = append(inUse, Samples(port, nil)...)
+			}
+		}
 	}
 	for _, party := range of.Parties {
 		if party.Restricted {
@@ -34,4 +39,10 @@ func SweepPorts(of *contract.Contract, found []contract.Port) []contract.Port {
 	}
 	slices.SortFunc(ports, contract.Port.Compare)
 	return slices.Compact(ports)
+}
+
+// AndNearMisses returns a port with the same number over the other protocol, and the next number.
+func AndNearMisses(port contract.Port) []contract.Port {
+	next := contract.Port{Number: port.Number%65535 + 1, Protocol: port.Protocol}
+	return []contract.Port{contract.TCP(port.Number), contract.UDP(port.Number), next}
 }

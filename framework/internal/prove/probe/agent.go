@@ -5,12 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"sync"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 )
@@ -41,7 +37,7 @@ func (n *Network) agentOf(ctx context.Context, member *party.Member) *agent {
 	found.connect.Do(func() {
 		found.forget = func() { n.agents.CompareAndDelete(key, found) }
 		var stream io.ReadWriteCloser
-		if stream, found.err = n.open(ctx, member); found.err == nil {
+		if stream, found.err = n.Connect(ctx, member); found.err == nil {
 			found.client = agentapi.NewClient(stream)
 			_, found.err = found.client.Ask(ctx, agentapi.Request{}, nil)
 		}
@@ -74,38 +70,3 @@ func (a *agent) close() {
 		_ = a.client.Close()
 	}
 }
-
-func (n *Network) open(ctx context.Context, member *party.Member) (io.ReadWriteCloser, error) {
-	if member.Kind == party.OutsideHost {
-		return startCommand(n.OutsideCommand)
-	}
-	container := kube.Container{Pod: client.ObjectKeyFromObject(member.Pod), Name: party.AgentContainer}
-	if member.Kind == party.RealPod {
-		var err error
-		if container.Name, err = n.ephemeralAgent(ctx, container.Pod); err != nil {
-			return nil, err
-		}
-	}
-	return n.Cluster.Exec(container, AgentPath, "stream")
-}
-
-// AgentPath is where the agent's image holds its program.
-const AgentPath = "/agent"
-
-func startCommand(arguments []string) (io.ReadWriteCloser, error) {
-	command := exec.Command(arguments[0], arguments[1:]...)
-	in, inErr := command.StdinPipe()
-	out, outErr := command.StdoutPipe()
-	if err := errors.Join(inErr, outErr, command.Start()); err != nil {
-		return nil, err
-	}
-	go func() { _ = command.Wait() }()
-	return commandStream{out, in}, nil
-}
-
-type commandStream struct {
-	io.ReadCloser
-	io.WriteCloser
-}
-
-func (s commandStream) Close() error { return errors.Join(s.WriteCloser.Close(), s.ReadCloser.Close()) }

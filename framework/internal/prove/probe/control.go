@@ -48,8 +48,8 @@ func (n *Network) dialSelf(ctx context.Context, member *party.Member, ports []co
 			if !control.Listening {
 				control.Cause = cmp.Or(agent.canaries[dials[outcome.Index].To], fmt.Sprintf("its own dial of %s was %s %s", port, outcome.Ending, outcome.Error))
 			}
-			if outcome.Ending == agentapi.Refused {
-				control.Duty = n.duty(member, port)
+			if !control.Listening {
+				control.Vacancy = n.vacancy(member, port, outcome.Ending)
 			}
 			controls[port] = control
 		})
@@ -62,15 +62,19 @@ func (n *Network) dialSelf(ctx context.Context, member *party.Member, ports []co
 	return controls
 }
 
-func (n *Network) duty(member *party.Member, port contract.Port) verdict.Duty {
+func (n *Network) vacancy(member *party.Member, port contract.Port, control agentapi.Ending) verdict.Vacancy {
 	switch of := n.Contract.Parties[member.Party]; {
-	case member.Kind != party.RealPod || !member.Owns(port):
-		return verdict.NoDuty
+	case n.Existing && isPrivileged(port) && !member.Owns(port):
+		return verdict.Privileged
+	case control != agentapi.Refused || member.Kind != party.RealPod || !member.Owns(port):
+		return verdict.NotVacant
 	case !slices.Contains(of.Serves, port):
 		return verdict.MerelyDeclared
 	case of.Restricted:
 		return verdict.MustServe
 	default:
-		return verdict.NoDuty
+		return verdict.NotVacant
 	}
 }
+
+func isPrivileged(port contract.Port) bool { return port.Number < 1024 }

@@ -16,15 +16,15 @@ import (
 
 // ephemeralAgent returns the name of a running agent container in a real pod.
 // Such a container can be neither removed nor restarted, so one is added only when none is alive.
-func (n *Network) ephemeralAgent(ctx context.Context, key client.ObjectKey) (name string, err error) {
+func (s Streams) ephemeralAgent(ctx context.Context, key client.ObjectKey) (name string, err error) {
 	added := false
 	err = wait.For(ctx, wait.AgentRunning, func(ctx context.Context) error {
 		var pod corev1.Pod
-		if err := n.Cluster.Get(ctx, key, &pod); err != nil {
+		if err := s.Cluster.Get(ctx, key, &pod); err != nil {
 			return wait.Final(err)
 		}
 		var state corev1.ContainerState
-		name, state = n.newestAgent(&pod)
+		name, state = s.newestAgent(&pod)
 		switch {
 		case pod.DeletionTimestamp != nil:
 			return wait.Final(fmt.Errorf("the pod %s is being replaced", key))
@@ -40,10 +40,10 @@ func (n *Network) ephemeralAgent(ctx context.Context, key client.ObjectKey) (nam
 		pod.Spec.EphemeralContainers = append(pod.Spec.EphemeralContainers, corev1.EphemeralContainer{
 			EphemeralContainerCommon: corev1.EphemeralContainerCommon{
 				Name:  fmt.Sprintf("wireproof-agent-%d", len(pod.Spec.EphemeralContainers)),
-				Image: n.AgentImage, Args: []string{"idle"}, SecurityContext: party.Restricted(),
+				Image: s.AgentImage, Args: []string{"idle"}, SecurityContext: party.Restricted(),
 			},
 		})
-		err := n.Cluster.SubResource("ephemeralcontainers").Update(ctx, &pod)
+		err := s.Cluster.SubResource("ephemeralcontainers").Update(ctx, &pod)
 		if err != nil && !apierrors.IsConflict(err) {
 			return wait.Final(err)
 		}
@@ -53,9 +53,9 @@ func (n *Network) ephemeralAgent(ctx context.Context, key client.ObjectKey) (nam
 	return name, err
 }
 
-func (n *Network) newestAgent(pod *corev1.Pod) (string, corev1.ContainerState) {
+func (s Streams) newestAgent(pod *corev1.Pod) (string, corev1.ContainerState) {
 	for _, container := range slices.Backward(pod.Spec.EphemeralContainers) {
-		if container.Image != n.AgentImage {
+		if container.Image != s.AgentImage {
 			continue
 		}
 		for _, status := range pod.Status.EphemeralContainerStatuses {

@@ -3,6 +3,7 @@ package probe
 
 import (
 	"context"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -10,10 +11,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
-	"github.com/wireproof/wireproof/framework/internal/prove/hubble"
+	"github.com/wireproof/wireproof/framework/internal/prove/drops"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/plan"
 	"github.com/wireproof/wireproof/framework/internal/prove/verdict"
@@ -30,19 +32,19 @@ const (
 	identityDeadline = 20 * time.Second
 )
 
-// Network holds one stream to each agent and to each node's Hubble, for as long as a suite runs.
+// Network holds one stream to each agent, for as long as a suite runs.
 type Network struct {
-	Cluster    *kube.Cluster
-	Contract   *contract.Contract
-	AgentImage string
-	// OutsideCommand opens a stream to the outside host's agent.
-	OutsideCommand []string
+	Contract *contract.Contract
+	// Existing is set for a cluster that wireproof did not create.
+	Existing bool
+	// Connect opens a stream to a member's agent.
+	Connect  func(context.Context, *party.Member) (io.ReadWriteCloser, error)
+	Services client.Reader
+	Drops    drops.Source
 
-	agents     sync.Map
-	feeds      map[string]*hubble.Feed
-	identities map[string]uint32
-	round      atomic.Pointer[round]
-	lastPort   int
+	agents   sync.Map
+	round    atomic.Pointer[round]
+	lastPort int
 }
 
 // probe is a cell on its way to a verdict.
@@ -53,11 +55,16 @@ type probe struct {
 	seen   verdict.Observation
 }
 
-// Observe probes cells and judges them. Calls must not overlap.
+// sendable leaves out SCTP, which the agent does not speak, and a pod on the host network, whose ports are its node's.
+func sendable(cell plan.Cell) bool {
+	return cell.Expected != result.Unjudged && cell.Port.Single() && !cell.From.Unrestrictable() && !cell.To[0].Unrestrictable()
+}
+
+// Observe probes cells and judges them. One that cannot be sent gets no verdict. Calls must not overlap.
 func (n *Network) Observe(ctx context.Context, cells []plan.Cell) []result.Cell {
 	var probes []*probe
 	for _, cell := range cells {
-		if cell.Expected != result.Unjudged {
+		if sendable(cell) {
 			probes = append(probes, &probe{Cell: cell, dialed: socketOf(cell.To[0], cell.Port)})
 		}
 	}
@@ -68,7 +75,8 @@ func (n *Network) Observe(ctx context.Context, cells []plan.Cell) []result.Cell 
 
 	judged := make([]result.Cell, len(cells))
 	for i, cell := range cells {
-		if judged[i] = cell.Result(); cell.Expected != result.Unjudged {
+		if judged[i] = cell.Result(); sendable(cell) {
+			probes[0].seen.Guarded = cell.Guarded
 			judged[i], probes = verdict.Judge(judged[i], probes[0].seen), probes[1:]
 		}
 	}
@@ -88,7 +96,7 @@ func (n *Network) send(ctx context.Context, probes []*probe) {
 			return p.seen.Fault != "" || (!unconfirmed && (!transient || time.Now().After(giveUp)))
 		})
 		if slices.ContainsFunc(probes, (*probe).metStranger) {
-			n.readIdentities(ctx)
+			n.Drops.Refresh(ctx)
 		}
 	}
 }
@@ -121,7 +129,5 @@ func (n *Network) Close() {
 	for _, known := range n.agents.Range {
 		known.(*agent).close()
 	}
-	for _, feed := range n.feeds {
-		feed.Close()
-	}
+	n.Drops.Close()
 }

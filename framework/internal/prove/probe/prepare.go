@@ -39,12 +39,17 @@ func targetPorts(probes []*probe) map[*party.Member]map[contract.Port]bool {
 // prepare connects to the agents and to Hubble, opens canaries, and finds each Service's address.
 func (n *Network) prepare(ctx context.Context, probes []*probe) {
 	ports := targetPorts(probes)
+	members := slices.Collect(maps.Keys(ports))
 	var group sync.WaitGroup
-	group.Go(func() { n.followHubble(ctx, slices.Collect(maps.Keys(ports))) })
+	group.Go(func() { n.Drops.Follow(ctx, members, n.offer) })
 	group.Go(func() { n.resolveServices(ctx, probes) })
 	var sources sync.Map
 	for member, wanted := range ports {
 		group.Go(func() {
+			if n.Existing && member.Kind == party.Node {
+				// A node's agent is root, and could take a port from the node's own services.
+				maps.DeleteFunc(wanted, func(port contract.Port, _ bool) bool { return isPrivileged(port) })
+			}
 			agent := n.agentOf(ctx, member)
 			agent.openCanaries(ctx, member, wanted)
 			sources.Store(member, agent)
@@ -99,11 +104,11 @@ func (n *Network) resolveServices(ctx context.Context, probes []*probe) {
 // ServiceAddress returns the address of a Service that has a ready endpoint.
 func (n *Network) ServiceAddress(ctx context.Context, of contract.Service) (netip.AddrPort, error) {
 	var service corev1.Service
-	if err := n.Cluster.Get(ctx, of.Name.Key(), &service); err != nil {
+	if err := n.Services.Get(ctx, of.Name.Key(), &service); err != nil {
 		return netip.AddrPort{}, err
 	}
 	var list discoveryv1.EndpointSliceList
-	if err := n.Cluster.List(ctx, &list, client.InNamespace(service.Namespace), client.MatchingLabels{discoveryv1.LabelServiceName: service.Name}); err != nil {
+	if err := n.Services.List(ctx, &list, client.InNamespace(service.Namespace), client.MatchingLabels{discoveryv1.LabelServiceName: service.Name}); err != nil {
 		return netip.AddrPort{}, err
 	}
 	for _, slice := range list.Items {

@@ -90,13 +90,14 @@ func (r *round) dial(ctx context.Context, source *agent, dials []agentapi.Dial, 
 	}
 }
 
-// offer ends the probe that a drop belongs to, if any. Before the first round, the round is nil.
-func (r *round) offer(drop hubble.Drop) {
+// offer ends the probe that a drop belongs to, if any.
+func (n *Network) offer(drop hubble.Drop) {
+	r := n.round.Load()
 	if r == nil {
 		return
 	}
 	r.end(drop.From.Port(), func(p *probe) bool {
-		p.seen.Drop, p.seen.Took = r.network.evidence(p, drop), time.Since(r.began)
+		p.seen.Drop, p.seen.Took = n.evidence(p, drop), time.Since(r.began)
 		return p.seen.Drop != nil
 	})
 }

@@ -23,6 +23,8 @@ type Observation struct {
 	// Watched is set when Hubble ran on the nodes concerned, and lost no event, during the last dial.
 	Watched bool
 	Control Control
+	// Guarded is the direction in which the subject's policies decide, where only one end is restricted.
+	Guarded string
 }
 
 // Drop is a drop of this very flow.
@@ -38,21 +40,23 @@ type Control struct {
 	Listening bool
 	// Cause says why the target was not shown to be listening.
 	Cause string
-	// Duty is set when the target's own program refused the control.
-	Duty Duty
+	// Vacancy is set when no canary may take the port, and the target's own program does not listen on it.
+	Vacancy Vacancy
 }
 
-// Duty says what a real pod's silence on a port means.
-type Duty int
+// Vacancy says what it means that nothing listens on a port.
+type Vacancy int
 
-// The duties of a real pod on a port where no canary may listen.
+// The kinds of vacant port.
 const (
-	// NoDuty: the port is a canary's, or the pod is not the subject.
-	NoDuty Duty = iota
+	// NotVacant: something listens, or ought to and is not the subject.
+	NotVacant Vacancy = iota
 	// MustServe: the contract says that the subject answers there.
 	MustServe
 	// MerelyDeclared: the pod declares the port, and nothing says that it is used.
 	MerelyDeclared
+	// Privileged: the cluster keeps the port from canaries.
+	Privileged
 )
 
 // SilencesThatDeny is how many timeouts stand in for a drop where Hubble cannot show one.
@@ -64,15 +68,22 @@ func Judge(cell result.Cell, seen Observation) result.Cell {
 	if seen.Drop != nil {
 		cell.Drop = &seen.Drop.Drop
 	}
-	switch doubt := doubt(seen); {
+	vacancy := seen.Control.Vacancy
+	switch lacking := lackingEvidence(seen); {
 	case seen.Fault == "" && seen.Ending == agentapi.Answered:
 		cell.Verdict, cell.Proof = result.Allowed, result.Answer
-	case seen.Control.Duty != NoDuty && cell.Expected == result.Open:
+	case (vacancy == MustServe || vacancy == MerelyDeclared) && cell.Expected == result.Open:
 		cell.Verdict, cell.Reason = result.NotListening, "the target does not listen on this port"
-	case seen.Control.Duty == MerelyDeclared:
-		cell.Expected, cell.Reason = result.Unjudged, "the pod declares this port and does not listen on it, so there is no control"
-	case doubt != "":
-		cell.Verdict, cell.Reason = result.Inconclusive, doubt
+	case vacancy != NotVacant && seen.Fault == "" && seen.Ending == agentapi.Refused:
+		cell.Verdict, cell.Proof = result.Allowed, result.Reset
+	case (vacancy == MerelyDeclared || vacancy == Privileged) && cell.Expected == result.Closed && whyNotStopped(seen) == "":
+		cell.Expected, cell.Limit = result.Unjudged, result.NoListener
+		cell.Reason = "the probe did not get through, but nothing listens on this port, so there is no control"
+	case lacking != "":
+		cell.Verdict, cell.Reason = result.Inconclusive, lacking
+	case seen.Drop != nil && seen.Guarded != "" && seen.Drop.Direction != seen.Guarded:
+		cell.Verdict, cell.Proof = result.Inconclusive, result.PeersDrop
+		cell.Reason = fmt.Sprintf("the peer's own %s policy dropped it on %s, which shows nothing of the subject's", seen.Drop.Direction, seen.Drop.Node)
 	case seen.Drop != nil:
 		cell.Verdict, cell.Proof = result.Denied, result.PolicyDrop
 	default:
@@ -81,13 +92,19 @@ func Judge(cell result.Cell, seen Observation) result.Cell {
 	return cell
 }
 
-// doubt says why the lack of an answer is not a denial, or nothing if it is one.
-func doubt(seen Observation) string {
+// lackingEvidence says why the lack of an answer is not a denial, or nothing if it is one.
+func lackingEvidence(seen Observation) string {
+	if seen.Fault == "" && !seen.Control.Listening {
+		return "the target was not shown to be listening: " + seen.Control.Cause
+	}
+	return whyNotStopped(seen)
+}
+
+// whyNotStopped says why the probe was not shown to be stopped by policy.
+func whyNotStopped(seen Observation) string {
 	switch {
 	case seen.Fault != "":
 		return seen.Fault
-	case !seen.Control.Listening:
-		return "the target was not shown to be listening: " + seen.Control.Cause
 	case seen.Ending == agentapi.Refused:
 		return "the probe was refused, although the target listens: a reset is not a policy drop"
 	case seen.Drop != nil && !seen.Drop.ByPolicy:

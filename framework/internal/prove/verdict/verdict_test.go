@@ -13,6 +13,7 @@ import (
 var (
 	listening  = verdict.Control{Listening: true}
 	policyDrop = &verdict.Drop{ByPolicy: true}
+	egressDrop = &verdict.Drop{ByPolicy: true, Drop: result.Drop{Direction: "egress"}}
 )
 
 func TestJudge(t *testing.T) {
@@ -23,18 +24,23 @@ func TestJudge(t *testing.T) {
 		proof    result.Proof
 		says     string
 	}{
-		"an answer":            {result.Closed, verdict.Observation{Ending: agentapi.Answered}, result.Allowed, result.Answer, ""},
-		"a policy drop":        {result.Closed, verdict.Observation{Drop: policyDrop, Control: listening}, result.Denied, result.PolicyDrop, ""},
-		"two timeouts":         {result.Closed, verdict.Observation{Ending: agentapi.Silent, Silences: 2, Control: listening}, result.Denied, result.ConfirmedTimeout, ""},
-		"one timeout":          {result.Closed, verdict.Observation{Ending: agentapi.Silent, Silences: 1, Control: listening}, result.Inconclusive, "", "not confirmed"},
-		"Hubble saw nothing":   {result.Closed, verdict.Observation{Ending: agentapi.Silent, Silences: 2, Watched: true, Control: listening}, result.Inconclusive, "", "no drop"},
-		"no canary":            {result.Closed, verdict.Observation{Drop: policyDrop, Control: verdict.Control{Cause: "bind failed"}}, result.Inconclusive, "", "bind failed"},
-		"a reset":              {result.Closed, verdict.Observation{Ending: agentapi.Refused, Control: listening}, result.Inconclusive, "", "reset"},
-		"a dead agent":         {result.Closed, verdict.Observation{Fault: "agent is gone", Control: listening}, result.Inconclusive, "", "agent is gone"},
-		"another kind of drop": {result.Closed, verdict.Observation{Drop: &verdict.Drop{Drop: result.Drop{Reason: "CT_FULL"}}, Control: listening}, result.Inconclusive, "", "CT_FULL"},
-		"a wrong identity":     {result.Closed, verdict.Observation{Drop: &verdict.Drop{ByPolicy: true, Stranger: "took it for 2"}, Control: listening}, result.Inconclusive, "", "took it for 2"},
-		"a silent subject":     {result.Open, verdict.Observation{Ending: agentapi.Refused, Control: verdict.Control{Duty: verdict.MustServe}}, result.NotListening, "", "does not listen"},
-		"an unused port":       {result.Closed, verdict.Observation{Drop: policyDrop, Control: verdict.Control{Duty: verdict.MerelyDeclared}}, "", "", "no control"},
+		"an answer":                        {result.Closed, verdict.Observation{Ending: agentapi.Answered}, result.Allowed, result.Answer, ""},
+		"a policy drop":                    {result.Closed, verdict.Observation{Drop: policyDrop, Control: listening}, result.Denied, result.PolicyDrop, ""},
+		"two timeouts":                     {result.Closed, verdict.Observation{Ending: agentapi.Silent, Silences: 2, Control: listening}, result.Denied, result.ConfirmedTimeout, ""},
+		"one timeout":                      {result.Closed, verdict.Observation{Ending: agentapi.Silent, Silences: 1, Control: listening}, result.Inconclusive, "", "not confirmed"},
+		"Hubble saw nothing":               {result.Closed, verdict.Observation{Ending: agentapi.Silent, Silences: 2, Watched: true, Control: listening}, result.Inconclusive, "", "no drop"},
+		"no canary":                        {result.Closed, verdict.Observation{Drop: policyDrop, Control: verdict.Control{Cause: "bind failed"}}, result.Inconclusive, "", "bind failed"},
+		"a reset":                          {result.Closed, verdict.Observation{Ending: agentapi.Refused, Control: listening}, result.Inconclusive, "", "reset"},
+		"a dead agent":                     {result.Closed, verdict.Observation{Fault: "agent is gone", Control: listening}, result.Inconclusive, "", "agent is gone"},
+		"another kind of drop":             {result.Closed, verdict.Observation{Drop: &verdict.Drop{Drop: result.Drop{Reason: "CT_FULL"}}, Control: listening}, result.Inconclusive, "", "CT_FULL"},
+		"a wrong identity":                 {result.Closed, verdict.Observation{Drop: &verdict.Drop{ByPolicy: true, Stranger: "took it for 2"}, Control: listening}, result.Inconclusive, "", "took it for 2"},
+		"a silent subject":                 {result.Open, verdict.Observation{Ending: agentapi.Refused, Control: verdict.Control{Vacancy: verdict.MustServe}}, result.NotListening, "", "does not listen"},
+		"an unused port":                   {result.Closed, verdict.Observation{Drop: policyDrop, Control: verdict.Control{Vacancy: verdict.MerelyDeclared}}, "", "", "no control"},
+		"an open, unused port":             {result.Closed, verdict.Observation{Ending: agentapi.Refused, Control: verdict.Control{Vacancy: verdict.MerelyDeclared}}, result.Allowed, result.Reset, ""},
+		"an open, low port":                {result.Closed, verdict.Observation{Ending: agentapi.Refused, Control: verdict.Control{Vacancy: verdict.Privileged}}, result.Allowed, result.Reset, ""},
+		"an unused port, and a dead agent": {result.Closed, verdict.Observation{Fault: "gone", Control: verdict.Control{Vacancy: verdict.MerelyDeclared}}, result.Inconclusive, "", "gone"},
+		"the peer's drop":                  {result.Closed, verdict.Observation{Drop: egressDrop, Guarded: "ingress", Control: listening}, result.Inconclusive, result.PeersDrop, "the peer's own egress policy"},
+		"the subject's drop":               {result.Closed, verdict.Observation{Drop: egressDrop, Guarded: "egress", Control: listening}, result.Denied, result.PolicyDrop, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			NewWithT(t).Expect(verdict.Judge(result.Cell{Expected: c.expected}, c.seen)).

@@ -10,7 +10,9 @@ type Evidence struct {
 	Certificates []Certificate `json:"certificates,omitempty"`
 	Conditions   []Condition   `json:"conditions,omitempty"`
 	Timings      []Timing      `json:"timings,omitempty"`
-	Notes        []string      `json:"notes,omitempty"`
+	// Warnings are of the cluster and not of this spec, so the run's notes repeat them.
+	Warnings []string `json:"warnings,omitempty"`
+	Notes    []string `json:"notes,omitempty"`
 }
 
 // Expectation is what the contract says of a cell.
@@ -37,10 +39,14 @@ const (
 // Proof is the kind of evidence behind a verdict.
 type Proof string
 
-// The kinds of proof. Computed comes from reading policies: nothing was observed.
+// The kinds of proof. Reset is the target's own refusal of a port where nothing listens.
+// PeersDrop is a drop at the end that is not restricted, which alone proves nothing.
+// Computed comes from reading policies: nothing was observed.
 const (
 	Answer           Proof = "answer"
+	Reset            Proof = "reset"
 	PolicyDrop       Proof = "policy-drop"
+	PeersDrop        Proof = "peers-drop"
 	ConfirmedTimeout Proof = "confirmed-timeout"
 	Computed         Proof = "computed"
 )

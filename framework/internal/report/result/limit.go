@@ -19,5 +19,6 @@ const (
 
 	// These are of single cells.
 	BeyondPolicy Limit = "no policy can stop this traffic"
+	NoListener   Limit = "nothing listens on the port, and no canary may"
 	AbsentParty  Limit = "this cluster or dump has no such party"
 )

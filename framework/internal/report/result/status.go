@@ -39,7 +39,7 @@ const EnvironmentSuite = "environment"
 
 // Status is the command's exit status for this run.
 func (r Run) Status() int {
-	inconclusive := func(spec Spec) bool { return spec.Outcome == Unproved }
+	inconclusive := func(spec Spec) bool { return spec.Outcome == Unproved || (spec.Outcome == Skipped && spec.Limit == "") }
 	judgesSubject := func(spec Spec) bool {
 		return spec.Suite != EnvironmentSuite && (spec.Outcome == Passed || spec.Outcome == Missed)
 	}

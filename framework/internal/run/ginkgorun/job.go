@@ -10,6 +10,7 @@ import (
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/probe"
 )
@@ -31,6 +32,9 @@ type Job struct {
 	// Reference is set when the subject is the bundled operator.
 	Reference bool `json:"reference,omitempty"`
 	Strict    bool `json:"strict,omitempty"`
+	// UsersOwn is set in an audit for a contract that is not built in.
+	UsersOwn bool                  `json:"-"`
+	Known    []contract.KnownIssue `json:"known,omitempty"`
 
 	// Specs declares the suite's specs.
 	Specs func() `json:"-"`
@@ -39,6 +43,7 @@ type Job struct {
 
 	cluster *kube.Cluster
 	network *probe.Network
+	plugin  netpol.Plugin
 }
 
 // Name is the suite's name.
@@ -46,13 +51,13 @@ func (j *Job) Name() string { return j.Contract.Name }
 
 // Connect opens the job's cluster, unless it is open or the job is an audit.
 func (j *Job) Connect() (err error) {
-	if j.Dump != nil || j.cluster != nil {
+	if j.Dump != nil || j.network != nil {
 		return nil
 	}
-	if j.cluster, err = kube.Connect(j.Kubeconfig); err == nil {
-		j.network = &probe.Network{Cluster: j.cluster, Contract: j.Contract, AgentImage: j.AgentImage, OutsideCommand: j.OutsideCommand}
+	if j.cluster, err = kube.Connect(j.Kubeconfig); err != nil {
+		return err
 	}
-	return err
+	return j.observeCluster()
 }
 
 // Close ends the job's streams.

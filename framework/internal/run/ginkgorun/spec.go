@@ -76,7 +76,7 @@ func (s *Spec) result(report types.SpecReport) result.Spec {
 	if spec.Outcome != result.Passed {
 		spec.Timeline = timeline(report)
 	}
-	return spec
+	return accept(spec, s.knownOf(spec.ID))
 }
 
 func (s *Spec) outcome(report types.SpecReport) (result.Outcome, string) {

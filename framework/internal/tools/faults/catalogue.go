@@ -74,6 +74,8 @@ type Plan struct {
 	noRepair      fault
 	clusterFaults []clusterFault
 	hubbleLoss    bool
+	// extras is how many generated policies to try.
+	extras int
 }
 
 func read(name string, into any) error {
@@ -89,7 +91,7 @@ func read(name string, into any) error {
 }
 
 func everything() (*Plan, error) {
-	plan := &Plan{suites: map[string]variants{}, mutation: &mutation{}, clusterFaults: clusterFaults(), hubbleLoss: true}
+	plan := &Plan{suites: map[string]variants{}, mutation: &mutation{}, clusterFaults: clusterFaults(), hubbleLoss: true, extras: extraPolicies}
 	for _, suite := range []string{kueueSuite, maasSuite} {
 		var of variants
 		if err := read(suite, &of); err != nil {
@@ -109,13 +111,13 @@ func everything() (*Plan, error) {
 	return plan, nil
 }
 
-// Choose plans the given fault numbers, "mutants" and "hubble", or everything if none is given.
+// Choose plans the given fault numbers, "mutants", "hubble", "policies" and "few-policies", or everything if none is given.
 func Choose(only []string) (*Plan, error) {
 	plan, err := everything()
 	if err != nil || len(only) == 0 {
 		return plan, err
 	}
-	known := []string{"mutants", "hubble"}
+	known := []string{"mutants", "hubble", "policies", "few-policies"}
 	leftOut := func(number int) bool {
 		known = append(known, strconv.Itoa(number))
 		return !slices.Contains(only, strconv.Itoa(number))
@@ -128,10 +130,16 @@ func Choose(only []string) (*Plan, error) {
 	if !slices.Contains(only, "mutants") {
 		plan.mutation = nil
 	}
+	if !slices.Contains(only, "policies") {
+		plan.extras = 0
+	}
+	if slices.Contains(only, "few-policies") {
+		plan.extras = max(plan.extras, fewExtraPolicies)
+	}
 	plan.hubbleLoss = slices.Contains(only, "hubble")
 	for _, name := range only {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("%q is not the number of a fault, \"mutants\" or \"hubble\"", name)
+			return nil, fmt.Errorf("%q is not the number of a fault, \"mutants\", \"hubble\", \"policies\" or \"few-policies\"", name)
 		}
 	}
 	return plan, nil
@@ -141,5 +149,5 @@ func Choose(only []string) (*Plan, error) {
 func (p *Plan) needs(suite string) bool {
 	return len(p.suites[suite].Faults) > 0 ||
 		slices.ContainsFunc(p.clusterFaults, func(f clusterFault) bool { return f.suite == suite }) ||
-		suite == kueueSuite && (p.mutation != nil || p.hubbleLoss)
+		suite == kueueSuite && (p.mutation != nil || p.hubbleLoss || p.extras > 0)
 }

@@ -20,8 +20,8 @@ import (
 // deniedParty is a stand-in that Kueue's policies deny on 8443, both ways. Its silence would pass for a denial.
 const deniedParty = "monitoring-label-false"
 
-// mishap is something that goes wrong with the cluster, by way of one stand-in or its node. Any step but undo may be nil.
-type mishap struct {
+// outage is something that goes wrong with the cluster, by way of one stand-in or its node. Any step but undo may be nil.
+type outage struct {
 	suite, standIn string
 	filter         ginkgorun.Filter
 	// during runs beside the specs.
@@ -30,9 +30,9 @@ type mishap struct {
 
 type step func(context.Context, *campaign, *corev1.Pod) error
 
-// clusterFault is a mishap that must end as "could not judge", with its cause.
+// clusterFault is an outage that must end as inconclusive, with its cause.
 type clusterFault struct {
-	mishap
+	outage
 	number int
 	title  string
 	says   *regexp.Regexp
@@ -41,19 +41,19 @@ type clusterFault struct {
 func clusterFaults() []clusterFault {
 	return []clusterFault{{
 		number: 39, title: "The network plugin enforces no policy", says: regexp.MustCompile("does not enforce a known"),
-		mishap: mishap{suite: result.EnvironmentSuite, standIn: "sealed", before: enforcement("never"), undo: enforcement("default")},
+		outage: outage{suite: result.EnvironmentSuite, standIn: "sealed", before: enforcement("never"), undo: enforcement("default")},
 	}, {
 		number: 40, title: "An agent is killed while its denied probes are out", says: regexp.MustCompile(`the agent in \S+` + deniedParty + `\S* is gone`),
 		// Without Hubble, a denied probe stays out long enough to be seen.
-		mishap: mishap{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3"),
+		outage: outage{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3"),
 			before: nodeAction("hide-hubble"), during: nodeAction("kill-dialling-agent"), undo: nodeAction("restore-hubble")},
 	}, {
 		number: 41, title: "A target cannot open its canary", says: regexp.MustCompile("not shown to be listening: .*permission denied"),
-		mishap: mishap{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-4"),
+		outage: outage{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-4"),
 			before: nodeAction("reserve-ports-below", "10000"), undo: nodeAction("reserve-ports-below", "0")},
 	}, {
 		number: 42, title: "Only one node is left for pods", says: regexp.MustCompile("only one node"),
-		mishap: mishap{suite: result.EnvironmentSuite, standIn: "sealed", before: controlPlaneLabel(`""`), undo: controlPlaneLabel("null")},
+		outage: outage{suite: result.EnvironmentSuite, standIn: "sealed", before: controlPlaneLabel(`""`), undo: controlPlaneLabel("null")},
 	}}
 }
 
@@ -81,8 +81,8 @@ func controlPlaneLabel(value string) step {
 	}
 }
 
-// suffer runs specs under a mishap and has conclude judge them. It then undoes it, and runs them again.
-func (r *campaign) suffer(ctx context.Context, m mishap, trial *Trial, conclude func([]result.Spec)) error {
+// under runs specs under an outage and has conclude judge them. It then undoes it, and runs them again.
+func (r *campaign) under(ctx context.Context, m outage, trial *Trial, conclude func([]result.Spec)) error {
 	pod, err := r.standIn(ctx, m.suite, m.standIn)
 	if trial.spoil("finding its pod", err); err != nil {
 		return ctx.Err()
@@ -113,14 +113,14 @@ func (r *campaign) suffer(ctx context.Context, m mishap, trial *Trial, conclude 
 func (r *campaign) tryClusterFault(ctx context.Context, f clusterFault) error {
 	trial := Trial{Number: f.number, Title: f.title}
 	defer r.record(ctx, &trial, time.Now(), func() { r.report.Faults = append(r.report.Faults, trial) })
-	return r.suffer(ctx, f.mishap, &trial, func(specs []result.Spec) { trial.conclude(doubter(f.says, specs)) })
+	return r.under(ctx, f.outage, &trial, func(specs []result.Spec) { trial.conclude(inconclusiveFor(f.says, specs)) })
 }
 
 func (r *campaign) tryHubbleLoss(ctx context.Context) error {
 	trial := Trial{Title: "A node's Hubble is lost in mid-run"}
 	defer r.record(ctx, &trial, time.Now(), func() { r.report.HubbleLoss = &trial })
-	loss := mishap{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3", "K-NET-4", "K-NET-6"), during: nodeAction("cut-busy-hubble"), undo: nodeAction("restore-hubble")}
-	return r.suffer(ctx, loss, &trial, trial.concludeHubbleLoss)
+	loss := outage{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3", "K-NET-4", "K-NET-6"), during: nodeAction("cut-busy-hubble"), undo: nodeAction("restore-hubble")}
+	return r.under(ctx, loss, &trial, trial.concludeHubbleLoss)
 }
 
 func (t *Trial) concludeHubbleLoss(specs []result.Spec) {

@@ -12,7 +12,8 @@ import (
 // sentTraffic reports whether a spec failed on the wire. An admission spec has the API server send its traffic, and so has no cells.
 func sentTraffic(spec result.Spec) bool {
 	return slices.Contains(spec.Labels, "traffic") &&
-		(slices.Contains(spec.Labels, "admission") || slices.ContainsFunc(spec.Evidence.Cells, result.Cell.Surprising))
+		(slices.Contains(spec.Labels, "admission") || slices.ContainsFunc(spec.Evidence.Cells, result.Cell.Surprising) ||
+			slices.ContainsFunc(spec.Evidence.Openings, isWitnessed))
 }
 
 // catcher returns the spec that catches a fault.
@@ -26,8 +27,8 @@ func catcher(f fault, specs []result.Spec) (result.Spec, error) {
 	return result.Spec{}, fmt.Errorf("no spec of %s was missed and said `%s`:\n%s", f.CaughtBy, f.Says, describe(specs))
 }
 
-// doubter returns the spec that names a fault of the cluster, provided that the run ends as "could not judge".
-func doubter(says *regexp.Regexp, specs []result.Spec) (result.Spec, error) {
+// inconclusiveFor returns the spec that names a fault of the cluster, provided that the run ends as inconclusive.
+func inconclusiveFor(says *regexp.Regexp, specs []result.Spec) (result.Spec, error) {
 	status := result.Run{Specs: specs}.Status()
 	at := slices.IndexFunc(specs, func(spec result.Spec) bool { return spec.Outcome == result.Unproved && says.MatchString(spec.Message) })
 	if at < 0 || status != result.StatusInconclusive {

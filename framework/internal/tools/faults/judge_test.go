@@ -60,7 +60,7 @@ func TestARigFaultMustNotBlameTheSubject(t *testing.T) {
 		"a pass":             {passed, "is open", false},
 		"a miss beside that": {specs{inconclusive[0], missed[0]}, "is open", false},
 	} {
-		if _, err := doubter(regexp.MustCompile(test.says), test.specs); (err == nil) != test.caught {
+		if _, err := inconclusiveFor(regexp.MustCompile(test.says), test.specs); (err == nil) != test.caught {
 			t.Errorf("%s: got %v, expected caught to be %t", name, err, test.caught)
 		}
 	}
@@ -73,12 +73,12 @@ func TestAMutantSetsTheStatus(t *testing.T) {
 		outcome     Outcome
 		status      int
 	}{
-		"caught":               {missed, "", Caught, result.StatusPassed},
-		"listed":               {passed, "a reason", Equivalent, result.StatusPassed},
-		"not listed":           {passed, "", Survived, result.StatusMissed},
-		"listed and caught":    {missed, "a reason", Broken, result.StatusInconclusive},
-		"listed and in doubt":  {inconclusive, "a reason", Broken, result.StatusInconclusive},
-		"missed with no cells": {noSurprise, "", Broken, result.StatusInconclusive},
+		"caught":                  {missed, "", Caught, result.StatusPassed},
+		"listed":                  {passed, "a reason", Equivalent, result.StatusPassed},
+		"not listed":              {passed, "", Survived, result.StatusMissed},
+		"listed and caught":       {missed, "a reason", Broken, result.StatusInconclusive},
+		"listed and inconclusive": {inconclusive, "a reason", Broken, result.StatusInconclusive},
+		"missed with no cells":    {noSurprise, "", Broken, result.StatusInconclusive},
 	} {
 		var trial Trial
 		trial.concludeMutant(test.specs, test.equivalence)

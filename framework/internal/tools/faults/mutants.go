@@ -73,14 +73,14 @@ func killsMutant(spec result.Spec) bool { return spec.Outcome == result.Missed &
 
 // concludeMutant takes the reason for which the mutant is listed as equivalent, if it is.
 func (t *Trial) concludeMutant(specs []result.Spec, equivalence string) {
-	at, doubt := slices.IndexFunc(specs, killsMutant), allPassed(specs)
+	at, notPassed := slices.IndexFunc(specs, killsMutant), allPassed(specs)
 	switch {
 	case at >= 0 && equivalence != "":
 		t.spoil("it is listed as equivalent, and was caught", errors.New(describe(specs[at:at+1])))
 	case at >= 0:
 		t.conclude(specs[at], nil)
-	case doubt != nil:
-		t.spoil("it was neither caught nor let through", doubt)
+	case notPassed != nil:
+		t.spoil("it was neither caught nor let through", notPassed)
 	case equivalence != "":
 		t.Outcome, t.Message = Equivalent, equivalence
 	default:

@@ -17,6 +17,8 @@ const (
 	Survived   Outcome = "survived"
 	Equivalent Outcome = "equivalent"
 	Tolerated  Outcome = "tolerated"
+	Harmless   Outcome = "harmless"
+	Misjudged  Outcome = "misjudged"
 	Broken     Outcome = "broken"
 )
 
@@ -29,8 +31,10 @@ type Trial struct {
 	CaughtBy string `json:"caughtBy,omitempty"`
 	Spec     string `json:"spec,omitempty"`
 	// Message is what that spec said, or else the reason for the outcome.
-	Message string  `json:"message,omitempty"`
-	Seconds float64 `json:"seconds"`
+	Message string `json:"message,omitempty"`
+	// Witnessed is set if a packet confirmed what a generated policy opens.
+	Witnessed bool    `json:"witnessed,omitempty"`
+	Seconds   float64 `json:"seconds"`
 }
 
 // conclude records the spec that caught the fault, or why none did.
@@ -51,7 +55,9 @@ func (t *Trial) spoil(when string, err error) {
 	t.Outcome, t.Message = Broken, strings.TrimSpace(fmt.Sprintf("%s\n%s: %v", t.Message, when, err))
 }
 
-func (t Trial) failed() bool { return t.Outcome == Survived || t.Outcome == Broken }
+func (t Trial) failed() bool {
+	return t.Outcome == Survived || t.Outcome == Misjudged || t.Outcome == Broken
+}
 
 func (t Trial) String() string {
 	title, outcome := t.Title, string(t.Outcome)
@@ -74,6 +80,7 @@ type Report struct {
 	Seconds    float64 `json:"seconds"`
 	Faults     []Trial `json:"faults"`
 	Mutants    []Trial `json:"mutants,omitempty"`
+	Extras     []Trial `json:"extras,omitempty"`
 	HubbleLoss *Trial  `json:"hubbleLoss,omitempty"`
 }
 
@@ -82,7 +89,7 @@ func count(trials []Trial, outcome Outcome) int {
 }
 
 func (r *Report) trials() []Trial {
-	trials := slices.Concat(r.Faults, r.Mutants)
+	trials := slices.Concat(r.Faults, r.Mutants, r.Extras)
 	if r.HubbleLoss != nil {
 		return append(trials, *r.HubbleLoss)
 	}
@@ -92,7 +99,7 @@ func (r *Report) trials() []Trial {
 // Status is the exit status for the trials that ran.
 func (r *Report) Status() int {
 	switch trials := r.trials(); {
-	case count(trials, Survived) > 0:
+	case count(trials, Survived)+count(trials, Misjudged) > 0:
 		return result.StatusMissed
 	case count(trials, Broken) > 0:
 		return result.StatusInconclusive
@@ -105,13 +112,18 @@ func (r *Report) Status() int {
 func (r *Report) String() string {
 	var text strings.Builder
 	for _, trial := range r.trials() {
-		if trial.Number != 0 || trial.Outcome != Caught {
+		if trial.Number != 0 || (trial.Outcome != Caught && trial.Outcome != Harmless) {
 			fmt.Fprintln(&text, trial)
 		}
 	}
 	fmt.Fprintf(&text, "%d of %d faults caught", r.Caught, r.Total)
 	if len(r.Mutants) > 0 {
 		fmt.Fprintf(&text, "; of %d mutants, %d caught and %d equivalent", len(r.Mutants), count(r.Mutants, Caught), count(r.Mutants, Equivalent))
+	}
+	if len(r.Extras) > 0 {
+		witnessed := slices.DeleteFunc(slices.Clone(r.Extras), func(trial Trial) bool { return !trial.Witnessed })
+		fmt.Fprintf(&text, "; of %d generated policies, %d caught (%d with a witness) and %d harmless and green",
+			len(r.Extras), count(r.Extras, Caught), len(witnessed), count(r.Extras, Harmless))
 	}
 	return fmt.Sprintf("%s; %.0f s", text.String(), r.Seconds)
 }

@@ -121,6 +121,11 @@ func (r *campaign) trySubject(ctx context.Context, plan *Plan, name string) erro
 		}
 	})
 
+	if name == kueueSuite && plan.extras > 0 {
+		if err := r.tryExtras(ctx, plan.extras); err != nil {
+			return err
+		}
+	}
 	if name == kueueSuite && plan.mutation != nil {
 		if err := r.tryMutants(ctx, target, plan); err != nil {
 			return err

@@ -1,0 +1,166 @@
+package prove
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
+	"github.com/wireproof/wireproof/framework/internal/prove/verdict"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// Probe judges every selected cell once.
+func (p Prover) Probe(ctx context.Context, selections ...plan.Selection) (Result, error) {
+	parties := plan.Parties(p.Contract, selections...)
+	members, err := p.Observer.Members(ctx, parties)
+	if err != nil {
+		return Result{}, err
+	}
+	// Most probes need no policy read: every cell has its drop or its answer.
+	policies := sync.OnceValues(func() (netpol.Policies, error) { return p.policiesOf(ctx, members.Of(parties...)) })
+	return p.judge(ctx, plan.Cells(p.Contract, members, selections...), policies)
+}
+
+func (p Prover) judge(ctx context.Context, planned []plan.Cell, read func() (netpol.Policies, error)) (Result, error) {
+	if p.Observer.WhyNoPackets() != "" {
+		// A Service changes nothing that can be computed.
+		planned = slices.DeleteFunc(planned, func(cell plan.Cell) bool { return cell.Service != nil })
+	}
+	judged := Result{Cells: p.Observer.Observe(ctx, planned)}
+	for i, one := range planned {
+		cell := judged.Cells[i]
+		if cell.Proof == result.ConfirmedTimeout && judged.Warnings == nil {
+			for _, cause := range p.Observer.Outages() {
+				judged.Warnings = append(judged.Warnings, "denials rest on two timeouts and the policies' agreement, since "+cause)
+			}
+		}
+		switch limit, reason := plan.WhyNotTried(one.From, one.To[0]); {
+		case reason != "" && limit == "":
+			cell.Verdict = result.Inconclusive
+		case reason != "":
+			cell.Passes = limit == result.BeyondPolicy
+		case cell.Limit == "" && (cell.Verdict == "" || cell.Surprising() || verdict.NeedsCorroboration(cell)):
+			policies, err := read()
+			if err != nil {
+				return Result{}, err
+			}
+			cell = withPolicies(cell, one, policies)
+		}
+		if cell.Surprising() || cell.Verdict == result.Inconclusive {
+			cell.Known = p.acceptance(one, cell)
+		}
+		judged.Cells[i] = cell
+	}
+	judged.Untried = untried(planned, judged.Cells)
+	return judged, nil
+}
+
+// withPolicies computes a verdict that was not observed, corroborates a weak one, and explains a surprise.
+func withPolicies(cell result.Cell, planned plan.Cell, policies netpol.Policies) result.Cell {
+	decision := decide(policies, planned)
+	switch {
+	case cell.Expected == result.Unjudged:
+		cell.Passes, cell.Rule = decision.Allowed, allowingRule(decision)
+		return cell
+	case cell.Verdict == "":
+		cell = computed(cell, planned, policies, decision)
+	case verdict.NeedsCorroboration(cell):
+		cell = verdict.Corroborate(cell, planned, decision)
+	}
+	if !cell.Surprising() || cell.Verdict == result.NotListening {
+		return cell
+	}
+	if cell.Reason, cell.Rule = decision.String(), allowingRule(decision); decision.Allowed != (cell.Verdict == result.Allowed) {
+		cell.Reason, cell.Rule = "no policy accounts for this; by them it is "+decision.String(), nil
+	}
+	if planned.From.Unrestrictable() || planned.To[0].Unrestrictable() {
+		cell.Reason = "the restricted pod is on the host network, where no policy applies; " + cell.Reason
+	}
+	return cell
+}
+
+func decide(policies netpol.Policies, cell plan.Cell) netpol.Decision {
+	return policies.Decide(cell.From.Endpoint, cell.To[0].Endpoint, cell.Port.Number, cell.Port.Protocol)
+}
+
+func allowingRule(decision netpol.Decision) *result.Rule {
+	if !decision.Allowed {
+		return nil
+	}
+	return cmp.Or(decision.Ingress.Rule, decision.Egress.Rule)
+}
+
+func computed(cell result.Cell, planned plan.Cell, policies netpol.Policies, decision netpol.Decision) result.Cell {
+	switch unplaced := turnsOnAddress(planned, policies); {
+	case len(decision.Unread) > 0:
+		cell.Verdict, cell.Reason = result.Inconclusive, describeUnread(decision.Unread[0])
+	case decision.Allowed:
+		cell.Verdict, cell.Proof = result.Allowed, result.Computed
+	case unplaced && cell.Expected == result.Open:
+		cell.Verdict, cell.Reason = result.Inconclusive, "a rule opens this port to some addresses, and the dump gives none for this peer: give the block a class"
+	case unplaced:
+		cell.Expected, cell.Limit, cell.Reason = result.Unjudged, result.NotCollected, "the dump gives this peer no address, so the rule's block is judged as a set"
+	default:
+		cell.Verdict, cell.Proof = result.Denied, result.Computed
+	}
+	return cell
+}
+
+// turnsOnAddress reports whether the peer is a node or host with no known address, and some such are let through.
+func turnsOnAddress(cell plan.Cell, policies netpol.Policies) bool {
+	pod, peer, direction := cell.From, cell.To[0], networkingv1.PolicyTypeEgress
+	if !pod.IsPod() {
+		pod, peer, direction = peer, pod, networkingv1.PolicyTypeIngress
+	}
+	if !pod.IsPod() || peer.IsPod() || peer.Endpoint.IP.IsValid() {
+		return false
+	}
+	peers := netpol.Outside()
+	if peer.Kind == party.Node {
+		peers = netpol.Nodes(peer.Endpoint.APIServer)
+	}
+	return !opened(policies, pod, direction).Intersect(netpol.Between(peers, onePort(cell.Port))).Empty()
+}
+
+func onePort(port contract.Port) netpol.Ports {
+	return netpol.PortRange(port.Protocol, port.Number, port.Number)
+}
+
+// opened returns all that a pod's policies let through in one direction.
+func opened(policies netpol.Policies, pod *party.Member, direction networkingv1.PolicyType) (all netpol.Traffic) {
+	openings, _ := policies.Openings(pod.Endpoint)
+	for _, one := range openings {
+		if one.Direction == direction {
+			all = all.Union(one.Traffic)
+		}
+	}
+	return all
+}
+
+// untried finds a path that the cells were to show open, and of which none was judged. Its near misses say nothing of it.
+func untried(planned []plan.Cell, cells []result.Cell) *Untried {
+	judged := map[string]bool{}
+	for i, cell := range cells {
+		if planned[i].Allowance != "" && cell.Verdict != "" {
+			judged[planned[i].Allowance] = true
+		}
+	}
+	var found *Untried
+	for i, cell := range cells {
+		switch path := planned[i].Allowance; {
+		case path == "" || judged[path]:
+		case cell.Limit == result.AbsentParty:
+			return &Untried{Limit: cell.Limit, Reason: cell.Reason}
+		case len(judged) == 0:
+			found = &Untried{Reason: "no cell of the path " + path + " could be tried: " + cell.Reason}
+		}
+	}
+	return found
+}

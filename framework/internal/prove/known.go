@@ -1,0 +1,49 @@
+package prove
+
+import (
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/opening"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// acceptance returns the reason of the known issue that accepts a cell as it ended, if one does.
+func (p Prover) acceptance(planned plan.Cell, cell result.Cell) string {
+	for _, issue := range p.Known {
+		accepts := issue.Accepts
+		if accepts == nil || accepts.Says != "" || accepts.Inconclusive != (cell.Verdict == result.Inconclusive) || !opening.IsOf(cell.Rule, accepts.Policy) {
+			continue
+		}
+		path, from, to := acceptedPath(p.Contract, accepts), planned.From, planned.To[0]
+		if len(path.Ports) == 0 || path.CoversEgress(from, to, planned.Port) || path.CoversIngress(from, to, planned.Port) {
+			return issue.Reason
+		}
+	}
+	return ""
+}
+
+// acceptedGrants returns the excesses of a pod that known issues accept.
+func (p Prover) acceptedGrants(world opening.World, pod *party.Member) (grants []opening.Grant) {
+	for _, issue := range p.Known {
+		accepts := issue.Accepts
+		if accepts == nil || accepts.Says != "" || accepts.Inconclusive {
+			continue
+		}
+		grant := opening.Grant{Standing: result.Excess, Known: issue.Reason, Policy: accepts.Policy}
+		if len(accepts.Ports) > 0 {
+			grants = append(grants, world.Along(acceptedPath(p.Contract, accepts), pod, grant)...)
+			continue
+		}
+		for _, direction := range opening.Directions {
+			grant.Direction, grant.Traffic = direction, netpol.Between(netpol.Anyone(), netpol.AllPorts())
+			grants = append(grants, grant)
+		}
+	}
+	return grants
+}
+
+func acceptedPath(of *contract.Contract, accepts *contract.Acceptance) plan.Path {
+	return plan.Resolve(of, "", contract.Path{From: accepts.From, To: accepts.To, Ports: accepts.Ports})
+}

@@ -1,0 +1,197 @@
+// Package opening subtracts what a contract grants from what the policies open. It touches no cluster.
+package opening
+
+import (
+	"cmp"
+	"iter"
+	"net/netip"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// Grant is traffic of one pod that has a standing other than a plain excess.
+type Grant struct {
+	Direction networkingv1.PolicyType
+	Traffic   netpol.Traffic
+	Standing  result.Standing
+	// Path, Reason and Known go into the openings that it covers.
+	Path, Reason, Known string
+	// Policy, if set, limits the grant to what this policy opens.
+	Policy contract.Name
+}
+
+// World is what gives a contract's names their meaning.
+type World struct {
+	Contract *contract.Contract
+	// Members has every party.
+	Members    party.Members
+	Namespaces []corev1.Namespace
+}
+
+// Directions are the two that a pod has.
+var Directions = []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress}
+
+// Grants returns what the contract allows a pod, then what it leaves unjudged, then what it may have meant.
+func (w World) Grants(pod *party.Member) (grants []Grant) {
+	allowed, unjudged := plan.ResolveAll(w.Contract, w.Contract.Allow), plan.ResolveAll(w.Contract, w.Contract.Unjudged)
+	for _, path := range allowed {
+		grants = append(grants, w.Along(path, pod, Grant{Standing: result.Granted, Path: path.Name})...)
+	}
+	for _, path := range unjudged {
+		grants = append(grants, w.Along(path, pod, Grant{Standing: result.Tolerated, Path: path.Name, Reason: path.Reason})...)
+	}
+	for _, path := range slices.Concat(allowed, unjudged) {
+		grants = append(grants, w.guesses(path, pod)...)
+	}
+	return grants
+}
+
+// Along returns the traffic of a pod along a path, as a grant like the given one for each direction in which the path names it.
+func (w World) Along(path plan.Path, pod *party.Member, like Grant) (grants []Grant) {
+	for direction, far := range FarSides(path, pod) {
+		like.Direction, like.Traffic = direction, netpol.Between(w.withNamespaces(far), Ports(path, pod, direction))
+		for _, name := range far.Parties {
+			ports := Ports(path, pod, direction)
+			if direction == networkingv1.PolicyTypeEgress {
+				ports = ports.Union(namesFor(path, pod, w.Members[name]))
+			}
+			like.Traffic = like.Traffic.Union(netpol.Between(w.classOf(name), ports))
+		}
+		grants = append(grants, like)
+	}
+	return grants
+}
+
+// FarSides yields each direction in which a path names a pod, with the path's other side.
+func FarSides(path plan.Path, pod *party.Member) iter.Seq2[networkingv1.PolicyType, plan.Side] {
+	return func(yield func(networkingv1.PolicyType, plan.Side) bool) {
+		if path.To.Names(pod) && !yield(networkingv1.PolicyTypeIngress, path.From) {
+			return
+		}
+		if path.From.Names(pod) {
+			yield(networkingv1.PolicyTypeEgress, path.To)
+		}
+	}
+}
+
+// Ports returns the ports of a path as a pod's policies see them: on ingress a name is the pod's own.
+func Ports(path plan.Path, pod *party.Member, direction networkingv1.PolicyType) (ports netpol.Ports) {
+	for _, port := range path.Ports {
+		if port.Name != "" {
+			ports = ports.Union(netpol.NamedPort(port.Name, port.Protocol))
+		} else {
+			ports = ports.Union(netpol.PortRange(port.Protocol, port.Number, max(port.Number, port.End)))
+		}
+	}
+	if direction == networkingv1.PolicyTypeIngress {
+		return ports.On(pod.Endpoint)
+	}
+	return ports
+}
+
+// namesFor returns the names that a party's pods declare for a path's ports. A rule may call the party by those.
+func namesFor(path plan.Path, pod *party.Member, targets []*party.Member) (names netpol.Ports) {
+	for _, target := range targets {
+		for _, declared := range target.Endpoint.Ports {
+			port := contract.Port{Number: declared.ContainerPort, Protocol: cmp.Or(declared.Protocol, corev1.ProtocolTCP)}
+			if declared.Name != "" && path.CoversEgress(pod, target, port) {
+				names = names.Union(netpol.NamedPort(declared.Name, port.Protocol))
+			}
+		}
+	}
+	return names
+}
+
+// withNamespaces returns a side's classes. A rule may name a namespace that a class selects by its labels.
+func (w World) withNamespaces(side plan.Side) netpol.Peers {
+	peers := side.Peers
+	for _, class := range side.Classes {
+		if class.Namespaces != nil {
+			peers = peers.Union(w.byName(class.Namespaces, class.Pods))
+		}
+	}
+	return peers
+}
+
+func (w World) byName(namespaces, pods *metav1.LabelSelector) netpol.Peers {
+	named := metav1.LabelSelectorRequirement{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpIn}
+	for _, namespace := range w.Namespaces {
+		if netpol.SelectsNamespace(namespaces, namespace.Name, namespace.Labels) {
+			named.Values = append(named.Values, namespace.Name)
+		}
+	}
+	if len(named.Values) == 0 {
+		return netpol.Peers{}
+	}
+	return netpol.Pods(&metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{named}}, pods)
+}
+
+// classOf returns all the peers that a party stands for.
+func (w World) classOf(name string) (peers netpol.Peers) {
+	switch of := w.Contract.Parties[name]; {
+	case of.Outside:
+		return netpol.Outside()
+	case of.StandIn != nil:
+		return w.classOfStandIn(*of.StandIn)
+	case of.Nodes != "":
+		peers = netpol.Nodes(of.Nodes == contract.ControlPlane)
+	}
+	for _, member := range w.Members[name] {
+		if address := member.Endpoint.IP; member.Kind == party.Node && address.IsValid() {
+			peers = peers.Union(netpol.Block(netip.PrefixFrom(address, address.BitLen())))
+		} else if member.Selector != nil {
+			peers = peers.Union(plan.PodsOf(member.Endpoint.Namespace, member.Selector))
+		}
+	}
+	return peers
+}
+
+// classOfStandIn is the pods with its labels, in its namespace or in any that has the labels which it gives its own.
+func (w World) classOfStandIn(standIn contract.StandIn) netpol.Peers {
+	pods := &metav1.LabelSelector{MatchLabels: standIn.Labels}
+	peers := plan.PodsOf(standIn.Namespace, pods)
+	if len(standIn.NamespaceLabels) > 0 {
+		namespaces := &metav1.LabelSelector{MatchLabels: standIn.NamespaceLabels}
+		peers = peers.Union(netpol.Pods(namespaces, pods)).Union(w.byName(namespaces, pods))
+	}
+	if len(standIn.RealLabels) > 0 {
+		peers = peers.Union(plan.PodsOf(standIn.Namespace, &metav1.LabelSelector{MatchLabels: standIn.RealLabels}))
+	}
+	return peers
+}
+
+// privateAddresses are where a cluster's nodes are likely to be.
+var privateAddresses = []string{"10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"}
+
+// guesses returns the traffic that a path may mean by a party whose labels or addresses are not known.
+func (w World) guesses(path plan.Path, pod *party.Member) (grants []Grant) {
+	for direction, far := range FarSides(path, pod) {
+		for _, member := range w.Members.Of(far.Parties...) {
+			guess, of := Grant{Direction: direction, Standing: result.Undecided, Path: path.Name}, w.Contract.Parties[member.Party]
+			var peers netpol.Peers
+			switch workload := of.Deployment + of.DaemonSet; {
+			case workload != "" && member.Absent != "":
+				peers, guess.Reason = plan.PodsOf(workload.Key().Namespace, nil), "these may be the pods of "+member.Absent
+			case of.Nodes != "" && !member.Endpoint.IP.IsValid():
+				guess.Reason = "these may be the addresses of " + member.Party + ", which are not known: add the Nodes to a dump, or give the block a class"
+				for _, block := range privateAddresses {
+					peers = peers.Union(netpol.Block(netip.MustParsePrefix(block)))
+				}
+			default:
+				continue
+			}
+			guess.Traffic = netpol.Between(peers, Ports(path, pod, direction))
+			grants = append(grants, guess)
+		}
+	}
+	return grants
+}

@@ -1,0 +1,117 @@
+package prove
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/opening"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// Openings sets the openings of every restricted pod against the contract, and tries each excess with a packet.
+func (p Prover) Openings(ctx context.Context) (Result, error) {
+	return p.openings(ctx, p.Contract.RestrictedParties(), opening.Directions, opening.World.Grants)
+}
+
+// EgressOpenings is Openings for the egress of one party, where some rules take the place of the contract's paths.
+func (p Prover) EgressOpenings(ctx context.Context, name string, rules []networkingv1.NetworkPolicyEgressRule) (Result, error) {
+	egress := []networkingv1.PolicyType{networkingv1.PolicyTypeEgress}
+	return p.openings(ctx, []string{name}, egress, func(_ opening.World, pod *party.Member) []opening.Grant {
+		wanted := netpol.Of(p.Plugin, &networkingv1.NetworkPolicy{
+			ObjectMeta: metav1.ObjectMeta{Namespace: pod.Endpoint.Namespace, Name: "wanted"},
+			Spec:       networkingv1.NetworkPolicySpec{PolicyTypes: egress, Egress: rules},
+		})
+		onPodNetwork := *pod
+		onPodNetwork.Endpoint.HostNetwork = false
+		return []opening.Grant{{Direction: egress[0], Standing: result.Granted, Traffic: opened(wanted, &onPodNetwork, egress[0])}}
+	})
+}
+
+func (p Prover) openings(ctx context.Context, parties []string, directions []networkingv1.PolicyType,
+	grants func(opening.World, *party.Member) []opening.Grant) (judged Result, err error) {
+	world, policies, err := p.survey(ctx)
+	if err != nil {
+		return judged, err
+	}
+	judged.Surveyed = true
+	var parts []opening.Part
+	for _, pod := range world.Members.Of(parties...) {
+		if pod.Absent != "" {
+			judged.Gaps = append(judged.Gaps, pod.Absent)
+			continue
+		}
+		openings, unread := policies.Openings(pod.Endpoint)
+		for _, policy := range unread {
+			if gap := describeUnread(policy); !slices.Contains(judged.Gaps, gap) {
+				judged.Gaps = append(judged.Gaps, gap)
+			}
+		}
+		if slices.Contains(directions, networkingv1.PolicyTypeIngress) && !slices.ContainsFunc(judged.Openings, func(one result.Opening) bool { return one.Party == pod.Party }) {
+			judged.Openings = append(judged.Openings, fromItsOwnNode(pod))
+		}
+		openings = slices.DeleteFunc(openings, func(one netpol.Opening) bool { return !slices.Contains(directions, one.Direction) })
+		for _, part := range opening.Subtract(pod, openings, append(grants(world, pod), p.acceptedGrants(world, pod)...)) {
+			if part.Standing == result.Excess && len(unread) > 0 && p.Observer.WhyNoPackets() != "" {
+				part.Standing, part.Reason = result.Undecided, "a policy that could not be read may close it"
+			}
+			// Replicas mostly have the same openings, but a label can set one apart.
+			if !slices.ContainsFunc(parts, func(other opening.Part) bool { return sameOpening(part.Opening, other.Opening) }) {
+				parts = append(parts, part)
+			}
+		}
+	}
+	err = p.confirm(ctx, world, policies, parts)
+	for _, part := range parts {
+		judged.Openings = append(judged.Openings, part.Opening)
+	}
+	return judged, err
+}
+
+func fromItsOwnNode(pod *party.Member) result.Opening {
+	return result.Opening{
+		Party: pod.Party, Direction: "ingress", Peers: "its own node", Ports: "every port", Standing: result.Tolerated, Proof: result.Computed,
+		Reason: "Kubernetes always lets a node reach its own pods",
+	}
+}
+
+func sameOpening(a, b result.Opening) bool {
+	sameRule := (a.Rule == nil) == (b.Rule == nil) && (a.Rule == nil || *a.Rule == *b.Rule)
+	a.Rule, b.Rule = nil, nil
+	return sameRule && a == b
+}
+
+func describeUnread(unread netpol.Unread) string {
+	return fmt.Sprintf("the %s %s could not be read: %s", unread.Policy.Kind, unread.Policy.Name, unread.Cause)
+}
+
+// confirm tries each excess that no known issue accepts. A witness that is denied never clears it.
+func (p Prover) confirm(ctx context.Context, world opening.World, policies netpol.Policies, parts []opening.Part) error {
+	var claims []*claim
+	var excesses []*opening.Part
+	for i, part := range parts {
+		if part.Standing == result.Excess && part.Known == "" {
+			claims, excesses = append(claims, &claim{pod: part.Pod, direction: part.Way, traffic: part.Traffic}), append(excesses, &parts[i])
+		}
+	}
+	err := p.try(ctx, world, policies, claims)
+	for i, part := range excesses {
+		switch witness := claims[i].seen; {
+		case witness == nil:
+			part.Reason = claims[i].whyNoPacket
+		case witness.Verdict == result.Allowed:
+			witness.Expected, witness.Rule = result.Closed, part.Rule
+			part.Proof, part.Witness = witness.Proof, witness
+		default:
+			part.Standing, part.Witness = result.Undecided, witness
+			part.Reason = fmt.Sprintf("by the policies it is open, and its witness %s -> %s %s was %s %s",
+				witness.From.Name, witness.To.Name, witness.Port, witness.Verdict, witness.Reason)
+		}
+	}
+	return err
+}

@@ -1,0 +1,137 @@
+package party
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+)
+
+// Witness is the party of a pod that is made to try one opening.
+const Witness = "witness"
+
+// Witnesses makes pods of a given identity, and removes them again.
+type Witnesses struct {
+	Cluster    *kube.Cluster
+	AgentImage string
+	// Existing keeps witnesses out of namespaces that are not wireproof's own.
+	Existing bool
+
+	mutex   sync.Mutex
+	created []client.Object
+}
+
+// Make runs a pod like the endpoint, in a new namespace if it names none. A namespace that exists keeps its labels,
+// so the caller must look at the member's own endpoint.
+func (w *Witnesses) Make(ctx context.Context, like netpol.Endpoint) (*Member, error) {
+	name := "wireproof-witness-" + rand.String(6)
+	nodes, err := workers(ctx, w.Cluster)
+	if err != nil {
+		return nil, err
+	}
+	namespace, err := w.namespace(ctx, like, name)
+	if err != nil {
+		return nil, err
+	}
+	pod := agentPod(client.ObjectKey{Namespace: namespace.Name, Name: name}, w.AgentImage, nodes[0], like.Ports)
+	pod.Labels, pod.Spec.ServiceAccountName = like.Labels, like.ServiceAccount
+	// It may wear a real workload's labels. It is never Ready, so no Service sends it traffic, and it has a controller, so none adopts it.
+	pod.Spec.ReadinessGates = []corev1.PodReadinessGate{{ConditionType: "wireproof.dev/never"}}
+	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Namespace", Name: namespace.Name, UID: namespace.UID, Controller: new(true)}}
+	// It ends by itself if this run is killed.
+	pod.Spec.ActiveDeadlineSeconds = new(int64(wait.SubjectReady.Seconds()))
+	if like.ServiceAccount != "" && like.ServiceAccount != "default" {
+		account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: like.ServiceAccount}}
+		if err := client.IgnoreAlreadyExists(w.create(ctx, account)); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.run(ctx, pod); err != nil {
+		return nil, err
+	}
+	return &Member{
+		End:  result.End{Party: Witness, Name: pod.Namespace + "/" + pod.Name, Node: pod.Spec.NodeName},
+		Kind: StandInPod, Endpoint: netpol.PodEndpoint(pod, namespace.Labels), Pod: pod,
+	}, nil
+}
+
+func (w *Witnesses) namespace(ctx context.Context, like netpol.Endpoint, fresh string) (*corev1.Namespace, error) {
+	if like.Namespace == "" {
+		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: fresh, Labels: like.NamespaceLabels}}
+		return namespace, w.create(ctx, namespace)
+	}
+	var namespace *corev1.Namespace
+	err := wait.For(ctx, wait.Removal, func(ctx context.Context) error {
+		namespace = &corev1.Namespace{}
+		switch err := w.Cluster.Get(ctx, client.ObjectKey{Name: like.Namespace}, namespace); {
+		case err != nil && !apierrors.IsNotFound(err):
+			return wait.Final(err)
+		case w.Existing && namespace.Labels[StandInLabel] == "":
+			return wait.Final(fmt.Errorf("on an existing cluster no pod is made in the namespace %s", like.Namespace))
+		case err != nil:
+			namespace.Name, namespace.Labels = like.Namespace, like.NamespaceLabels
+			// Another witness may have made it meanwhile.
+			if err = w.create(ctx, namespace); !apierrors.IsAlreadyExists(err) {
+				return wait.Final(err)
+			}
+			return err
+		case namespace.DeletionTimestamp != nil:
+			return fmt.Errorf("the namespace %s is being deleted", like.Namespace)
+		default:
+			return nil
+		}
+	})
+	return namespace, err
+}
+
+func (w *Witnesses) run(ctx context.Context, pod *corev1.Pod) error {
+	return wait.For(ctx, wait.PodsPresent, func(ctx context.Context) error {
+		if pod.UID == "" {
+			if err := w.create(ctx, pod); err != nil && !lacksServiceAccount(err) {
+				return wait.Final(err)
+			} else if err != nil {
+				return err
+			}
+		}
+		if err := w.Cluster.Get(ctx, client.ObjectKeyFromObject(pod), pod); err != nil {
+			return wait.Final(err)
+		}
+		if len(running([]corev1.Pod{*pod})) == 0 {
+			return fmt.Errorf("the witness is %s %s", pod.Status.Phase, kube.CannotStart(pod))
+		}
+		return nil
+	})
+}
+
+func (w *Witnesses) create(ctx context.Context, object client.Object) error {
+	err := w.Cluster.Create(ctx, object)
+	if err == nil {
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		w.created = append(w.created, object)
+	}
+	return err
+}
+
+// Remove deletes all that was made, even if ctx has ended. The pods go at once, and their namespaces some seconds later.
+func (w *Witnesses) Remove(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait.Removal)
+	defer cancel()
+	for _, object := range slices.Backward(w.created) {
+		err = errors.Join(err, client.IgnoreNotFound(w.Cluster.Delete(ctx, object, client.GracePeriodSeconds(0))))
+	}
+	w.created = nil
+	return err
+}

@@ -1,0 +1,87 @@
+package prove
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/opening"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
+)
+
+// Prover judges traffic for one spec.
+type Prover struct {
+	Contract *contract.Contract
+	Reader   client.Reader
+	Observer Observer
+	Plugin   netpol.Plugin
+	// Known are the known issues of the spec's requirement.
+	Known []contract.KnownIssue
+}
+
+// policiesOf reads the policies that bear on some members.
+func (p Prover) policiesOf(ctx context.Context, members []*party.Member) (netpol.Policies, error) {
+	var namespaces []string
+	for _, name := range p.Contract.RestrictedParties() {
+		if of := p.Contract.Parties[name]; of.StandIn != nil {
+			namespaces = append(namespaces, of.StandIn.Namespace)
+		} else {
+			namespaces = append(namespaces, (of.Deployment + of.DaemonSet).Key().Namespace)
+		}
+	}
+	for _, member := range members {
+		// A dump need hold only the subject's namespaces, and is judged on the subject's policies alone.
+		if member.IsPod() && member.Absent == "" && p.Observer.WhyNoPackets() == "" {
+			namespaces = append(namespaces, member.Endpoint.Namespace)
+		}
+	}
+	slices.Sort(namespaces)
+	return netpol.Read(ctx, p.Reader, p.Plugin, slices.Compact(namespaces)...)
+}
+
+// survey reads all that the arithmetic needs.
+func (p Prover) survey(ctx context.Context) (world opening.World, policies netpol.Policies, err error) {
+	everyone := p.Contract.Expand(contract.Everyone)
+	world.Contract = p.Contract
+	if world.Members, err = p.Observer.Members(ctx, everyone); err != nil {
+		return world, policies, err
+	}
+	var namespaces corev1.NamespaceList
+	if err := p.Reader.List(ctx, &namespaces); err != nil && !dump.IsNotCollected(err) {
+		return world, policies, err
+	}
+	world.Namespaces = namespaces.Items
+	policies, err = p.policiesOf(ctx, world.Members.Of(everyone...))
+	return world, policies, err
+}
+
+// SweepPorts returns the contract's ports, those that the restricted pods declare or listen on, and their neighbours.
+// It also notes each port that a pod listens on and does not declare.
+func (p Prover) SweepPorts(ctx context.Context) (ports []contract.Port, notes []string, err error) {
+	restricted := p.Contract.RestrictedParties()
+	members, err := p.Observer.Members(ctx, restricted)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, member := range members.Of(restricted...) {
+		if ports = append(ports, member.Reserved...); member.Kind != party.RealPod || member.Absent != "" || member.Unrestrictable() {
+			continue
+		}
+		listening, err := p.Observer.Listening(ctx, member)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, port := range listening {
+			if ports = append(ports, port); !member.Owns(port) {
+				notes = append(notes, member.Name+" also listens on "+port.String()+", which it does not declare")
+			}
+		}
+	}
+	return plan.SweepPorts(p.Contract, ports), notes, nil
+}

@@ -1,0 +1,67 @@
+package prove
+
+import (
+	"context"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
+	"github.com/wireproof/wireproof/framework/internal/prove/probe"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+)
+
+// Wire is the observer that sends real packets.
+type Wire struct {
+	Directory party.Directory
+	Network   *probe.Network
+	Witnesses *party.Witnesses
+}
+
+// Members implements Observer. It waits for pods that are being replaced.
+func (w Wire) Members(ctx context.Context, parties []string) (members party.Members, err error) {
+	err = wait.For(ctx, wait.PodsPresent, func(ctx context.Context) (err error) {
+		members, err = w.Directory.Find(ctx, parties)
+		return err
+	})
+	return members, err
+}
+
+// Observe implements Observer.
+func (w Wire) Observe(ctx context.Context, cells []plan.Cell) []result.Cell {
+	return w.Network.Observe(ctx, cells)
+}
+
+// Outages implements Observer.
+func (w Wire) Outages() []string { return w.Network.Drops.Outages() }
+
+// Listening implements Observer.
+func (w Wire) Listening(ctx context.Context, pod *party.Member) (ports []contract.Port, err error) {
+	// A wait's deadline must not make the agent look dead.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), wait.AgentRunning)
+	defer cancel()
+	reply, err := w.Network.Ask(ctx, pod, agentapi.Request{Listening: true})
+	for _, socket := range reply.Listening {
+		port := contract.TCP(int32(socket.Address.Port()))
+		if socket.Network == "udp" {
+			port = contract.UDP(port.Number)
+		}
+		if !w.Network.IsCanary(ctx, pod, socket) {
+			ports = append(ports, port)
+		}
+	}
+	return ports, err
+}
+
+// Witness implements Observer.
+func (w Wire) Witness(ctx context.Context, like netpol.Endpoint) (*party.Member, error) {
+	return w.Witnesses.Make(ctx, like)
+}
+
+// Dismiss implements Observer.
+func (w Wire) Dismiss(ctx context.Context) error { return w.Witnesses.Remove(ctx) }
+
+// WhyNoPackets implements Observer.
+func (Wire) WhyNoPackets() string { return "" }

@@ -1,0 +1,150 @@
+package prove
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/opening"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+)
+
+const (
+	// mostWitnesses bounds the pods that one spec makes. Further misses are computed.
+	mostWitnesses = 8
+	// mostCandidates bounds the search for a witness that can be made.
+	mostCandidates = 64
+	// witnessAdmitted is how long the nodes may take to apply their policies to a new pod's identity.
+	witnessAdmitted = 15 * time.Second
+)
+
+// claim is traffic of a pod that the policies are computed to let through.
+type claim struct {
+	pod       *party.Member
+	direction networkingv1.PolicyType
+	traffic   netpol.Traffic
+
+	// One of these is set once a witness has been looked for.
+	planned     *plan.Cell
+	whyNoPacket string
+	seen        *result.Cell
+}
+
+// try sends one packet for each claim that can have one, and removes the pods that it made for that.
+func (p Prover) try(ctx context.Context, world opening.World, policies netpol.Policies, claims []*claim) error {
+	var making sync.WaitGroup
+	made := 0
+	for _, c := range claims {
+		if c.whyNoPacket = p.Observer.WhyNoPackets(); c.pod.Unrestrictable() {
+			c.whyNoPacket = "the pod is on the host network, where no policy applies"
+		}
+		if c.whyNoPacket != "" || p.enlist(c, policies, world.Members.Of(p.Contract.Expand(contract.Everyone)...)...) {
+			continue
+		}
+		like, whyNot := p.candidate(c, world, policies)
+		if whyNot == "" && made == mostWitnesses {
+			whyNot = "enough witnesses were made for one spec"
+		}
+		if c.whyNoPacket = whyNot; whyNot == "" {
+			made++
+			making.Go(func() {
+				if witness, err := p.Observer.Witness(ctx, like); err != nil {
+					c.whyNoPacket = "no witness could be made: " + err.Error()
+				} else if !p.enlist(c, policies, witness) {
+					c.whyNoPacket = "the witness that was made did not fit"
+				}
+			})
+		}
+	}
+	making.Wait()
+	p.send(ctx, slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return c.planned == nil }))
+	return p.Observer.Dismiss(ctx)
+}
+
+func (p Prover) send(ctx context.Context, out []*claim) {
+	// What is still not through at the deadline has its last verdict. The probes get the spec's context, so that none is cut short.
+	_ = wait.For(ctx, witnessAdmitted, func(context.Context) error {
+		cells := make([]plan.Cell, len(out))
+		for i, c := range out {
+			cells[i] = *c.planned
+		}
+		for i, seen := range p.Observer.Observe(ctx, cells) {
+			out[i].seen = &seen
+		}
+		if out = slices.DeleteFunc(out, func(c *claim) bool { return c.seen.Verdict == result.Allowed }); len(out) > 0 {
+			return errors.New("a witness has not got through")
+		}
+		return nil
+	})
+}
+
+// enlist plans a claim's packet with the first of some members that can be its witness. TCP is tried with all before UDP is.
+func (p Prover) enlist(c *claim, policies netpol.Policies, peers ...*party.Member) bool {
+	for _, wanted := range []corev1.Protocol{corev1.ProtocolTCP, corev1.ProtocolUDP} {
+		for _, peer := range peers {
+			if peer.Absent != "" || peer.Unrestrictable() {
+				continue
+			}
+			for number, protocol := range c.traffic.PortsWith(peer.Endpoint) {
+				cell := p.cellOf(c, peer, contract.Port{Number: number, Protocol: protocol})
+				// A pod's own program need not answer a UDP probe.
+				mute := protocol == corev1.ProtocolUDP && cell.To[0].Owns(cell.Port)
+				if _, untried := plan.WhyNotTried(cell.From, cell.To[0]); protocol == wanted && untried == "" && !mute && decide(policies, cell).Allowed {
+					c.planned = &cell
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (p Prover) cellOf(c *claim, peer *party.Member, port contract.Port) plan.Cell {
+	from, to := peer, c.pod
+	if c.direction == networkingv1.PolicyTypeEgress {
+		from, to = to, from
+	}
+	cell := plan.Between(p.Contract, from, to, port)
+	// As a closed cell, a vacant port's reset shows that the packet got through.
+	cell.Expected = result.Closed
+	return cell
+}
+
+// candidate describes a pod that could be made as a claim's witness, or says why there is none.
+func (p Prover) candidate(c *claim, world opening.World, policies netpol.Policies) (like netpol.Endpoint, whyNot string) {
+	tried := 0
+	for witness := range c.traffic.Witnesses() {
+		like, why := witness.Peer, ""
+		if at := slices.IndexFunc(world.Namespaces, func(existing corev1.Namespace) bool { return existing.Name == like.Namespace }); at >= 0 &&
+			world.Namespaces[at].DeletionTimestamp == nil {
+			like.NamespaceLabels = world.Namespaces[at].Labels
+		}
+		switch peer := (&party.Member{Kind: party.StandInPod, Endpoint: like}); {
+		case witness.Protocol == corev1.ProtocolSCTP:
+			why = "no SCTP packet is sent"
+		case like.External:
+			why = "no host of this run has such an address"
+		case !c.traffic.Contains(like, witness.Port, witness.Protocol):
+			why = "the namespace " + like.Namespace + " does not have such labels now"
+		case !decide(policies, p.cellOf(c, peer, contract.Port{Number: witness.Port, Protocol: witness.Protocol})).Allowed:
+			why = "such a peer's own policies would stop the packet"
+		default:
+			return like, ""
+		}
+		if whyNot, tried = cmp.Or(whyNot, why), tried+1; tried == mostCandidates {
+			break
+		}
+	}
+	return like, cmp.Or(whyNot, "no peer of that kind can exist")
+}

@@ -1,0 +1,49 @@
+package suite_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/prove/provetest"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+func TestHowASpecEnds(t *testing.T) {
+	miss, lacking, unasked := errors.New("wrong"), &dump.NotCollectedError{Kind: "Secret"}, suite.Inconclusive(errors.New("timed out"))
+	cases := map[string]struct {
+		body    func()
+		outcome result.Outcome
+		limit   result.Limit
+	}{
+		"nothing wrong":              {func() { suite.Hold(nil, nil) }, result.Passed, ""},
+		"a miss":                     {func() { suite.Hold(miss) }, result.Missed, ""},
+		"a miss, then a gap":         {func() { suite.Hold(miss, lacking) }, result.Missed, ""},
+		"both, joined and wrapped":   {func() { suite.Hold(fmt.Errorf("so: %w", errors.Join(lacking, unasked, miss))) }, result.Missed, ""},
+		"a gap":                      {func() { suite.Hold(fmt.Errorf("so: %w", lacking)) }, result.Skipped, result.NotCollected},
+		"a gap and an error of ours": {func() { suite.Hold(lacking, unasked) }, result.Unproved, ""},
+		"an error of ours":           {func() { suite.Must(miss) }, result.Unproved, ""},
+		"a bare skip":                {func() { ginkgo.Skip("later") }, result.Unproved, ""},
+		"not applicable":             {func() { suite.NotApplicable("off") }, result.Skipped, result.NotApplicable},
+		"a client in an audit":       {func() { suite.Cluster() }, result.Skipped, result.NeedsCluster},
+		"a panic":                    {func() { panic("ours") }, result.Unproved, ""},
+		"a finding":                  {func() { suite.Advise("fix it", "found") }, result.Missed, ""},
+	}
+	ended := provetest.RunSpecs(&contract.Contract{Name: "shop"}, "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}", func() {
+		for name, c := range cases {
+			ginkgo.It(name, c.body)
+		}
+		ginkgo.It("a need", suite.Needs(suite.AnOwnCluster), func() { suite.Hold(miss) })
+	})
+	g := NewWithT(t)
+	for name, c := range cases {
+		g.Expect(ended[name]).To(And(HaveField("Outcome", c.outcome), HaveField("Limit", c.limit)), name)
+	}
+	g.Expect(ended["a need"]).To(And(HaveField("Outcome", result.Skipped), HaveField("Limit", result.NeedsCluster)))
+}
