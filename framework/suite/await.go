@@ -10,6 +10,8 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/kube"
@@ -70,8 +72,14 @@ func Conditions(wanted ...contract.Condition) Check {
 		now := kube.Moment{}
 		for _, condition := range wanted {
 			object, err := now.ObjectOf(ctx, Objects(), condition)
-			if err == nil && !Live() && object.Object["status"] == nil && object.GetUID() == "" {
+			if err == nil && isManifest(object) {
 				err = fmt.Errorf("%s is a manifest: %w", kube.Describe(object), &dump.NotCollectedError{Kind: "its", Name: "status"})
+			} else if apierrors.IsNotFound(err) && slices.ContainsFunc(wanted, func(other contract.Condition) bool {
+				object, err := now.ObjectOf(ctx, Objects(), other)
+				return err == nil && isManifest(object)
+			}) {
+				// Manifests lack all that the operator will make.
+				err = &dump.NotCollectedError{Kind: condition.Kind, Name: string(condition.Name)}
 			}
 			if err != nil {
 				if misses == nil || !strings.Contains(misses.Error(), err.Error()) {
@@ -88,6 +96,10 @@ func Conditions(wanted ...contract.Condition) Check {
 		}
 		return misses
 	}
+}
+
+func isManifest(object *unstructured.Unstructured) bool {
+	return !Live() && object.Object["status"] == nil && object.GetUID() == ""
 }
 
 // recordCondition keeps each state that a condition passed through, once.
