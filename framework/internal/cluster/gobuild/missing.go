@@ -8,7 +8,10 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/wireproof/wireproof/framework/internal/process"
 )
@@ -16,6 +19,8 @@ import (
 const missingRemedy = "If the module proxy cannot be reached, check the network and GOPROXY. If it does not serve a version, " +
 	"pin one that `go list -m -versions MODULE` names, with `go get MODULE@VERSION` in the folder of that go.mod. " +
 	"--images pull needs fewer modules."
+
+const parallelLookups = 12
 
 type pin struct{ Path, Version string }
 
@@ -27,22 +32,43 @@ type missingPin struct {
 	file, reason string
 }
 
-// missingPins tries each pin of a go.mod. It finds none if it cannot try them.
-func (t Tree) missingPins(ctx context.Context, module string) (missing []missingPin) {
-	pins, err := t.pins(ctx, module)
+// missingPins tries the pins of a go.mod: all, or only those that its go.sum does not know. It finds none if it cannot try them.
+func (t Tree) missingPins(ctx context.Context, module string, onlyUnknown bool) []missingPin {
+	pins, pinsErr := t.pins(ctx, module)
+	sums, sumsErr := os.ReadFile(t.Path(path.Join(module, "go.sum")))
+	if onlyUnknown {
+		pins = slices.DeleteFunc(pins, func(p pin) bool { return bytes.Contains(sums, []byte(p.Path+" "+p.Version)) })
+	}
+	if pinsErr != nil || sumsErr != nil || len(pins) == 0 {
+		return nil
+	}
+	// One go command looks its modules up in turn.
+	shares := slices.Collect(slices.Chunk(pins, 1+len(pins)/parallelLookups))
+	missing := make([][]missingPin, len(shares))
+	var group sync.WaitGroup
+	for i, share := range shares {
+		group.Go(func() { missing[i] = tryPins(ctx, share, path.Join(module, "go.mod"), sums) })
+	}
+	group.Wait()
+	return slices.Concat(missing...)
+}
+
+// tryPins works in a module that requires nothing, where one pin's failure does not keep the go command from trying the rest.
+func tryPins(ctx context.Context, pins []pin, file string, sums []byte) (missing []missingPin) {
+	empty, err := os.MkdirTemp("", "wireproof-modules-")
 	if err != nil {
 		return nil
 	}
-	// Outside any module, one pin's failure does not keep the go command from trying the rest.
-	outside, err := os.MkdirTemp("", "wireproof-modules-")
-	if err != nil {
+	defer func() { _ = os.RemoveAll(empty) }()
+	if os.WriteFile(filepath.Join(empty, "go.mod"), []byte("module empty\n"), 0o644) != nil || os.WriteFile(filepath.Join(empty, "go.sum"), sums, 0o644) != nil {
 		return nil
 	}
-	defer func() { _ = os.RemoveAll(outside) }()
-	command := goCommand(ctx, outside, append([]string{"mod", "download", "-json"}, pins...)...)
-	command.Env = append(command.Env, parallelDownloads)
+	args := []string{"mod", "download", "-json"}
+	for _, one := range pins {
+		args = append(args, one.String())
+	}
 	// It fails if any download does, and says which in its output.
-	output, _ := command.Output()
+	output, _ := goCommand(ctx, empty, args...).Output()
 	for results := json.NewDecoder(bytes.NewReader(output)); ; {
 		var result struct{ Path, Version, Error string }
 		if results.Decode(&result) != nil {
@@ -50,13 +76,13 @@ func (t Tree) missingPins(ctx context.Context, module string) (missing []missing
 		}
 		if tried := (pin{result.Path, result.Version}); result.Error != "" {
 			reason := strings.Join(strings.Fields(strings.TrimPrefix(result.Error, tried.String()+": ")), " ")
-			missing = append(missing, missingPin{tried, path.Join(module, "go.mod"), reason})
+			missing = append(missing, missingPin{tried, file, reason})
 		}
 	}
 }
 
-// pins lists what a go.mod requires, after its replacements, as MODULE@VERSION.
-func (t Tree) pins(ctx context.Context, module string) ([]string, error) {
+// pins lists what a go.mod requires, after its replacements.
+func (t Tree) pins(ctx context.Context, module string) ([]pin, error) {
 	described, err := process.Output(goCommand(ctx, t.Path(module), "mod", "edit", "-json"))
 	if err != nil {
 		return nil, err
@@ -66,7 +92,7 @@ func (t Tree) pins(ctx context.Context, module string) ([]string, error) {
 		Replace []struct{ Old, New pin }
 	}
 	err = json.Unmarshal([]byte(described), &file)
-	var pins []string
+	var pins []pin
 	for _, required := range file.Require {
 		used := required
 		for _, replacement := range file.Replace {
@@ -76,7 +102,7 @@ func (t Tree) pins(ctx context.Context, module string) ([]string, error) {
 		}
 		// A folder has no version.
 		if used.Version != "" {
-			pins = append(pins, used.String())
+			pins = append(pins, used)
 		}
 	}
 	return pins, err

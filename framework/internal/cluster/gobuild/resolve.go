@@ -32,6 +32,14 @@ func (t Tree) Resolve(ctx context.Context, arch string, needs ...Needs) error {
 	}
 	return t.Log.Watch(ctx, "get the Go modules", func(ctx context.Context) error {
 		modules := slices.Sorted(maps.Keys(byModule))
+		// A pin that was changed by hand needs no other download to be found out.
+		var mistyped []missingPin
+		for _, module := range modules {
+			mistyped = append(mistyped, t.missingPins(ctx, module, true)...)
+		}
+		if len(mistyped) > 0 {
+			return describeMissing(mistyped)
+		}
 		missing, failures := make([][]missingPin, len(modules)), make([]error, len(modules))
 		var group sync.WaitGroup
 		for i, module := range modules {
@@ -40,7 +48,7 @@ func (t Tree) Resolve(ctx context.Context, arch string, needs ...Needs) error {
 					return
 				}
 				// The go command stops at the first missing module, or blames go.sum for it.
-				if missing[i] = t.missingPins(ctx, module); len(missing[i]) > 0 {
+				if missing[i] = t.missingPins(ctx, module, false); len(missing[i]) > 0 {
 					failures[i] = nil
 				}
 			})

@@ -38,6 +38,9 @@ func proxy(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// sums make these known pins. Their archives never arrive to be checked.
+const sums = "example.test/a v1.9.0 h1:A=\nexample.test/b v1.7.0 h1:A=\nexample.test/unlisted v1.0.0 h1:A=\n"
+
 // resolve makes a tree with a program in each folder, from its go.mod's lines and its imports, and resolves them all.
 func resolve(t *testing.T, modules map[string][]string) error {
 	server := httptest.NewServer(http.HandlerFunc(proxy))
@@ -52,7 +55,7 @@ func resolve(t *testing.T, modules map[string][]string) error {
 			source += `import _ "example.test/` + imported + "\"\n"
 		}
 		files[folder+"/go.mod"] = &fstest.MapFile{Data: []byte("module " + folder + "\ngo 1.26\n" + module[0])}
-		files[folder+"/go.sum"], files[folder+"/main.go"] = &fstest.MapFile{}, &fstest.MapFile{Data: []byte(source)}
+		files[folder+"/go.sum"], files[folder+"/main.go"] = &fstest.MapFile{Data: []byte(sums)}, &fstest.MapFile{Data: []byte(source)}
 		needs.Programs = append(needs.Programs, gobuild.Program{Name: folder, Module: folder, Package: "."})
 	}
 	tree := gobuild.Tree{Root: t.TempDir(), Cache: cache.Dir(t.TempDir()), Log: progress.New(io.Discard)}
@@ -75,6 +78,11 @@ func TestEveryMissingPinIsNamedAtOnce(t *testing.T) {
 		MatchRegexp(`example.test/b@v1.7.0, pinned in two/go.mod: .*403`),
 		ContainSubstring("go list -m -versions"),
 	))
+}
+
+func TestAMistypedPinIsNamedBeforeTheRestIsTried(t *testing.T) {
+	err := resolve(t, map[string][]string{"one": {"require example.test/a v1.0.99\nrequire example.test/unlisted v1.0.0\n", "a", "unlisted"}})
+	NewWithT(t).Expect(err).To(MatchError(And(ContainSubstring("example.test/a@v1.0.99, pinned in one/go.mod"), Not(ContainSubstring("unlisted")))))
 }
 
 func TestAModuleThatNothingImportsIsNotNeeded(t *testing.T) {
