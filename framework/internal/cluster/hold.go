@@ -55,6 +55,10 @@ func (r *Own) Describe(run *result.Run, suites []*subject.Suite) {
 	run.StandIns = slices.Clone(platform.StandIns)
 	for _, suite := range suites {
 		run.StandIns = append(run.StandIns, suite.Bundle.StandIns...)
+		// It bears on the suite's results, so it is a note too, which the summaries show.
+		if operand := suite.OperandStandIn(r.Images); operand != "" {
+			run.StandIns, run.Notes = append(run.StandIns, operand), append(run.Notes, operand)
+		}
 		run.Bridge += suite.Bundle.Bridge
 	}
 }

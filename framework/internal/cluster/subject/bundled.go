@@ -28,12 +28,12 @@ func Needs(maker images.Maker, suites []*Suite, fresh bool) []gobuild.Needs {
 	return needs
 }
 
-// StandIns describes, for reports, the parts of the suite that only imitate the real thing.
-func (s *Suite) StandIns(source images.Source) []string {
+// OperandStandIn says, for reports, how the operand differs from upstream's. It is empty if it does not.
+func (s *Suite) OperandStandIn(source images.Source) string {
 	if !s.buildsOperand(source) {
-		return s.Bundle.StandIns
+		return ""
 	}
-	return append(slices.Clone(s.Bundle.StandIns), s.Bundle.Operand.StandIn)
+	return s.Bundle.Operand.StandIn
 }
 
 func (s *Suite) buildsOperand(source images.Source) bool {
