@@ -13,11 +13,10 @@ git archive --prefix=release/ "$release" | tar -C "$scratch" -xf -
 for folder in . reference; do
 	module=$(go -C "$folder" list -m)
 	(cd "$scratch/release/$folder" && "$scratch/apidiff" -m -w "$scratch/released.api" "$module")
-	(cd "$folder" && "$scratch/apidiff" -m -incompatible "$scratch/released.api" "$module") >>"$scratch/breaks"
+	(cd "$folder" && "$scratch/apidiff" -m -incompatible "$scratch/released.api" "$module") 2>&1 | sed '/^Ignoring internal package/d' | tee -a "$scratch/breaks"
 done
 # apidiff succeeds whatever it finds.
 if [[ -s $scratch/breaks ]]; then
-	echo "These break the API of the last release:" >&2
-	cat "$scratch/breaks" >&2
+	echo "The changes above break the API of the last release." >&2
 	exit 1
 fi
