@@ -6,18 +6,23 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/wireproof/wireproof/framework/internal/report/overview"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 const maxReportBytes = 256 << 20
 
-// Read opens a report.json written by this build or an older one. The run keeps the file's version.
+// Read opens a report.json, or the folder that holds one, written by this build or an older one.
 func Read(path string) (result.Run, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, jsonFile)
+	}
 	content, err := readText(path)
 	if err != nil {
 		return result.Run{}, fmt.Errorf("reading the report: %w", err)
@@ -48,12 +53,24 @@ func Read(path string) (result.Run, error) {
 		if !slices.Contains([]result.Outcome{result.Passed, result.Missed, result.Unproved, result.Skipped}, spec.Outcome) {
 			return result.Run{}, fmt.Errorf("%s is damaged: specs[%d].outcome is %q", path, i, spec.Outcome)
 		}
-		// Version 1 charged nothing for a skip. One with no limit would now make the run inconclusive.
-		if run.Version == 1 && spec.Outcome == result.Skipped {
-			run.Specs[i].Limit = result.Unrecorded
+		if run.Version == 1 {
+			addLimits(&run.Specs[i])
 		}
 	}
 	return run, nil
+}
+
+// addLimits migrates a spec of version 1, which charged nothing for what it left out. A skip with no limit would now be
+// inconclusive, and an unjudged cell with none would be put down to the contract.
+func addLimits(spec *result.Spec) {
+	if spec.Outcome == result.Skipped {
+		spec.Limit = result.Unrecorded
+	}
+	for i, cell := range spec.Evidence.Cells {
+		if cell.Expected == result.Unjudged {
+			spec.Evidence.Cells[i].Limit = result.Unrecorded
+		}
+	}
 }
 
 // readText also takes a file that a Windows tool saved again, with a byte order mark or in UTF-16.
@@ -70,15 +87,20 @@ func readText(path string) ([]byte, error) {
 	return content, err
 }
 
-func renderJSON(run result.Run) ([]byte, error) {
+func renderJSON(o overview.Overview) ([]byte, error) {
+	run := o.Run
 	run.Version = result.FormatVersion
 	if run.Specs == nil {
 		run.Specs = []result.Spec{} // jq cannot iterate over null.
 	}
+	return encodeJSON(run)
+}
+
+func encodeJSON(value any) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "\t")
-	err := encoder.Encode(run)
+	err := encoder.Encode(value)
 	return out.Bytes(), err
 }

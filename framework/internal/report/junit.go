@@ -13,6 +13,8 @@ import (
 
 	"github.com/onsi/ginkgo/v2/reporters"
 
+	"github.com/wireproof/wireproof/framework/internal/report/overview"
+	"github.com/wireproof/wireproof/framework/internal/report/prose"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
@@ -20,7 +22,6 @@ const (
 	setupSuite = "setup"
 	setupFile  = "junit_" + setupSuite + ".xml"
 
-	headlineLimit = 300
 	// A case that is not red gets less room, so that a green file stays small.
 	calmTextLimit = 4 << 10
 	redTextLimit  = 64 << 10
@@ -39,7 +40,7 @@ func junitFile(suite string) string {
 	return "junit_" + name + ".xml"
 }
 
-func (s suite) renderJUnit(run result.Run) ([]byte, error) {
+func renderJUnit(run result.Run, s overview.Suite) ([]byte, error) {
 	name := s.Name
 	subjects := slices.DeleteFunc(slices.Clone(run.Subjects), func(subject result.Subject) bool { return subject.Suite != s.Name })
 	for _, subject := range subjects {
@@ -50,54 +51,72 @@ func (s suite) renderJUnit(run result.Run) ([]byte, error) {
 	var seconds float64
 	for _, spec := range s.Specs {
 		testCase := specCase(spec)
-		if spec.Standing == passed && slices.Contains(stale, spec.ID) {
-			testCase.SystemOut = staleNotice(spec.ID)
+		if spec.Standing == overview.Passed && slices.Contains(stale, spec.ID) {
+			testCase.SystemOut = overview.StaleNotice(spec.ID)
 		}
 		cases = append(cases, testCase)
 		seconds += spec.Seconds
 	}
-	return encodeJUnit(run, reporters.JUnitTestSuite{Name: name, Time: seconds, Properties: runProperties(run, subjects), TestCases: cases})
+	properties := runProperties(run, subjects)
+	for i, count := range s.Specs.LeftOut() {
+		addProperty(&properties, fmt.Sprint("left-out.", i+1), count)
+	}
+	return encodeJUnit(run, reporters.JUnitTestSuite{Name: name, Time: seconds, Properties: properties, TestCases: cases})
 }
 
-func specCase(spec judgedSpec) reporters.JUnitTestCase {
+func specCase(spec *overview.Spec) reporters.JUnitTestCase {
 	testCase := reporters.JUnitTestCase{Name: spec.Name, Time: spec.Seconds, Properties: &reporters.JUnitProperties{}}
 	addProperty(testCase.Properties, "id", spec.ID)
 	addProperty(testCase.Properties, "level", string(spec.Level))
 	addProperty(testCase.Properties, "outcome", string(spec.Outcome))
 	addProperty(testCase.Properties, "labels", strings.Join(spec.Labels, ","))
 	addProperty(testCase.Properties, "known", spec.Known)
+	addProperty(testCase.Properties, "limit", string(spec.Limit))
 
-	headline := clip(cmp.Or(firstLine(spec.Message), spec.Standing.Name), headlineLimit)
+	headline, texts := prose.Headline(spec.Message), []string{}
+	causes := spec.Causes()
+	for _, cause := range causes {
+		texts = append(texts, cause.Text())
+	}
+	if len(causes) > 0 && spec.Standing != overview.Skipped {
+		headline = causes[0].Gist()
+		if causes[0].Computed {
+			headline = overview.NotObserved + ": " + headline
+		}
+		addProperty(testCase.Properties, "location", overview.DescribeLocation(causes[0].Location))
+	}
+	headline = cmp.Or(headline, spec.Standing.Name)
 	body := func(limit int) string {
-		return paragraphs(cmp.Or(excerpt(spec.Message, limit), headline), prefixed("again: ", spec.Again))
+		return prose.Join("\n\n", cmp.Or(prose.Excerpt(prose.Join("\n\n", texts...), limit), headline), prose.Prefixed("again: ", spec.Again))
 	}
 	switch spec.Standing {
-	case missed:
+	case overview.Missed:
 		testCase.Failure = &reporters.JUnitFailure{Message: headline, Type: "missed", Description: body(redTextLimit)}
-		testCase.SystemErr = excerpt(spec.Timeline, redTextLimit)
-	case inconclusive:
+		testCase.SystemErr = prose.Excerpt(spec.Timeline, redTextLimit)
+	case overview.Inconclusive:
 		testCase.Error = &reporters.JUnitError{Message: headline, Type: "inconclusive", Description: body(redTextLimit)}
-		testCase.SystemErr = excerpt(spec.Timeline, redTextLimit)
-	case finding:
+		testCase.SystemErr = prose.Excerpt(spec.Timeline, redTextLimit)
+	case overview.Finding:
 		testCase.Skipped = &reporters.JUnitSkipped{Message: "advisory finding: " + headline}
 		testCase.SystemOut = body(calmTextLimit)
-	case known:
-		testCase.Skipped = &reporters.JUnitSkipped{Message: "known issue: " + clip(oneLine(spec.Known), headlineLimit)}
+	case overview.Known:
+		testCase.Skipped = &reporters.JUnitSkipped{Message: "known issue: " + prose.Headline(prose.OneLine(spec.Known))}
 		testCase.SystemOut = body(calmTextLimit)
-	case skipped:
+	case overview.Skipped:
 		testCase.Skipped = &reporters.JUnitSkipped{Message: headline}
 	}
 	return testCase
 }
 
 // renderSetupJUnit covers every way in which a run can end badly with no spec being red.
-func renderSetupJUnit(run result.Run) ([]byte, error) {
+func renderSetupJUnit(o overview.Overview) ([]byte, error) {
+	run := o.Run
 	var cases []reporters.JUnitTestCase
 	add := func(name string, seconds float64, kind, failure string) {
 		testCase := reporters.JUnitTestCase{Name: name, Time: seconds}
 		if failure != "" {
 			testCase.Error = &reporters.JUnitError{
-				Message: clip(firstLine(failure), headlineLimit), Type: kind, Description: excerpt(failure, redTextLimit),
+				Message: prose.Headline(failure), Type: kind, Description: prose.Excerpt(failure, redTextLimit),
 			}
 		}
 		cases = append(cases, testCase)
@@ -109,15 +128,16 @@ func renderSetupJUnit(run result.Run) ([]byte, error) {
 	if run.Interrupted {
 		interruption = "a signal ended the run before all specs had run"
 	}
-	if nothingJudged(run) {
+	if o.NothingJudged() {
 		noVerdict = "no spec passed or missed on a subject"
 	}
 	add("the input is readable", 0, "bad-input", strings.Join(run.BadInput, "\n"))
 	add("the run is not interrupted", 0, "interrupted", interruption)
+	add("every skip has a stated limit", 0, "not-run", prose.Prefixed("not run: ", prose.Few(o.NotRun(), 20)))
 	add("something is judged", 0, "nothing-judged", noVerdict)
-	return encodeJUnit(run, reporters.JUnitTestSuite{
-		Name: setupSuite, Time: run.Seconds, Properties: runProperties(run, run.Subjects), TestCases: cases,
-	})
+	properties := runProperties(run, run.Subjects)
+	addProperty(&properties, "known-issues", o.Accepted())
+	return encodeJUnit(run, reporters.JUnitTestSuite{Name: setupSuite, Time: run.Seconds, Properties: properties, TestCases: cases})
 }
 
 func runProperties(run result.Run, subjects []result.Subject) reporters.JUnitProperties {
@@ -141,13 +161,13 @@ func runProperties(run result.Run, subjects []result.Subject) reporters.JUnitPro
 
 func addProperty(to *reporters.JUnitProperties, name, value string) {
 	if value != "" {
-		to.Properties = append(to.Properties, reporters.JUnitProperty{Name: name, Value: clip(value, headlineLimit)})
+		to.Properties = append(to.Properties, reporters.JUnitProperty{Name: name, Value: prose.Clip(value, prose.HeadlineLimit)})
 	}
 }
 
 // encodeJUnit fills in what follows from the suite's cases.
 func encodeJUnit(run result.Run, suite reporters.JUnitTestSuite) ([]byte, error) {
-	suite.Name, suite.Package, suite.Tests = oneLine(suite.Name), "wireproof", len(suite.TestCases)
+	suite.Name, suite.Package, suite.Tests = prose.OneLine(suite.Name), "wireproof", len(suite.TestCases)
 	suite.Time, suite.Timestamp = toMilliseconds(suite.Time), run.Started.UTC().Format("2006-01-02T15:04:05")
 	uses := map[string]int{}
 	for i := range suite.TestCases {

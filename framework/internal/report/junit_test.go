@@ -83,6 +83,18 @@ func TestJUnitNamesTheSubjectAndRequirement(t *testing.T) {
 	}
 }
 
+func TestJUnitGivesCausesLimitsAndWhatIsComputed(t *testing.T) {
+	run := stored(t, version2)
+	files := written(t, run)
+	wantInOrder(t, ingest(t, files["junit_shop.xml"]).Tests[0].Error.Error(), "and 1 more cell", "allowed by extra", "at deploy/policies.yaml:31",
+		"fix: remove", "allowed by database", "computed, not observed", "known: profiling stays", "again: ")
+	wantInOrder(t, files["junit_shop.xml"], `value="1 skipped: on an existing cluster`, `"limit" value="on an existing cluster`)
+	wantInOrder(t, files["junit_setup.xml"], `"known-issues" value="accepted 1 opening, 1 cell, 1 finding; not accepted: 2 openings`)
+
+	run.Specs[0].Message, run.Specs[0].Evidence = "", result.Evidence{Openings: run.Specs[0].Evidence.Openings[4:]}
+	wantInOrder(t, written(t, run)["junit_shop.xml"], `<failure message="computed, not observed: allowed by database`)
+}
+
 func TestJUnitKeepsEqualNamesApart(t *testing.T) {
 	run := runOf(spec("A", result.Required, result.Passed), spec("A", result.Required, result.Missed))
 	if cases := ingest(t, written(t, run)["junit_kueue.xml"]).Tests; cases[0].Name == cases[1].Name {
@@ -120,6 +132,9 @@ func TestJUnitIsRedExactlyWhenTheStatusIs(t *testing.T) {
 		}
 		for i := range random.IntN(4) {
 			s := spec(fmt.Sprint("K-", i), []result.Level{result.Required, result.Advisory}[random.IntN(2)], outcomes[random.IntN(len(outcomes))])
+			if rarely() {
+				s.Limit = ""
+			}
 			s.Suite, s.Known = []string{"kueue", result.EnvironmentSuite}[random.IntN(2)], []string{"", "soon"}[random.IntN(2)]
 			run.Specs = append(run.Specs, s)
 		}

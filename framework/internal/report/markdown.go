@@ -5,67 +5,51 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/report/overview"
+	"github.com/wireproof/wireproof/framework/internal/report/prose"
 )
 
 // GitHub refuses a job summary over 1 MiB.
 const (
-	markdownItems     = 20
+	markdownEntries   = 20
 	markdownTextLimit = 2 << 10
 )
 
 // renderMarkdown puts all text from a user or cluster in code spans or blocks, where GitHub reads no markup, link
 // or mention.
-func renderMarkdown(run result.Run) ([]byte, error) {
+func renderMarkdown(o overview.Overview) ([]byte, error) {
 	var out bytes.Buffer
-	verdict := verdictOf(run)
 	fmt.Fprintf(&out, "## %s wireproof: %s\n\nIn %s, with exit status %d: %s.\n\n",
-		verdict.Tone.Mark(), verdict.Word, duration(run.Seconds), verdict.Status, verdict.Detail)
-
-	fact := func(name, text string) {
-		if text != "" {
-			fmt.Fprintf(&out, "- %s: %s\n", name, text)
+		o.Verdict.Tone.Mark(), o.Verdict.Word, prose.Duration(o.Run.Seconds), o.Verdict.Status, o.Verdict.Detail)
+	for _, suite := range o.Suites {
+		fmt.Fprintf(&out, "- Suite %s: %s\n", prose.CodeSpan(suite.Name), suite.Specs.Tally())
+	}
+	for _, subject := range o.Run.Subjects {
+		fmt.Fprintf(&out, "- Subject of %s: %s\n", prose.CodeSpan(subject.Suite), prose.CodeSpan(overview.DescribeSubject(subject)))
+	}
+	for _, fact := range o.Facts() {
+		fmt.Fprintf(&out, "- %s: %s\n", fact.Name, prose.CodeSpan(fact.Text))
+	}
+	for _, count := range o.Specs.LeftOut() {
+		fmt.Fprintf(&out, "- %s\n", prose.CodeSpan(count))
+	}
+	for _, topic := range o.Topics {
+		fmt.Fprintf(&out, "\n### %s %s (%s)\n", topic.Tone.Mark(), topic.Title, topic.Count())
+		shown, limit := min(len(topic.Entries), markdownEntries), markdownTextLimit
+		if topic.Title == overview.FailedSteps {
+			limit *= 8
 		}
-	}
-	for _, suite := range suites(run) {
-		fact("Suite "+codeSpan(suite.Name), suite.Specs.Tally())
-	}
-	for _, subject := range run.Subjects {
-		fact("Subject of "+codeSpan(subject.Suite), codeSpan(describeSubject(subject)))
-	}
-	fact("Dump", codeSpan(run.Dump))
-	fact("Bridge", codeSpan(run.Bridge))
-	fact("Denials", codeSpan(denials(run)))
-
-	for _, each := range topics(run) {
-		fmt.Fprintf(&out, "\n### %s %s (%d)\n", each.Tone.Mark(), each.Title, len(each.Items))
-		shown := min(len(each.Items), markdownItems)
-		for _, item := range each.Items[:shown] {
-			fmt.Fprintf(&out, "\n%s\n", codeSpan(item.Title))
-			if text := paragraphs(excerpt(item.Message, markdownTextLimit), prefixed("again: ", excerpt(item.Again, markdownTextLimit))); text != "" {
+		for _, entry := range topic.Entries[:shown] {
+			fmt.Fprintf(&out, "\n%s\n", prose.CodeSpan(entry.Title))
+			if text := prose.Join("\n", prose.Excerpt(entry.Text(), limit), prose.Prefixed("again: ", prose.Excerpt(entry.Again, limit))); text != "" {
 				// No text can close an indented block, as it could a fenced one.
 				fmt.Fprintf(&out, "\n    %s\n", strings.ReplaceAll(text, "\n", "\n    "))
 			}
 		}
-		if rest := each.Items[shown:]; len(rest) > 0 {
-			fmt.Fprintf(&out, "\nAnd %d more: %s\n", len(rest), codeSpan(keys(rest)))
+		if rest := topic.Entries[shown:]; len(rest) > 0 {
+			fmt.Fprintf(&out, "\nAnd %d more: %s\n", len(rest), prose.CodeSpan(overview.Keys(rest)))
 		}
 	}
 	fmt.Fprintf(&out, "\nThe evidence is in `%s` and `%s`.\n", pageFile, jsonFile)
 	return out.Bytes(), nil
-}
-
-// codeSpan is empty when text is.
-func codeSpan(text string) string {
-	if text = clip(oneLine(text), headlineLimit); text == "" {
-		return ""
-	}
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if len(fence) > 1 {
-		text = " " + text + " "
-	}
-	return fence + text + fence
 }

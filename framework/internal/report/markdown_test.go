@@ -14,9 +14,15 @@ func TestJobSummary(t *testing.T) {
 		"own reference operator", "Missed (1)", "`K-2 holds`\n\n    why K-2\n", "    again: wireproof run --focus K-2", "Findings (1)")
 }
 
+func TestJobSummaryCountsWhatWasLeftOutAndAccepted(t *testing.T) {
+	wantInOrder(t, written(t, stored(t, version2))["summary.md"], "Known issues: `accepted 1 opening", "`1 skipped: on an existing cluster",
+		"Missed (2)", "computed, not observed", "Findings (1)", "fix: declare the port", "Known issues (2)")
+}
+
 func TestClusterTextStaysTextInTheJobSummary(t *testing.T) {
 	span := regexp.MustCompile("```` .* ````")
-	for line := range strings.Lines(written(t, saying(t, "``` <img>\n\n# <img>\r<img>"))["summary.md"]) {
+	const text = "``` <img>\n\n# <img>\r<img>"
+	for line := range strings.Lines(written(t, saying(t, text))["summary.md"] + written(t, sayingInVersion2(t, text))["summary.md"]) {
 		inBlock := strings.HasPrefix(line, "    ") && !strings.Contains(line, "\r")
 		if !inBlock && strings.Contains(span.ReplaceAllString(line, ""), "<img") {
 			t.Errorf("markup in %q", line)

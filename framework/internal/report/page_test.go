@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	tag          = regexp.MustCompile(`<style>[^<]*|<[^>]*>`)
-	squareButton = regexp.MustCompile(`<button popovertarget="([^"]*)" class[^>]*>(.*?)</button>`)
+	tag        = regexp.MustCompile(`<style>[^<]*|<[^>]*>`)
+	squareLink = regexp.MustCompile(`<a href="#([^"]*)" id="[^"]*:square"[^>]*>(.*?)</a>`)
 )
 
 func textOf(markup string) string {
@@ -23,13 +23,65 @@ func textOf(markup string) string {
 func TestPageShowsAllThatARunHolds(t *testing.T) {
 	wantInOrder(t, textOf(written(t, saying(t, ""))["index.html"]),
 		"✕ Failed", "must-gather.tar.gz", "2 by a policy drop",
-		"the agent never became ready", "no policy allows it", "wireproof run --focus K-NET-6", "STEP: probing",
+		"What to look at", "the agent never became ready", "no policy allows it", "wireproof run --focus K-NET-6",
 		"pods.yaml: line 3", "mended in the next release", "narrowed to the API server", "Hubble lost 3 events",
-		"Who can reach what", "api-server → manager", "expected open", "manager-1 on worker2", "kueue-webhook-service", "9443/TCP",
-		"by a policy drop 2.5 ms ingress on worker2: POLICY_DENIED", "isolated by kueue-deny-all",
+		"Who reached what", "api-server → manager", "expected open", "manager-1 on worker2", "kueue-webhook-service", "9443/TCP",
+		"by a policy drop 2.5 ms ingress on worker2: POLICY_DENIED", "isolated by kueue-deny-all", "one replica is the leader", "STEP: probing",
 		"Secret metrics-server-cert", "ab12cd34", "metrics.example.svc", "89 days left",
-		"Kueue/cluster", "AllReplicasReady", "policy restored 3.5 s", "failed: install Cilium 30.0 s", "one replica is the leader",
+		"Kueue/cluster", "AllReplicasReady", "policy restored 3.5 s", "failed: install Cilium 30.0 s",
 		"example.com/kueue-operator:dev sha256:1111", "sha256:2222", "Cilium v1.20.5", "CoreDNS", "nodes may reach ports", "allow.api-server")
+}
+
+var wideDrawing = regexp.MustCompile(`(?s)<svg class="wide".*?</svg>`)
+
+func TestThePictureHasTheFirstOpeningsAndAllMisses(t *testing.T) {
+	run := stored(t, version2)
+	later := probing(result.Missed, cell("api-server", "web", "8082/TCP", result.Open, result.Denied, result.PolicyDrop))
+	later.Suite, later.Evidence.Openings = "shop", []result.Opening{
+		{Party: "web", Direction: "egress", Peers: "only for a while", Ports: "1/TCP", Standing: result.Granted},
+		{Party: "web", Direction: "egress", Peers: "anything", Ports: "every port", Standing: result.Excess, Proof: result.Computed},
+	}
+	run.Specs = append(run.Specs, later)
+	drawn := textOf(wideDrawing.FindString(written(t, run)["index.html"]))
+	wantInOrder(t, drawn, "web", "✕ every port", "team=payments", "confirmed by a packet", "✕ 8082/TCP from api-server must be open, but is denied",
+		"known issue △ 6060/TCP", "metrics ✓ 8443/TCP", "unjudged ○ 9443/TCP from the nodes the API server bridge",
+		"✕ 5432/TCP to 10.20.0.0/16", "computed, not observed", "to anything no policy isolates it for egress")
+	if strings.Contains(drawn, "only for a while") {
+		t.Errorf("a later spec's policies are drawn: %s", drawn)
+	}
+}
+
+var anchorPattern = regexp.MustCompile(` id="([^"]*)"`)
+
+func anchorsOf(page string) (anchors []string) {
+	for _, match := range anchorPattern.FindAllStringSubmatch(page, -1) {
+		anchors = append(anchors, match[1])
+	}
+	return anchors
+}
+
+func TestAnchorsOutliveOrderPodNamesAndOtherSpecs(t *testing.T) {
+	run := stored(t, version2)
+	before := anchorsOf(written(t, run)["index.html"])
+	other := probing(result.Missed, cell("a", "b", "1/TCP", result.Closed, result.Allowed, result.Answer))
+	other.Suite = "shop"
+	evidence := run.Specs[0].Evidence
+	slices.Reverse(evidence.Cells)
+	slices.Reverse(evidence.Openings)
+	for i := range evidence.Cells {
+		evidence.Cells[i].To.Name = "shop/web-66b8d4c7f9-2kzlm"
+	}
+	run.Specs = append(run.Specs, other, other)
+	slices.Reverse(run.Specs)
+	after := anchorsOf(written(t, run)["index.html"])
+	for _, anchor := range append(before, "C-NET-2", "shop.nodes.to.web") {
+		if !slices.Contains(after, anchor) {
+			t.Errorf("%s is not among %v", anchor, after)
+		}
+	}
+	if slices.Sort(after); len(slices.Compact(slices.Clone(after))) != len(after) {
+		t.Errorf("an anchor is repeated: %v", after)
+	}
 }
 
 func TestASurpriseIsInTheGridsFirstSquare(t *testing.T) {
@@ -38,7 +90,7 @@ func TestASurpriseIsInTheGridsFirstSquare(t *testing.T) {
 		cell("a", "c", "1/TCP", result.Closed, result.Denied, ""),
 		cell("y", "z", "1/TCP", result.Closed, result.Allowed, ""),
 	)))["index.html"]
-	if first := textOf(squareButton.FindStringSubmatch(page)[2]); first != "✕ 1 allowed" {
+	if first := textOf(squareLink.FindStringSubmatch(page)[2]); first != "✕ 1 allowed" {
 		t.Errorf("the first square says %q", first)
 	}
 }
@@ -49,25 +101,29 @@ func TestSquaresSayInTextWhatHappened(t *testing.T) {
 	}
 	open, closed := to("8443/TCP", result.Open, result.Allowed), to("8443/TCP", result.Closed, result.Denied)
 	leak := to("8081/TCP", result.Closed, result.Allowed)
+	bridged, local, accepted := to("9443/TCP", result.Unjudged, ""), to("22/TCP", result.Unjudged, ""), leak
+	bridged.Passes, local.Passes, local.Limit, accepted.Known = true, true, result.BeyondPolicy, "soon"
 	for name, test := range map[string]struct {
 		specs []result.Spec
 		want  []string
 	}{
 		"allowed":        {[]result.Spec{probing(result.Passed, open, open, to("53/UDP", result.Open, result.Allowed))}, []string{"53/UDP 8443"}},
 		"denied":         {[]result.Spec{probing(result.Passed, closed)}, []string{"–"}},
-		"unjudged":       {[]result.Spec{probing(result.Passed, to("1/TCP", result.Unjudged, ""))}, []string{"○"}},
+		"unjudged":       {[]result.Spec{probing(result.Passed, to("1/TCP", result.Unjudged, ""))}, []string{"·"}},
+		"open unjudged":  {[]result.Spec{probing(result.Passed, closed, bridged, local)}, []string{"○ 9443 ○ any"}},
+		"accepted cell":  {[]result.Spec{probing(result.Missed, accepted)}, []string{"△ 8081 allowed"}},
 		"inconclusive":   {[]result.Spec{probing(result.Unproved, closed, to("1/TCP", result.Closed, result.Inconclusive))}, []string{"? 1"}},
 		"surprise":       {[]result.Spec{probing(result.Missed, open, leak)}, []string{"✕ 8081 allowed 8443"}},
 		"not listening":  {[]result.Spec{probing(result.Missed, to("1/TCP", result.Open, result.NotListening))}, []string{"✕ 1 not-listening"}},
 		"known surprise": {[]result.Spec{knownForNow(probing(result.Missed, leak))}, []string{"△ 8081 allowed"}},
-		"specs differ":   {[]result.Spec{probing(result.Passed, open), probing(result.Passed, closed)}, []string{"~8443", "8443", "–"}},
+		"specs differ":   {[]result.Spec{probing(result.Passed, open), probing(result.Passed, closed)}, []string{"~8443"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			page := written(t, runOf(test.specs...))["index.html"]
 			var got []string
-			for _, match := range squareButton.FindAllStringSubmatch(page, -1) {
+			for _, match := range squareLink.FindAllStringSubmatch(page, -1) {
 				got = append(got, textOf(match[2]))
-				if n := strings.Count(page, `popover id="`+match[1]+`"`); n != 1 {
+				if n := strings.Count(page, `"evidence" id="`+match[1]+`"`); n != 1 {
 					t.Errorf("square %s opens %d tables of evidence", match[1], n)
 				}
 			}
@@ -104,7 +160,7 @@ func TestOverlappingStepsShareOneAxis(t *testing.T) {
 
 func TestClusterTextStaysTextInThePage(t *testing.T) {
 	const text = `"><script src=x></script>`
-	page := written(t, saying(t, text))["index.html"]
+	page := written(t, saying(t, text))["index.html"] + written(t, sayingInVersion2(t, text))["index.html"]
 	if found := regexp.MustCompile(`<(script|link|img)|url\(|href="[^#]`).FindString(page); found != "" {
 		t.Errorf("the page holds %q", found)
 	}
@@ -115,5 +171,18 @@ func TestPageStaysSmallWith5000Cells(t *testing.T) {
 	page := written(t, runOf(sweep()))["index.html"]
 	if ports := strings.Count(page, "/TCP"); ports != 5000 || len(page) > 200_000 {
 		t.Errorf("%d cells in %d bytes", ports, len(page))
+	}
+}
+
+func TestPageStaysSmallWhenEveryCellHasItsOwnReason(t *testing.T) {
+	s := sweep()
+	s.Outcome = result.Missed
+	for i := range s.Evidence.Cells {
+		c := &s.Evidence.Cells[i]
+		c.Expected, c.Reason = result.Open, "no rule admits "+c.Port+" from "+c.From.Name
+	}
+	page := written(t, runOf(s))["index.html"]
+	if wantInOrder(t, page, "And 10 more cells, in report.json"); len(page) > 2e6 {
+		t.Errorf("%d bytes", len(page))
 	}
 }

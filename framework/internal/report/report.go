@@ -1,4 +1,4 @@
-// Package report renders the result of a run: JUnit, JSON, a page, a job summary and a terminal summary.
+// Package report renders the result of a run: JUnit, JSON, SARIF, a page, a job summary and a terminal summary.
 package report
 
 import (
@@ -11,11 +11,14 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/wireproof/wireproof/framework/internal/report/overview"
+	"github.com/wireproof/wireproof/framework/internal/report/page"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 const (
 	jsonFile     = "report.json"
+	sarifFile    = "wireproof.sarif"
 	pageFile     = "index.html"
 	markdownFile = "summary.md"
 )
@@ -44,10 +47,10 @@ func Write(dir string, run result.Run) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("creating the report folder: %w", err)
 	}
-	run = sanitised(run)
-	problems := []error{removeStaleJUnit(dir, run)}
-	write := func(name string, render func(result.Run) ([]byte, error)) {
-		content, err := render(run)
+	o := overview.Of(Sanitised(run))
+	problems := []error{removeStaleJUnit(dir, o.Run)}
+	write := func(name string, render func(overview.Overview) ([]byte, error)) {
+		content, err := render(o)
 		if err == nil {
 			err = os.WriteFile(filepath.Join(dir, name), content, 0o644)
 		}
@@ -57,10 +60,11 @@ func Write(dir string, run result.Run) error {
 	}
 	write(jsonFile, renderJSON)
 	write(setupFile, renderSetupJUnit)
-	for _, suite := range suites(run) {
-		write(junitFile(suite.Name), suite.renderJUnit)
+	for _, suite := range o.Suites {
+		write(junitFile(suite.Name), func(o overview.Overview) ([]byte, error) { return renderJUnit(o.Run, suite) })
 	}
-	write(pageFile, renderPage)
+	write(sarifFile, renderSARIF)
+	write(pageFile, page.Render)
 	write(markdownFile, renderMarkdown)
 	return errors.Join(problems...)
 }

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/wireproof/wireproof/framework/internal/report"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
@@ -32,7 +35,7 @@ func TestWriteRemovesOnlyItsOwnStaleFiles(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "report.json"), []byte(`{"version": 1, "specs": [{"suite": "other"}]}`), 0o600))
 	must(t, report.Write(dir, runOf(inSuite("kueue"), inSuite("maas"), inSuite("My/Contract"))))
 	must(t, report.Write(dir, runOf(inSuite("kueue"))))
-	want := []string{"index.html", "junit_kueue.xml", "junit_other.xml", "junit_setup.xml", "report.json", "summary.md"}
+	want := []string{"index.html", "junit_kueue.xml", "junit_other.xml", "junit_setup.xml", "report.json", "summary.md", "wireproof.sarif"}
 	if got := slices.Sorted(maps.Keys(filesIn(t, dir))); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -48,7 +51,7 @@ func TestEverySuiteHasItsOwnFileInsideTheFolder(t *testing.T) {
 	for name := range written(t, run) {
 		files[strings.ToLower(name)] = true // Some file systems ignore case.
 	}
-	if want := len(names) + 4; len(files) != want {
+	if want := len(names) + 5; len(files) != want {
 		t.Errorf("want %d files, got %v", want, files)
 	}
 }
@@ -63,24 +66,37 @@ func TestOneUnwritableReportDoesNotStopTheOthers(t *testing.T) {
 	must(t, err)
 }
 
-// The fixture stands for reports that users have kept. Never edit it: add one for each new version.
-func TestVersion1OpensWhole(t *testing.T) {
-	run, err := report.Read(fixturePath)
+// The fixtures stand for reports that users have kept. Never edit one: add one for each new version.
+func TestEveryVersionOpensWhole(t *testing.T) {
+	for _, path := range []string{version1, version2} {
+		content, err := os.ReadFile(path)
+		must(t, err)
+		var want, got map[string]any
+		must(t, json.Unmarshal(content, &want))
+		must(t, json.Unmarshal([]byte(written(t, stored(t, path))["report.json"]), &got))
+		want["version"] = float64(result.FormatVersion)
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got\n%v\nwant\n%v", path, got, want)
+		}
+	}
+}
+
+func TestAReportThatWindowsSavedAgainOpens(t *testing.T) {
+	content, err := os.ReadFile(version2)
 	must(t, err)
-	stored, err := os.ReadFile(fixturePath)
-	must(t, err)
-	var want, got map[string]any
-	must(t, json.Unmarshal(stored, &want))
-	must(t, json.Unmarshal([]byte(written(t, run)["report.json"]), &got))
-	want["version"] = float64(result.FormatVersion)
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got\n%v\nwant\n%v", got, want)
+	for _, saved := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		encoded, err := saved.NewEncoder().Bytes(content)
+		must(t, err)
+		dir := t.TempDir()
+		must(t, os.WriteFile(filepath.Join(dir, "report.json"), encoded, 0o600))
+		if !reflect.DeepEqual(stored(t, dir), stored(t, version2)) {
+			t.Errorf("%v reads differently", saved)
+		}
 	}
 }
 
 func TestVersion1KeepsItsStatusThoughItsSkipsHaveNoLimit(t *testing.T) {
-	run, err := report.Read("testdata/report-v1-audit.json")
-	must(t, err)
+	run := stored(t, "testdata/report-v1-audit.json")
 	var limits []result.Limit
 	for _, s := range run.Specs {
 		limits = append(limits, s.Limit)
@@ -99,8 +115,8 @@ func TestARunWhoseReportsCannotBeWrittenDoesNotPass(t *testing.T) {
 		t.Errorf("got status %d, error %v and\n%s", status, err, &terminal)
 	}
 	wantInOrder(t, terminal.String(), "INCONCLUSIVE", "write the reports", "junit_kueue.xml")
-	if stored, err := report.Read(filepath.Join(dir, "report.json")); err != nil || stored.Status() != status {
-		t.Errorf("report.json has status %d, with error %v", stored.Status(), err)
+	if got := stored(t, dir).Status(); got != status {
+		t.Errorf("report.json has status %d", got)
 	}
 }
 

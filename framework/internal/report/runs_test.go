@@ -13,7 +13,17 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
-const fixturePath = "testdata/report-v1.json"
+const (
+	version1 = "testdata/report-v1.json"
+	version2 = "testdata/report-v2.json"
+)
+
+func stored(t *testing.T, path string) result.Run {
+	t.Helper()
+	run, err := report.Read(path)
+	must(t, err)
+	return run
+}
 
 var started = time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)
 
@@ -67,11 +77,10 @@ func sweep() result.Spec {
 	return probing(result.Passed, cells...)
 }
 
-// saying is the fixture, failing, with text added to every field that a user or cluster can fill.
+// saying is the fixture of version 1, failing, with text added to every field that a user or cluster can fill.
 func saying(t *testing.T, text string) result.Run {
 	t.Helper()
-	run, err := report.Read(fixturePath)
-	must(t, err)
+	run := stored(t, version1)
 	s := &run.Specs[0]
 	e := &s.Evidence
 	for _, field := range []*string{
@@ -87,6 +96,27 @@ func saying(t *testing.T, text string) result.Run {
 	failing := *s
 	failing.Known = ""
 	run.Specs = append(run.Specs, failing)
+	return run
+}
+
+// sayingInVersion2 does the same for the fields of version 2.
+func sayingInVersion2(t *testing.T, text string) result.Run {
+	t.Helper()
+	run := stored(t, version2)
+	for _, s := range run.Specs {
+		var fields []*string
+		for i := range s.Evidence.Openings {
+			o := &s.Evidence.Openings[i]
+			fields = append(fields, &o.Party, &o.Peers, &o.Ports, &o.Path, &o.Reason, &o.Fix, &o.Rule.Place, &o.Rule.Policy.Name, &o.Rule.Policy.Location.File)
+		}
+		for i := range s.Evidence.Findings {
+			f := &s.Evidence.Findings[i]
+			fields = append(fields, &f.Message, &f.Fix, &f.Known, &f.Objects[0].Name)
+		}
+		for _, field := range fields {
+			*field += text
+		}
+	}
 	return run
 }
 

@@ -10,9 +10,9 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
-// sanitised returns a copy of run in which every string is printable and redacted. It goes by reflection so that a
+// Sanitised returns a copy of run in which every string is printable and redacted. It goes by reflection so that a
 // field added to the result cannot be forgotten.
-func sanitised(run result.Run) result.Run {
+func Sanitised(run result.Run) result.Run {
 	seen := map[string]string{} // Thousands of cells repeat a few names.
 	clean := func(text string) string {
 		if _, ok := seen[text]; !ok {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -10,13 +11,19 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/wireproof/wireproof/framework/internal/report/overview"
+	"github.com/wireproof/wireproof/framework/internal/report/prose"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 const (
-	redItemLines  = 4
-	calmItemLines = 2
-	listLines     = 4
+	// The first entry may overflow the screen, but not by a whole dump of an object.
+	firstEntryRows = 40
+	entryRows      = 8
+	listLines      = 4
+
+	// Marks also keep cluster text from starting a line, where a CI runner would take "::" for a command.
+	continuation = "    | "
 )
 
 // screen is the room that a summary has.
@@ -28,15 +35,16 @@ type screen struct {
 // line is one line of a summary.
 type line struct {
 	text string
-	tone tone
+	tone overview.Tone
 	// whole is set for a command or path, which is useless when cut.
 	whole bool
 }
 
-// Summary prints one screen about the run, whose reports are in dir.
+// Summary prints one screen about the run, whose reports are in dir. It takes more only for the causes of failed
+// steps and for the first entry after them.
 func Summary(w io.Writer, run result.Run, dir string) {
 	// The reports hold all of this, so a closed pipe loses nothing.
-	_, _ = io.WriteString(w, screenOf(w).render(sanitised(run), dir))
+	_, _ = io.WriteString(w, screenOf(w).render(overview.Of(Sanitised(run)), dir))
 }
 
 func screenOf(w io.Writer) screen {
@@ -56,36 +64,103 @@ func screenOf(w io.Writer) screen {
 	return room
 }
 
-func (s screen) render(run result.Run, dir string) string {
-	head, foot, all := headLines(run), footLines(run, dir), topics(run)
-	// Each topic gets one line. The room that is left goes to the items of the gravest.
-	shown := make([]int, len(all))
+// section is a topic, of whose entries the first are shown and the rest only named.
+type section struct {
+	overview.Topic
+	shown int
+	lines []line
+}
+
+func (s screen) render(o overview.Overview, dir string) string {
+	head, foot := headLines(o), footLines(o, dir)
+	sections := make([]section, len(o.Topics))
 	layout := func() []line {
 		var body []line
-		for i, each := range all {
-			body = append(body, s.topicLines(each, shown[i])...)
+		for _, each := range sections {
+			body = append(body, each.framed()...)
 		}
 		if len(body) > 0 {
 			body = slices.Insert(body, 0, line{})
 		}
 		return slices.Concat(head, body, foot)
 	}
-	for i, each := range all {
-		if each.Title == failedSteps {
-			shown[i] = len(each.Items)
-		}
-		for shown[i] < len(each.Items) {
-			if shown[i]++; s.rows(layout()) > s.height {
-				shown[i]--
+	for i, topic := range o.Topics {
+		sections[i].Topic = topic
+	}
+	// Each topic gets one line. The room that is left goes to the entries of the gravest.
+	firstShown := false
+	for i := range sections {
+		for sections[i].shown < len(sections[i].Entries) {
+			before, limit := sections[i], entryRows
+			switch {
+			case before.Title == overview.FailedSteps:
+				limit = math.MaxInt
+			case !firstShown:
+				limit, firstShown = firstEntryRows, true
+			}
+			if sections[i] = s.withNext(before, limit); limit == entryRows && s.rows(layout()) > s.height {
+				sections[i] = before
 				break
 			}
 		}
 	}
+	lines := layout()
+	if s.rows(lines) > s.height {
+		lines = append(lines, head[0]) // The verdict has left the screen.
+	}
 	var out strings.Builder
-	for _, each := range layout() {
+	for _, each := range lines {
 		out.WriteString(s.paint(each) + "\n")
 	}
 	return out.String()
+}
+
+func (c section) framed() []line {
+	title := fmt.Sprintf("%s (%s)", c.Title, c.Count())
+	if c.shown == 0 {
+		return []line{{text: title + ": " + overview.Keys(c.Entries), tone: c.Tone}}
+	}
+	lines := append([]line{{text: title, tone: c.Tone}}, c.lines...)
+	if rest := c.Entries[c.shown:]; len(rest) > 0 {
+		lines = append(lines, line{text: fmt.Sprintf("  and %d more: %s", len(rest), overview.Keys(rest))})
+	}
+	return lines
+}
+
+// withNext shows one more entry, with at most limit rows of its message. A spec's further findings are only named.
+func (s screen) withNext(c section, limit int) section {
+	entry := c.Entries[c.shown]
+	// It wraps because a cause is often at the end of a line.
+	wrap := func(text string) []string { return prose.Wrap(text, s.width-len(continuation)) }
+	add := func(mark string, rows []string) {
+		for _, row := range rows {
+			c.lines, mark = append(c.lines, line{text: mark + row}), continuation
+		}
+	}
+	rows := wrap(entry.Message)
+	if len(rows) > limit {
+		rows = append(rows[:limit-1], "and "+prose.Counted(len(rows)-limit+1, "more line")+", in the report")
+	}
+	add("  "+c.Tone.Mark()+" ", slices.Concat(wrap(prose.OneLine(entry.Title)), rows, wrap(entry.Details())))
+	add("    ", wrap(prose.Prefixed("fix: ", entry.Fix)))
+
+	var further []string
+	for c.shown++; entry.Finding != nil && c.shown < len(c.Entries); c.shown++ {
+		next := c.Entries[c.shown]
+		if next.Finding == nil || next.Specs[0] != entry.Specs[0] {
+			break
+		}
+		if further = append(further, ""); len(next.Finding.Objects) > 0 {
+			further[len(further)-1] = next.Finding.Objects[0].Name
+		}
+	}
+	if len(further) > 0 {
+		add("    ", []string{fmt.Sprintf("and %d more, in the report", len(further)) + prose.Prefixed(": ", prose.OneLine(prose.Few(further, 10)))})
+	}
+	if c.Tone.Red() && entry.Again != "" {
+		c.lines = append(c.lines, line{text: "    again: " + verbatim(entry.Again), whole: true})
+	}
+	return c
 }
 
 func (s screen) rows(lines []line) int {
@@ -98,103 +173,51 @@ func (s screen) rows(lines []line) int {
 	return rows
 }
 
+var colourOfTone = map[overview.Tone]string{
+	overview.Good: "1;32", overview.Bad: "1;31", overview.Unsure: "1;35", overview.Mild: "1;33", overview.Quiet: "1",
+}
+
 func (s screen) paint(l line) string {
 	if !l.whole {
-		l.text = clip(l.text, s.width)
+		l.text = prose.Clip(l.text, s.width)
 	}
 	if !s.colour || l.tone == "" {
 		return l.text
 	}
-	code := map[tone]string{good: "1;32", bad: "1;31", unsure: "1;35", mild: "1;33", quiet: "1"}[l.tone]
-	return "\x1b[" + code + "m" + l.text + "\x1b[0m"
+	return "\x1b[" + colourOfTone[l.tone] + "m" + l.text + "\x1b[0m"
 }
 
-func headLines(run result.Run) []line {
-	verdict := verdictOf(run)
+func headLines(o overview.Overview) []line {
 	var tallies, subjects []line
-	for _, suite := range suites(run) {
-		tallies = append(tallies, line{text: fmt.Sprintf("  %-12s %s", clip(oneLine(suite.Name), 30), suite.Specs.Tally())})
+	for _, suite := range o.Suites {
+		tallies = append(tallies, line{text: fmt.Sprintf("  %-12s %s", prose.Clip(prose.OneLine(suite.Name), 30), suite.Specs.Tally())})
 	}
-	for _, subject := range run.Subjects {
-		subjects = append(subjects, line{text: oneLine("Subject of " + subject.Suite + ": " + describeSubject(subject))})
+	for _, subject := range o.Run.Subjects {
+		subjects = append(subjects, line{text: prose.OneLine("Subject of " + subject.Suite + ": " + overview.DescribeSubject(subject))})
 	}
-	headline := line{text: fmt.Sprintf("%s in %s: %s", strings.ToUpper(verdict.Word), duration(run.Seconds), verdict.Detail), tone: verdict.Tone}
-	return slices.Concat([]line{headline}, firstFew(tallies, "suite"), firstFew(subjects, "subject"))
+	headline := fmt.Sprintf("%s in %s: %s", strings.ToUpper(o.Verdict.Word), prose.Duration(o.Run.Seconds), o.Verdict.Detail)
+	return slices.Concat([]line{{text: headline, tone: o.Verdict.Tone, whole: true}}, firstFew(tallies, "suite"), firstFew(subjects, "subject"))
 }
 
 func firstFew(lines []line, noun string) []line {
 	if len(lines) <= listLines {
 		return lines
 	}
-	return append(lines[:listLines-1], line{text: "  and " + counted(len(lines)-listLines+1, "more "+noun)})
+	return append(lines[:listLines-1], line{text: "  and " + prose.Counted(len(lines)-listLines+1, "more "+noun)})
 }
 
-func footLines(run result.Run, dir string) []line {
+func footLines(o overview.Overview, dir string) []line {
 	lines := []line{{}}
-	for _, text := range []string{prefixed("Dump: ", run.Dump), prefixed("Bridge: ", run.Bridge), prefixed("Denials: ", denials(run))} {
-		if text != "" {
-			lines = append(lines, line{text: oneLine(text)})
-		}
+	for _, count := range o.Specs.LeftOut() {
+		lines = append(lines, line{text: prose.OneLine(count)})
+	}
+	for _, fact := range o.Facts() {
+		lines = append(lines, line{text: prose.OneLine(fact.Name + ": " + fact.Text)})
 	}
 	if dir == "" {
 		return lines
 	}
 	return append(lines, line{text: "Reports: " + verbatim(printable(dir)) + " (open " + pageFile + ")", whole: true})
-}
-
-// topicLines gives the first items of a topic in full, and only names the rest.
-func (s screen) topicLines(t topic, shown int) []line {
-	title := fmt.Sprintf("%s (%d)", t.Title, len(t.Items))
-	if shown == 0 {
-		return []line{{text: title + ": " + keys(t.Items), tone: t.Tone}}
-	}
-	lines := []line{{text: title, tone: t.Tone}}
-	red := t.Tone == bad || t.Tone == unsure
-	limit := calmItemLines
-	if red {
-		limit = redItemLines
-	}
-	if t.Title == failedSteps {
-		limit = -1
-	}
-	for _, each := range t.Items[:shown] {
-		// Marks also keep cluster text from starting a line, where a CI runner would take "::" for a command.
-		marks := []string{"  " + t.Tone.Mark() + " ", "    | "}
-		rows := wrap(oneLine(each.Title)+"\n"+each.Message, s.width-len(marks[1]), limit)
-		for i, text := range rows {
-			lines = append(lines, line{text: marks[min(i, 1)] + text})
-		}
-		if red && each.Again != "" {
-			lines = append(lines, line{text: "    again: " + verbatim(each.Again), whole: true})
-		}
-	}
-	if rest := t.Items[shown:]; len(rest) > 0 {
-		lines = append(lines, line{text: fmt.Sprintf("  and %d more: %s", len(rest), keys(rest))})
-	}
-	return lines
-}
-
-// wrap returns the first rows of text that are not blank. It wraps because a cause is often at the end of a line.
-func wrap(text string, width, limit int) []string {
-	var rows []string
-	for each := range strings.Lines(strings.ReplaceAll(text, "\t", "  ")) {
-		for rest := []rune(strings.TrimRight(each, " \n")); len(rest) > 0; {
-			if len(rows) == limit {
-				rows[limit-1] = clip(rows[limit-1]+" …", width)
-				return rows
-			}
-			end := min(len(rest), width)
-			for i := end; end < len(rest) && i > width/2; i-- {
-				if rest[i] == ' ' {
-					end = i
-					break
-				}
-			}
-			rows = append(rows, string(rest[:end]))
-			rest = []rune(strings.TrimLeft(string(rest[end:]), " "))
-		}
-	}
-	return rows
 }
 
 // verbatim keeps a command or path on one line without touching its spaces.

@@ -41,15 +41,19 @@ Stale known issues (1)
   △ K-5 passes now: remove it from the known-issues file
 Findings (1)
   △ K-3 holds
-    | why K-3 …
+    | why K-3
+    | more on K-3
 Known issues (1)
   △ K-4 holds
-    | known: soon …
+    | why K-4
+    | more on K-4
+    | known: soon
 Overrides (1)
   ○ kueue allow.dns: our resolver
 
 Bridge: nodes may reach 9443
 Denials: 2 by a policy drop; 1 by a confirmed timeout
+Known issues: accepted 1 spec; not accepted: 2 specs
 Reports: out (open index.html)
 `
 	if got := summary(run); got != want {
@@ -93,7 +97,7 @@ func TestSummaryFitsOneScreenWhenAllIsRed(t *testing.T) {
 	run := saying(t, strings.Repeat("long ", 10))
 	for i := range 90 {
 		s := spec(fmt.Sprint("K-", i), result.Required, []result.Outcome{result.Missed, result.Unproved}[i%2])
-		s.Suite, s.Message = fmt.Sprint("suite-", i%30), strings.Repeat(strings.Repeat("word ", 50)+"\n", 20)
+		s.Suite, s.Message = fmt.Sprint("suite-", i%30), strings.Repeat(strings.Repeat("word ", 50)+"\n", 3)
 		run.Specs = append(run.Specs, s)
 	}
 	got := summary(run)
@@ -105,12 +109,13 @@ func TestSummaryFitsOneScreenWhenAllIsRed(t *testing.T) {
 			t.Errorf("too wide: %s", line)
 		}
 	}
-	wantInOrder(t, got, "more suites", "Failed steps (1)", "Missed (46)", "again: wireproof run --focus K-0", " more: K-",
+	wantInOrder(t, got, "more suites", "Failed steps (1)", "Missed (46)", "again: wireproof run --focus K-NET-6", " more: K-",
 		"Bad input (1)", "Inconclusive (45)", "Known issues (1)", "Overrides (1)", "Notes (1)", "Reports: out")
 }
 
 func TestClusterTextCannotSteerTheTerminal(t *testing.T) {
-	got := summary(saying(t, "\x1b[2J\x1b[31m\r\a\u009b\u202e\n::error::x"))
+	const text = "\x1b[2J\x1b[31m\r\a\u009b\u202e\n::error::x"
+	got := summary(saying(t, text)) + summary(sayingInVersion2(t, text))
 	if strings.ContainsFunc(got, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) }) {
 		t.Errorf("got %q", got)
 	}

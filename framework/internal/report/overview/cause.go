@@ -1,0 +1,214 @@
+package overview
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wireproof/wireproof/framework/internal/report/prose"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// grouping collects the evidence of specs under its causes.
+type grouping struct {
+	entries []*Entry
+	byKey   map[string]*Entry
+	bySpec  map[*Spec][]*Entry
+	// counted keeps an opening or cell that several specs saw from counting twice.
+	counted map[string]*Entry
+	// findings numbers those that are about the same objects.
+	findings map[string]int
+}
+
+// Causes returns those of one spec, as if no other had run. The gravest come first.
+func (s *Spec) Causes() []*Entry {
+	all := causes(Specs{s})
+	slices.SortStableFunc(all, func(a, b *Entry) int { return a.Standing.Tone.Compare(b.Standing.Tone) })
+	return all
+}
+
+func causes(specs Specs) []*Entry {
+	g := grouping{byKey: map[string]*Entry{}, bySpec: map[*Spec][]*Entry{}, counted: map[string]*Entry{}, findings: map[string]int{}}
+	// Openings go first: they name the rule and its fix, so the spec that has them leads the entry.
+	for _, add := range []func(*Spec){g.addOpenings, g.addCells, g.addFindings, g.addMessage} {
+		for _, spec := range specs {
+			add(spec)
+		}
+	}
+	place := map[*Spec]int{}
+	for i, spec := range specs {
+		place[spec] = i
+	}
+	for _, entry := range g.entries {
+		entry.word()
+	}
+	slices.SortStableFunc(g.entries, func(a, b *Entry) int { return place[a.Specs[0]] - place[b.Specs[0]] })
+	return g.entries
+}
+
+// standingOfPart is that of one opening, cell or finding. It is zero for one that needs no look.
+func (s *Spec) standingOfPart(miss, inconclusive bool, known string) Standing {
+	switch {
+	case !miss && !inconclusive:
+		return Standing{}
+	case known != "":
+		return Known
+	case s.Standing == Passed || s.Standing == Skipped:
+		return Standing{}
+	case inconclusive && s.Standing != Known:
+		return Inconclusive
+	default:
+		return s.Standing
+	}
+}
+
+// StandingOfCell is zero for a cell that is no cause.
+func (s *Spec) StandingOfCell(cell result.Cell) Standing {
+	return s.standingOfPart(cell.Surprising(), cell.Verdict == result.Inconclusive, cell.Known)
+}
+
+func (g *grouping) entry(spec *Spec, standing Standing, known, cause string) *Entry {
+	if spec.Standing == standing {
+		known = cmp.Or(known, spec.Known)
+	}
+	identity := spec.Suite + " " + cause
+	key := strings.Join([]string{identity, standing.Name, known}, "\x00")
+	if g.byKey[key] == nil {
+		g.byKey[key] = &Entry{Identity: identity, Standing: standing, Known: known}
+		g.entries = append(g.entries, g.byKey[key])
+	}
+	g.join(spec, g.byKey[key])
+	return g.byKey[key]
+}
+
+func (g *grouping) join(spec *Spec, entry *Entry) {
+	if !slices.Contains(entry.Specs, spec) {
+		entry.Specs, g.bySpec[spec] = append(entry.Specs, spec), append(g.bySpec[spec], entry)
+	}
+}
+
+// firstTime reports whether the entry does not yet have the evidence that parts name.
+func (g *grouping) firstTime(entry *Entry, parts ...string) bool {
+	key := strings.Join(append(parts, entry.Identity, entry.Standing.Name, entry.Known), "\x00")
+	first := g.counted[key] == nil
+	g.counted[key] = entry
+	return first
+}
+
+// ruleCause leaves out the peer: a rule is one thing to fix.
+func ruleCause(rule *result.Rule) string {
+	place, _, _ := strings.Cut(rule.Place, ",")
+	return strings.Join([]string{rule.Policy.Kind, rule.Policy.Namespace, rule.Policy.Name, place}, " ")
+}
+
+func unisolatedCause(party, direction string) string { return party + " is open for " + direction }
+
+func (g *grouping) addOpenings(spec *Spec) {
+	for _, opening := range spec.Evidence.Openings {
+		standing := spec.standingOfPart(opening.Standing == result.Excess, opening.Standing == result.Undecided, opening.Known)
+		if standing == (Standing{}) {
+			continue
+		}
+		cause := unisolatedCause(opening.Party, opening.Direction)
+		if opening.Rule != nil {
+			cause = ruleCause(opening.Rule)
+		}
+		entry := g.entry(spec, standing, opening.Known, cause)
+		if g.firstTime(entry, describeOpening(opening)) {
+			entry.Openings = append(entry.Openings, opening)
+		}
+		if witness := opening.Witness; witness != nil && witness.Surprising() {
+			g.addCell(entry, *witness)
+			g.counted[connection(*witness)] = entry
+		}
+	}
+}
+
+func connection(cell result.Cell) string {
+	return strings.Join([]string{cell.From.Name, cell.To.Name, cell.Service, cell.Port}, " ")
+}
+
+func (g *grouping) addCell(entry *Entry, cell result.Cell) {
+	if g.firstTime(entry, connection(cell)) {
+		entry.Cells = append(entry.Cells, cell)
+	}
+}
+
+func (g *grouping) addCells(spec *Spec) {
+	if len(spec.Evidence.Findings) > 0 {
+		return // The findings say what these cells mean.
+	}
+	for _, cell := range spec.Evidence.Cells {
+		standing := spec.StandingOfCell(cell)
+		if standing == (Standing{}) {
+			continue
+		}
+		if witnessed := g.counted[connection(cell)]; witnessed != nil && slices.Contains(witnessed.Specs, spec) {
+			continue
+		}
+		g.addCell(g.entry(spec, standing, cell.Known, g.cellCause(spec, cell)), cell)
+	}
+}
+
+var address = regexp.MustCompile(`\d+(?:\.\d+){3}(?::\d+)?`)
+
+func (g *grouping) cellCause(spec *Spec, cell result.Cell) string {
+	if cell.Verdict == result.Allowed {
+		if cell.Rule != nil {
+			return ruleCause(cell.Rule)
+		}
+		for _, cause := range []string{unisolatedCause(cell.To.Party, Ingress), unisolatedCause(cell.From.Party, Egress)} {
+			if slices.ContainsFunc(g.entries, func(entry *Entry) bool { return entry.Identity == spec.Suite+" "+cause }) {
+				return cause
+			}
+		}
+	}
+	// With no rule to name, cells share a cause if their reasons differ only in who was at each end.
+	reason := prose.WithoutPodNames(address.ReplaceAllString(cell.Reason, ""))
+	for _, name := range []string{cell.From.Name, cell.To.Name} {
+		reason = strings.ReplaceAll(reason, prose.WithoutPodNames(name), "")
+	}
+	if cell.Verdict == result.Denied || cell.Verdict == result.NotListening {
+		return string(cell.Verdict) + " " + cell.Port + " " + reason
+	}
+	return string(cell.Verdict) + " " + strings.ReplaceAll(reason, cell.Port, "")
+}
+
+func (g *grouping) addFindings(spec *Spec) {
+	for _, finding := range spec.Evidence.Findings {
+		standing := spec.standingOfPart(true, false, finding.Known)
+		if standing == (Standing{}) {
+			continue
+		}
+		// A message may hold a date or a count, so the objects tell findings apart where there are any.
+		about := ""
+		for _, object := range finding.Objects {
+			about += " " + object.Kind + " " + object.Namespace + "/" + object.Name
+		}
+		cause := spec.ID + prose.WithoutPodNames(cmp.Or(about, " "+finding.Message))
+		g.findings[cause]++
+		g.entry(spec, standing, finding.Known, fmt.Sprint(cause, " ", g.findings[cause])).Finding = &finding
+	}
+}
+
+// addMessage keeps whatever a spec said that its evidence does not.
+func (g *grouping) addMessage(spec *Spec) {
+	if spec.Standing == Passed || spec.Standing == Skipped {
+		return
+	}
+	rest := beyondEvidence(spec.Spec)
+	own := slices.IndexFunc(g.bySpec[spec], func(entry *Entry) bool { return entry.Standing == spec.Standing })
+	switch {
+	case own < 0 && spec.Standing == Known && len(g.bySpec[spec]) > 0 && rest == "":
+	case own < 0:
+		entry := g.entry(spec, spec.Standing, "", spec.Name)
+		entry.remarks = append(entry.remarks, cmp.Or(rest, spec.Message))
+	case rest == "":
+	case g.bySpec[spec][own].Specs[0] == spec:
+		g.bySpec[spec][own].remarks = append(g.bySpec[spec][own].remarks, rest)
+	default:
+		g.bySpec[spec][own].remarks = append(g.bySpec[spec][own].remarks, spec.ID+": "+rest)
+	}
+}

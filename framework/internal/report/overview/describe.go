@@ -1,0 +1,108 @@
+package overview
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/wireproof/wireproof/framework/internal/report/prose"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// NotObserved marks all that comes from reading policies.
+const NotObserved = "computed, not observed"
+
+// DescribeSubject keeps a pass by the reference operator from being read as a pass by anyone else's.
+func DescribeSubject(subject result.Subject) string {
+	switch subject.Name {
+	case "reference":
+		return "reference (wireproof's own reference operator)"
+	case "installed":
+		return "installed (the operator found on the cluster)"
+	case "dump":
+		return "dump (read from files; no traffic was sent)"
+	default:
+		return subject.Name + prose.Prefixed(" ", subject.Digest)
+	}
+}
+
+// DescribeProof reads after a verdict or a count.
+func DescribeProof(proof result.Proof) string {
+	switch proof {
+	case result.Answer:
+		return "by an answer"
+	case result.Reset:
+		return "by the target's own reset"
+	case result.PeersDrop:
+		return "by a drop at the peer's end"
+	case result.PolicyDrop:
+		return "by a policy drop"
+	case result.ConfirmedTimeout:
+		return "by a confirmed timeout"
+	case result.Computed:
+		return NotObserved
+	default:
+		return cmp.Or(string(proof), "with no proof recorded")
+	}
+}
+
+// DescribeLocation reads FILE:LINE, as editors and terminals take it.
+func DescribeLocation(location result.Location) string {
+	if location.Line == 0 {
+		return location.File
+	}
+	return fmt.Sprintf("%s:%d", location.File, location.Line)
+}
+
+// DescribeTraffic reads like "every port, from any pod, to manager".
+func DescribeTraffic(opening result.Opening) string {
+	from, to := opening.Peers, opening.Party
+	if opening.Direction == Egress {
+		from, to = to, from
+	}
+	return fmt.Sprintf("%s, from %s, to %s", opening.Ports, from, to)
+}
+
+// The directions of an opening.
+const (
+	Ingress = "ingress"
+	Egress  = "egress"
+)
+
+// DescribeRule says what lets an opening pass.
+func DescribeRule(opening result.Opening) string {
+	if opening.Rule == nil {
+		return "no policy isolates it for " + opening.Direction
+	}
+	return "allowed by " + opening.Rule.String()
+}
+
+func describeOpening(opening result.Opening) string {
+	text := DescribeRule(opening) + ": " + DescribeTraffic(opening)
+	if opening.Standing == result.Undecided {
+		return text + prose.Prefixed("\n  ", opening.Reason)
+	}
+	if opening.Proof == result.Computed {
+		text += "\n  " + NotObserved + prose.Prefixed(": ", opening.Reason)
+	}
+	return text
+}
+
+// describeCells gives the first in full, and counts the rest.
+func describeCells(cells []result.Cell) string {
+	cell, more := cells[0], ""
+	expected := map[result.Expectation]string{result.Open: "expected allowed, got", result.Closed: "expected denied, got"}[cell.Expected]
+	if len(cells) > 1 {
+		more = ", and " + prose.Counted(len(cells)-1, "more cell")
+	}
+	how := ""
+	switch {
+	case cell.Proof == result.Computed:
+		how = " (" + NotObserved + ")"
+	case cell.Drop != nil:
+		how = fmt.Sprintf(" by an %s drop on %s", cell.Drop.Direction, cell.Drop.Node)
+	case cell.Millis > 0:
+		how = " in " + prose.Duration(cell.Millis/1000)
+	}
+	target := cmp.Or(prose.Prefixed("Service ", cell.Service), cell.To.Name)
+	return fmt.Sprintf("%s -> %s %s%s\n%s %s%s", cell.From.Name, target, cell.Port, more, cmp.Or(expected, "not tried, so"), cell.Verdict, how)
+}

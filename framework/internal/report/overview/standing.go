@@ -1,0 +1,122 @@
+package overview
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wireproof/wireproof/framework/internal/report/prose"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// Tone says how much something matters. It is also a class in the page.
+type Tone string
+
+// The tones.
+const (
+	Bad    Tone = "bad"
+	Unsure Tone = "unsure"
+	Mild   Tone = "mild"
+	Good   Tone = "good"
+	Quiet  Tone = "quiet"
+)
+
+// Mark tells tones apart without colour.
+func (t Tone) Mark() string {
+	return map[Tone]string{Good: "✓", Bad: "✕", Unsure: "?", Mild: "△", Quiet: "○"}[t]
+}
+
+// Red reports whether what has this tone keeps a run from passing.
+func (t Tone) Red() bool { return t == Bad || t == Unsure }
+
+// Compare orders tones, the gravest first.
+func (t Tone) Compare(other Tone) int {
+	gravity := []Tone{Bad, Unsure, Mild, Good, Quiet}
+	return slices.Index(gravity, t) - slices.Index(gravity, other)
+}
+
+// Standing is what a spec's outcome means for the run.
+type Standing struct {
+	Name string
+	Tone Tone
+}
+
+// The standings.
+var (
+	Passed       = Standing{"passed", Good}
+	Missed       = Standing{"missed", Bad}
+	Inconclusive = Standing{"inconclusive", Unsure}
+	Finding      = Standing{"finding", Mild}
+	Known        = Standing{"known issue", Mild}
+	Skipped      = Standing{"skipped", Quiet}
+)
+
+func standingOf(run result.Run, spec result.Spec) Standing {
+	switch {
+	case spec.Outcome == result.Passed:
+		return Passed
+	case spec.Outcome == result.Skipped:
+		return Skipped
+	case run.Fails(spec):
+		return Missed
+	case spec.Outcome == result.Missed && spec.Known != "":
+		return Known
+	case spec.Outcome == result.Missed:
+		return Finding
+	default:
+		return Inconclusive
+	}
+}
+
+// Spec is a spec with its standing and its place in the page.
+type Spec struct {
+	result.Spec
+	Standing Standing
+	Anchor   string
+}
+
+// Specs are in the order of the run.
+type Specs []*Spec
+
+// Tally reads like "52 passed, 1 missed, 3 findings". It counts specs, but each finding of one.
+func (specs Specs) Tally() string {
+	counts := map[Standing]int{}
+	for _, spec := range specs {
+		n := 0
+		for _, finding := range spec.Evidence.Findings {
+			if spec.Standing == Finding && finding.Known == "" {
+				n++
+			}
+		}
+		counts[spec.Standing] += max(n, 1)
+	}
+	var parts []string
+	for _, each := range []Standing{Passed, Missed, Inconclusive, Finding, Known, Skipped} {
+		switch n := counts[each]; {
+		case n == 0:
+		case each.Tone == Mild:
+			parts = append(parts, prose.Counted(n, each.Name))
+		default:
+			parts = append(parts, fmt.Sprintf("%d %s", n, each.Name))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Suite is one suite's part of a run.
+type Suite struct {
+	Name  string
+	Specs Specs
+}
+
+func (specs Specs) bySuite() []Suite {
+	var all []Suite
+	for _, spec := range specs {
+		i := slices.IndexFunc(all, func(s Suite) bool { return s.Name == spec.Suite })
+		if i < 0 {
+			i, all = len(all), append(all, Suite{Name: spec.Suite})
+		}
+		all[i].Specs = append(all[i].Specs, spec)
+	}
+	return all
+}

@@ -1,0 +1,106 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/wireproof/wireproof/framework/internal/report/overview"
+	"github.com/wireproof/wireproof/framework/internal/report/prose"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// grid shows who reached what: one row per dialling party and one column per target.
+type grid struct {
+	// Suite is set for the grid of a whole suite.
+	Suite   string
+	Columns []string
+	Rows    []gridRow
+	Cells   int
+	// Surprises and Inconclusive count cells.
+	Surprises, Inconclusive int
+	Computed                bool
+	// Unjudged says why traffic that passes is not judged.
+	Unjudged []unjudgedTraffic
+}
+
+type gridRow struct {
+	Party string
+	// Squares has nil where the two parties have no cell.
+	Squares []*square
+}
+
+type unjudgedTraffic struct {
+	Reason, Ports, From, To string
+}
+
+func partyOf(end result.End) string { return cmp.Or(end.Party, end.Name) }
+
+func newGrid(specs overview.Specs, anchor func(from, to string) string) grid {
+	var g grid
+	squares := map[[2]string]*square{}
+	sources, targets := map[string]int{}, map[string]int{}
+	var passing []result.Cell
+	for _, spec := range specs {
+		for _, cell := range spec.Evidence.Cells {
+			g.count(cell)
+			from, to := partyOf(cell.From), partyOf(cell.To)
+			pair := [2]string{from, to}
+			if squares[pair] == nil {
+				squares[pair] = &square{Anchor: anchor(from, to), From: from, To: to, rows: map[observation]*evidenceRow{}}
+				sources[from]++
+				targets[to]++
+			}
+			if squares[pair].add(spec, cell); cell.Expected == result.Unjudged && cell.Passes {
+				passing = append(passing, cell)
+			}
+		}
+	}
+	for _, each := range squares {
+		if each.summarise(); each.Tone.Compare(overview.Good) < 0 {
+			sources[each.From] += len(squares)
+			targets[each.To] += len(squares)
+		}
+	}
+	// A wide grid scrolls. So what needs a look comes first, and then the parties under test, which have the most squares.
+	g.Columns, g.Unjudged = overview.CommonestFirst(targets), byReason(passing)
+	for _, from := range overview.CommonestFirst(sources) {
+		row := gridRow{Party: from}
+		for _, to := range g.Columns {
+			row.Squares = append(row.Squares, squares[[2]string{from, to}])
+		}
+		g.Rows = append(g.Rows, row)
+	}
+	return g
+}
+
+func (g *grid) count(cell result.Cell) {
+	g.Cells++
+	if cell.Surprising() {
+		g.Surprises++
+	}
+	if cell.Verdict == result.Inconclusive {
+		g.Inconclusive++
+	}
+	g.Computed = g.Computed || cell.Proof == result.Computed
+}
+
+// byReason puts the contract's own reasons first.
+func byReason(cells []result.Cell) []unjudgedTraffic {
+	slices.SortStableFunc(cells, func(a, b result.Cell) int {
+		return cmp.Or(cmp.Compare(a.Limit, b.Limit), cmp.Compare(a.Reason, b.Reason))
+	})
+	var all []unjudgedTraffic
+	var ports, from, to []string
+	for i, cell := range cells {
+		ports, from, to = append(ports, cell.Port), append(from, partyOf(cell.From)), append(to, partyOf(cell.To))
+		if i+1 < len(cells) && cells[i+1].Reason == cell.Reason {
+			continue
+		}
+		traffic := unjudgedTraffic{cmp.Or(cell.Reason, string(cell.Limit)), briefPorts(prose.SortedPorts(ports)), prose.Few(from, 4), prose.Few(to, 4)}
+		if cell.Limit == result.BeyondPolicy {
+			traffic.Ports = anyPort
+		}
+		all, ports, from, to = append(all, traffic), nil, nil, nil
+	}
+	return all
+}

@@ -1,0 +1,156 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/wireproof/wireproof/framework/internal/report/overview"
+	"github.com/wireproof/wireproof/framework/internal/report/prose"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// picture is one restricted party, with what may come in and go out.
+type picture struct {
+	Anchor, Suite, Party string
+	Tone                 overview.Tone
+	Flows                []*flow
+	// Drawings has one for a wide screen and one for a phone: text in SVG does not wrap.
+	Drawings []drawing
+}
+
+// flow is the traffic of one direction that has the same ports and the same standing, for the same reason.
+type flow struct {
+	flowKind
+	Anchor       string
+	Peers, Rules []string
+}
+
+type flowKind struct {
+	Direction, Ports string
+	Tone             overview.Tone
+	Tag, Note        string
+	// Cause is the anchor of the entry that explains a miss.
+	Cause string
+	// Blocked is set for traffic that must pass and does not.
+	Blocked bool
+}
+
+// pictures draws the openings of the first spec that has any for a party, since later specs may change its policies.
+// The misses are those of all specs.
+func pictures(o overview.Overview, suite overview.Suite) []picture {
+	var all []picture
+	for _, spec := range suite.Specs {
+		for _, opening := range spec.Evidence.Openings {
+			if slices.ContainsFunc(all, func(p picture) bool { return p.Party == opening.Party }) {
+				continue
+			}
+			p := picture{Anchor: o.Anchors.New(suite.Name, opening.Party), Suite: suite.Name, Party: opening.Party, Tone: overview.Good}
+			for _, cause := range o.Causes {
+				if cause.Specs[0].Suite == suite.Name {
+					p.addMisses(cause)
+				}
+			}
+			p.addAccepted(spec.Evidence.Openings)
+			p.finish(o.Anchors)
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+func (p *picture) add(kind flowKind, peers string, rule *result.Rule) {
+	i := slices.IndexFunc(p.Flows, func(f *flow) bool { return f.flowKind == kind })
+	if i < 0 {
+		i, p.Flows = len(p.Flows), append(p.Flows, &flow{flowKind: kind})
+	}
+	if p.Flows[i].Peers = append(p.Flows[i].Peers, peers); rule != nil {
+		p.Flows[i].Rules = append(p.Flows[i].Rules, rule.String()+prose.Prefixed(" at ", overview.DescribeLocation(rule.Policy.Location)))
+	}
+}
+
+func (p *picture) addAccepted(openings []result.Opening) {
+	for _, opening := range openings {
+		kind := flowKind{Direction: opening.Direction, Ports: opening.Ports}
+		switch {
+		case opening.Party != p.Party:
+			continue
+		case opening.Standing == result.Granted:
+			kind.Tone, kind.Tag = overview.Good, cmp.Or(opening.Path, "allowed")
+		case opening.Standing == result.Tolerated:
+			kind.Tone, kind.Tag, kind.Note = overview.Quiet, "unjudged", opening.Reason
+		default:
+			continue
+		}
+		p.add(kind, opening.Peers, opening.Rule)
+	}
+}
+
+func (p *picture) addMisses(cause *overview.Entry) {
+	miss := flowKind{Tone: cause.Standing.Tone, Tag: cause.Standing.Name, Cause: cause.Anchor}
+	for _, opening := range cause.Openings {
+		if opening.Party != p.Party {
+			continue
+		}
+		kind := miss
+		kind.Direction, kind.Ports, kind.Note = opening.Direction, opening.Ports, overview.DescribeRule(opening)
+		switch {
+		case opening.Standing == result.Undecided:
+			kind.Note = opening.Reason
+		case opening.Proof == result.Computed:
+			kind.Note += "\n" + overview.NotObserved
+		default:
+			kind.Note += "\nconfirmed by a packet"
+		}
+		p.add(kind, opening.Peers, opening.Rule)
+	}
+	if len(cause.Openings) == 0 {
+		p.addCells(miss, overview.Ingress, cause.Cells)
+		p.addCells(miss, overview.Egress, cause.Cells)
+	}
+}
+
+// addCells marks what no opening shows, such as a path that must be open and is not.
+func (p *picture) addCells(kind flowKind, direction string, cells []result.Cell) {
+	var own []result.Cell
+	var ports, peers []string
+	for _, cell := range cells {
+		self, peer := cell.To, cell.From
+		if direction == overview.Egress {
+			self, peer = peer, self
+		}
+		if self.Party == p.Party && (cell.Drop == nil || strings.EqualFold(cell.Drop.Direction, direction)) {
+			own, ports, peers = append(own, cell), append(ports, cell.Port), append(peers, partyOf(peer))
+		}
+	}
+	if len(own) == 0 {
+		return
+	}
+	kind.Direction, kind.Ports = direction, prose.Few(prose.SortedPorts(ports), portsPerMark)
+	kind.Blocked = own[0].Verdict == result.Denied || own[0].Verdict == result.NotListening
+	switch kind.Note = "must be " + string(own[0].Expected) + ", but is " + string(own[0].Verdict); {
+	case own[0].Verdict == result.Inconclusive:
+		kind.Note = own[0].Reason
+	case own[0].Proof == result.Computed:
+		kind.Note += "\n" + overview.NotObserved
+	}
+	p.add(kind, prose.Few(peers, 6), own[0].Rule)
+}
+
+func (p *picture) finish(anchors overview.Anchors) {
+	slices.SortStableFunc(p.Flows, func(a, b *flow) int { return a.Tone.Compare(b.Tone) })
+	var in, out []*flow
+	for _, f := range p.Flows {
+		f.Anchor = anchors.New(p.Suite, p.Party, f.Direction, overview.Fingerprint(f.Ports, f.Tag, f.Note))
+		f.Peers, f.Rules = prose.Distinct(f.Peers), prose.Distinct(f.Rules)
+		if f.Tone.Compare(p.Tone) < 0 {
+			p.Tone = f.Tone
+		}
+		if f.Direction == overview.Egress {
+			out = append(out, f)
+		} else {
+			in = append(in, f)
+		}
+	}
+	p.Flows, p.Drawings = slices.Concat(in, out), []drawing{drawWide(p.Party, in, out), drawNarrow(p.Party, in, out)}
+}
