@@ -1,0 +1,125 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wireproof/wireproof/framework/internal/report/overview"
+	"github.com/wireproof/wireproof/framework/internal/report/prose"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// pair is one spec in both runs. Evidence is compared only within a pair, since specs may change the policies.
+type pair struct {
+	// Either is nil if its run lacks the spec.
+	old, now *overview.Spec
+}
+
+// pairSpecs goes by name, and then by ID for a spec that was reworded.
+func pairSpecs(old, now overview.Specs) []pair {
+	var pairs []pair
+	for _, spec := range now {
+		pairs = append(pairs, pair{now: spec})
+	}
+	left := slices.Clone(old)
+	for _, byName := range []bool{true, false} {
+		for i, p := range pairs {
+			at := slices.IndexFunc(left, func(spec *overview.Spec) bool {
+				return spec.Suite == p.now.Suite && spec.ID == p.now.ID && (!byName || spec.Name == p.now.Name)
+			})
+			if p.old == nil && at >= 0 {
+				pairs[i].old = left[at]
+				left = slices.Delete(left, at, at+1)
+			}
+		}
+	}
+	for _, spec := range left {
+		pairs = append(pairs, pair{old: spec})
+	}
+	return pairs
+}
+
+// judged reports whether both runs have a verdict, and so all the spec's evidence.
+func (p pair) judged() bool {
+	firm := func(spec *overview.Spec) bool {
+		return spec != nil && (spec.Outcome == result.Passed || spec.Outcome == result.Missed)
+	}
+	return firm(p.old) && firm(p.now)
+}
+
+func specChanges(pairs []pair) []Change {
+	var changes []Change
+	for _, p := range pairs {
+		switch {
+		case p.now == nil:
+			changes = append(changes, Change{p.old.Name + ": " + p.old.Standing.Name + " -> gone", p.old.Standing != overview.Skipped})
+		case p.old == nil:
+			changes = append(changes, Change{p.now.Name + ": new, " + describe(p.now), worse(overview.Skipped, p.now.Standing)})
+		case p.old.Standing != p.now.Standing:
+			changes = append(changes, Change{p.now.Name + ": " + p.old.Standing.Name + " -> " + describe(p.now), worse(p.old.Standing, p.now.Standing)})
+		}
+	}
+	return changes
+}
+
+func describe(spec *overview.Spec) string {
+	return spec.Standing.Name + prose.Prefixed(", as ", string(spec.Limit))
+}
+
+// worse counts lost proof as well as a new miss: a spec that is no longer judged could hide one.
+func worse(old, now overview.Standing) bool {
+	switch now {
+	case overview.Passed, overview.Known:
+		return false
+	case overview.Missed:
+		return true
+	case overview.Finding:
+		return old != overview.Missed
+	default:
+		return old != overview.Inconclusive && old != now
+	}
+}
+
+func runChanges(old, now overview.Overview) []Change {
+	var changes []Change
+	for _, step := range now.Run.FailedSteps() {
+		if !slices.ContainsFunc(old.Run.FailedSteps(), func(earlier result.Step) bool { return earlier.Name == step.Name }) {
+			changes = append(changes, Change{fmt.Sprintf("the step %q failed: %s", step.Name, prose.Headline(step.Failure)), true})
+		}
+	}
+	if len(now.Run.BadInput) > len(old.Run.BadInput) {
+		changes = append(changes, Change{"more input is unreadable: " + prose.Few(now.Run.BadInput, 3), true})
+	}
+	if old.Verdict.Status != now.Verdict.Status {
+		changes = append(changes, Change{old.Verdict.Word + " -> " + now.Verdict.Word + ": " + now.Verdict.Detail, old.Verdict.Status == result.StatusPassed})
+	}
+	return changes
+}
+
+// findingChanges shows a finding that joins others, which leaves its spec's outcome as it was.
+func findingChanges(pairs []pair) []Change {
+	var changes []Change
+	for _, p := range pairs {
+		// Version 1 kept findings only as a message.
+		unlisted := func(spec *overview.Spec) bool {
+			return spec.Outcome == result.Missed && len(spec.Evidence.Findings) == 0
+		}
+		if !p.judged() || unlisted(p.old) || unlisted(p.now) {
+			continue
+		}
+		old, now := p.old.Causes(), p.now.Causes()
+		for _, cause := range findingsOnlyIn(now, old) {
+			changes = append(changes, Change{p.now.ID + ", new: " + cause.Gist(), cause.Standing != overview.Known})
+		}
+		for _, cause := range findingsOnlyIn(old, now) {
+			changes = append(changes, Change{Text: p.now.ID + ", gone: " + cause.Gist()})
+		}
+	}
+	return changes
+}
+
+func findingsOnlyIn(these, others []*overview.Entry) []*overview.Entry {
+	return slices.DeleteFunc(slices.Clone(these), func(cause *overview.Entry) bool {
+		return cause.Finding == nil || slices.ContainsFunc(others, func(other *overview.Entry) bool { return other.Identity == cause.Identity })
+	})
+}
