@@ -3,15 +3,19 @@ package netpol_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
+	"math/rand/v2"
+	"net/netip"
 	"os"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
-	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -27,12 +31,22 @@ import (
 )
 
 const (
-	policySets = 200
 	// setRealised is how long Cilium may take to enforce a set once it has seen it.
 	setRealised = 30 * time.Second
 	setSeen     = time.Minute
 	// worlds is how many sets are tried at once, each on its own pods.
 	worlds = 5
+)
+
+var (
+	policySets = flag.Int("sets", 200, "how many generated sets of policies to try on Cilium")
+	firstSet   = flag.Int("first-set", 0, "the number, and the seed, of the first set")
+)
+
+// Each pod also exchanges traffic with the hosts, on fewer ports.
+var (
+	hosts     = []string{"control-plane", "workers", "outside"}
+	hostPorts = []contract.Port{contract.TCP(81), contract.UDP(82)}
 )
 
 var ports = []contract.Port{
@@ -47,9 +61,10 @@ func namespaceOf(world int, side string) string {
 // Labels, and the port that "web" names, differ from pod to pod and from world to world.
 func allWorlds() *contract.Contract {
 	labels := []map[string]string{{"k": "a"}, {"k": "b"}, nil, {"k": "a"}, {"k": "c"}}
-	named := []map[string]contract.Port{{"web": contract.TCP(90)}, {"web": contract.UDP(90)}, {"misnamed": contract.TCP(90)}, {"web": contract.TCP(82)}}
+	named := []map[string]contract.Port{{"web": contract.TCP(90)}, {"web": contract.UDP(90)}, {"alt": contract.TCP(90)}, {"web": contract.TCP(82)}}
 	all := &contract.Contract{Name: "evaluator", Groups: map[string][]string{}, Parties: map[string]contract.Party{
-		"marker": {StandIn: &contract.StandIn{Namespace: "wireproof-markers", Replicas: 2}},
+		"marker":        {StandIn: &contract.StandIn{Namespace: "wireproof-markers", Replicas: 2}},
+		"control-plane": {Nodes: contract.ControlPlane}, "workers": {Nodes: contract.Workers}, "outside": {Outside: true},
 	}}
 	for world := range worlds {
 		group := strconv.Itoa(world)
@@ -78,37 +93,59 @@ func TestDecideAgreesWithCilium(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	var cells []plan.Cell
 	for group := range job.Contract.Groups {
-		cells = append(cells, plan.Cells(job.Contract, members, plan.Selection{From: []string{group}, To: []string{group}, Ports: ports})...)
+		pods := []string{group}
+		cells = append(cells, plan.Cells(job.Contract, members, plan.Selection{From: pods, To: pods, Ports: ports},
+			plan.Selection{From: pods, To: hosts, Ports: hostPorts}, plan.Selection{From: hosts, To: pods, Ports: hostPorts})...)
 	}
+	cells = slices.DeleteFunc(cells, func(cell plan.Cell) bool { return cell.Expected == result.Unjudged })
 
-	sets, agreed, verdicts := netpol.RandomSets(policySets, "left", "right"), 0, map[result.Verdict]int{}
-	for first := 0; first < policySets; first += worlds {
-		var policies []networkingv1.NetworkPolicy
-		for world, set := range sets[first : first+worlds] {
-			for _, policy := range set {
-				policy.Namespace, policy.Labels = namespaceOf(world, policy.Namespace), random
-				policies = append(policies, policy)
-			}
+	agreed, counts := 0, map[string]int{}
+	for first := *firstSet; first < *firstSet+*policySets; first += worlds {
+		var objects []client.Object
+		for world := range worlds {
+			objects = append(objects, randomSet(first+world, members["outside"][0].Endpoint.IP).objects()...)
 		}
-		g.Expect(replacePolicies(ctx, job.Cluster(), policies)).To(Succeed())
+		g.Expect(replacePolicies(ctx, job.Cluster(), objects)).To(Succeed())
 		g.Expect(awaitMarker(ctx, job, members, contract.TCP(int32(7000+first)))).To(Succeed())
 		var observed []result.Cell
 		// The probes get the test's context: one that the deadline cut short would be inconclusive.
 		if err := wait.For(ctx, setRealised, func(context.Context) error {
 			observed = job.Network().Observe(ctx, cells)
-			return disagreements(policies, cells, observed)
+			policies, err := netpol.Read(ctx, job.Cluster(), netpol.Cilium)
+			return errors.Join(err, disagreements(policies, cells, observed))
 		}); err != nil {
-			text, _ := yaml.Marshal(policies)
-			t.Errorf("sets %d to %d: %.2000s\n%s", first, first+worlds-1, err, text)
+			text, _ := yaml.Marshal(objects)
+			t.Errorf("sets %d to %d: %.4000s\n%s", first, first+worlds-1, err, text)
 			continue
 		}
 		agreed += worlds
 		t.Logf("%d sets agree so far", agreed)
 		for _, cell := range observed {
-			verdicts[cell.Verdict]++
+			counts[string(cell.Verdict)]++
+		}
+		for _, object := range objects {
+			counts[object.GetObjectKind().GroupVersionKind().Kind]++
 		}
 	}
-	t.Logf("%d of %d sets agree, on %d allowed and %d denied connections", agreed, policySets, verdicts[result.Allowed], verdicts[result.Denied])
+	t.Logf("%d of %d sets agree: %v", agreed, *policySets, counts)
+}
+
+// randomSet has one to four policies of the three kinds that Cilium enforces, in one world.
+func randomSet(number int, outside netip.Addr) (set naive) {
+	world := number % worlds
+	g := &generator{
+		Rand: rand.New(rand.NewPCG(uint64(number), 1)), plugin: netpol.Cilium.Name, count: 10 * number,
+		namespaces: []string{namespaceOf(world, "left"), namespaceOf(world, "right")},
+	}
+	for _, bits := range []int{0, 8, 32} {
+		g.blocks = append(g.blocks, netip.PrefixFrom(outside, bits).Masked().String())
+	}
+	for range 1 + g.IntN(4) {
+		policy := oneOf(g, g.networkPolicy, g.ciliumPolicy)()
+		policy.SetLabels(random)
+		set = append(set, policy)
+	}
+	return set
 }
 
 // keptWorlds runs the worlds' pods in the kept cluster, until the test ends.
@@ -125,6 +162,7 @@ func keptWorlds(t *testing.T) *ginkgorun.Job {
 	standIns := &party.StandIns{Cluster: job.Cluster(), AgentImage: job.AgentImage}
 	t.Cleanup(func() {
 		job.Close()
+		g.Expect(replacePolicies(context.Background(), job.Cluster(), nil)).To(Succeed())
 		// All are deleted before any is awaited, since each namespace takes seconds to go.
 		for _, object := range standIns.Created() {
 			g.Expect(kube.IgnoreAbsent(job.Cluster().Delete(context.Background(), object))).To(Succeed())
@@ -138,17 +176,20 @@ func keptWorlds(t *testing.T) *ginkgorun.Job {
 // random labels the policies of the sets.
 var random = map[string]string{"wireproof.dev/random": "true"}
 
-func replacePolicies(ctx context.Context, cluster *kube.Cluster, policies []networkingv1.NetworkPolicy) error {
-	var old networkingv1.NetworkPolicyList
-	if err := cluster.List(ctx, &old, client.MatchingLabels(random)); err != nil {
-		return err
-	}
+func replacePolicies(ctx context.Context, cluster *kube.Cluster, policies []client.Object) error {
 	var group errgroup.Group
-	for _, policy := range old.Items {
-		group.Go(func() error { return cluster.Delete(ctx, &policy) })
+	for _, kind := range netpol.Kinds() {
+		var old unstructured.UnstructuredList
+		old.SetGroupVersionKind(kind.WithVersion(kind.Versions[0]))
+		if err := kube.IgnoreAbsent(cluster.List(ctx, &old, client.MatchingLabels(random))); err != nil {
+			return err
+		}
+		for _, policy := range old.Items {
+			group.Go(func() error { return cluster.Delete(ctx, &policy) })
+		}
 	}
 	for _, policy := range policies {
-		group.Go(func() error { return cluster.Create(ctx, policy.DeepCopy()) })
+		group.Go(func() error { return cluster.Create(ctx, policy.DeepCopyObject().(client.Object)) })
 	}
 	return group.Wait()
 }
@@ -170,15 +211,21 @@ func awaitMarker(ctx context.Context, job *ginkgorun.Job, members party.Members,
 	})
 }
 
-func disagreements(set []networkingv1.NetworkPolicy, cells []plan.Cell, observed []result.Cell) (err error) {
+func disagreements(policies netpol.Policies, cells []plan.Cell, observed []result.Cell) (err error) {
 	for i, cell := range cells {
-		decision, computed := netpol.Documented(set...).Decide(cell.From.Endpoint, cell.To[0].Endpoint, cell.Port.Number, cell.Port.Protocol), result.Denied
+		decision, computed := policies.Decide(endpoint(cell.From), endpoint(cell.To[0]), cell.Port.Number, cell.Port.Protocol), result.Denied
 		if decision.Allowed {
 			computed = result.Allowed
 		}
-		if cell.Expected != result.Unjudged && observed[i].Verdict != computed {
-			err = errors.Join(err, fmt.Errorf("%s -> %s %s is %s on the wire, and computed as %s", cell.From.Name, cell.To[0].Name, cell.Port, observed[i].Verdict, decision))
+		if observed[i].Verdict != computed || len(decision.Unread) > 0 {
+			err = errors.Join(err, fmt.Errorf("%s -> %s %s is %s on the wire, and computed as %s; unread: %v", cell.From.Name, cell.To[0].Name, cell.Port, observed[i].Verdict, decision, decision.Unread))
 		}
 	}
 	return err
+}
+
+func endpoint(member *party.Member) netpol.Endpoint {
+	e := member.Endpoint
+	e.Node, e.APIServer = member.Kind == party.Node, member.Party == "control-plane"
+	return e
 }

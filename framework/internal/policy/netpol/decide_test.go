@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 )
 
@@ -22,6 +23,15 @@ func parse(t *testing.T, text string) networkingv1.NetworkPolicySpec {
 
 func policy(namespace, name string, spec networkingv1.NetworkPolicySpec) networkingv1.NetworkPolicy {
 	return networkingv1.NetworkPolicy{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Spec: spec}
+}
+
+// documented reads NetworkPolicies as Kubernetes documents them.
+func documented(policies ...networkingv1.NetworkPolicy) Policies {
+	var objects []client.Object
+	for i := range policies {
+		objects = append(objects, &policies[i])
+	}
+	return Of(AsDocumented, objects...)
 }
 
 var (
@@ -75,7 +85,7 @@ func TestDecideOnPort80(t *testing.T) {
 		{"not the source's", `policyTypes: [Egress], egress: [{ports: [{port: http}]}]`, web, db, denied},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			got := Documented(policy("shop", "p", parse(t, tc.spec))).Decide(tc.from, tc.to, 80, corev1.ProtocolTCP)
+			got := documented(policy("shop", "p", parse(t, tc.spec))).Decide(tc.from, tc.to, 80, corev1.ProtocolTCP)
 			if !strings.HasPrefix(got.String(), tc.want) || got.Allowed != strings.HasPrefix(tc.want, "allowed") {
 				t.Errorf("got %q (Allowed %t), want %q", got, got.Allowed, tc.want)
 			}
@@ -89,7 +99,7 @@ func TestDenialNamesEveryIsolatingPolicy(t *testing.T) {
 	}
 	want := "denied on egress: ops/scraper is isolated by c, and no rule admits 53/UDP to shop/db; " +
 		"and on ingress: shop/db is isolated by a, b, and no rule admits 53/UDP from ops/scraper"
-	if got := Documented(policies...).Decide(scraper, db, 53, corev1.ProtocolUDP).String(); got != want {
+	if got := documented(policies...).Decide(scraper, db, 53, corev1.ProtocolUDP).String(); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

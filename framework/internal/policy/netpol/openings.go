@@ -46,19 +46,20 @@ func (g guard) openings(pod Endpoint, direction networkingv1.PolicyType) (openin
 				unread = append(unread, e.tie(g.entries[j]))
 			}
 		}
-		left := w.minus(w.minus(matched[i], passed), decided)
+		reached := w.minus(matched[i], passed)
+		// A pod accepts its own node whatever its policies say.
+		if e.action == allow && (direction == egress || e.ownNode == nil || !*e.ownNode) {
+			if left := w.minus(reached, decided); len(left.regions) > 0 && !left.gaveUp {
+				openings = append(openings, Opening{direction, new(e.rule), Traffic{left}})
+			}
+		}
 		switch {
 		case w.exhausted():
 			return openings, append(unread, Unread{e.policy.object, errTooComplex.Error()})
 		case e.action == pass:
 			passed.regions = append(passed.regions, matched[i].regions...)
-			continue
-		// A pod accepts its own node whatever its policies say.
-		case e.action == allow && !left.empty() && (direction == egress || e.ownNode == nil || !*e.ownNode):
-			openings = append(openings, Opening{direction, new(e.rule), Traffic{left}})
-		}
-		if e.action == deny || e.policy.tier != namespaceTier {
-			decided.regions = append(decided.regions, w.minus(matched[i], passed).regions...)
+		case e.action == deny || e.policy.tier != namespaceTier:
+			decided.regions = append(decided.regions, reached.regions...)
 		}
 	}
 	if len(g.isolating) > 0 {

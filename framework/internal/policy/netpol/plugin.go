@@ -1,10 +1,6 @@
 package netpol
 
-import (
-	"regexp"
-
-	corev1 "k8s.io/api/core/v1"
-)
+import "regexp"
 
 // Plugin is where a network plugin departs from Kubernetes as documented, which is the zero value.
 type Plugin struct {
@@ -51,9 +47,8 @@ var (
 		// addPortPolicy in go-controller/pkg/ovn/gress_policy.go never resolves a name. Older code opens every
 		// port for it, and newer code none: the wider reading is the one that hides no opening.
 		NameOpensEveryPort: true,
-		// OpenShift's "About network policy", under allow-from-hostnetwork and allow-from-router.
+		// Pull requests 2093 and 3669 of ovn-kubernetes/ovn-kubernetes, with the name and label that OpenShift gives it.
 		HostNetworkNamespace: &Endpoint{Namespace: "openshift-host-network", NamespaceLabels: map[string]string{
-			corev1.LabelMetadataName:                         "openshift-host-network",
 			"policy-group.network.openshift.io/host-network": "",
 		}},
 		Unenforced: map[string]string{

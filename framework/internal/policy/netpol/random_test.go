@@ -87,7 +87,7 @@ func ingressVerdicts(spec networkingv1.NetworkPolicySpec) []bool {
 		{Name: "web", ContainerPort: 90}, {Name: "web", ContainerPort: 90, Protocol: corev1.ProtocolUDP},
 		{Name: "misnamed", ContainerPort: 91}, {Name: "misnamed", ContainerPort: 91, Protocol: corev1.ProtocolUDP},
 	}}
-	policies := Documented(policy("own", "p", spec))
+	policies := documented(policy("own", "p", spec))
 	var verdicts []bool
 	for _, source := range sources {
 		for _, protocol := range []corev1.Protocol{corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP} {

@@ -19,14 +19,19 @@ type notCollected interface {
 	NotCollected() bool
 }
 
+func isUncollected(err error) bool {
+	_, is := errors.AsType[notCollected](err)
+	return is
+}
+
 // withholder is a dump that leaves out of its lists the policies that it cannot take as written.
 type withholder interface {
 	UnreadPolicies() []Unread
 }
 
 // Read lists every kind of policy: those of the namespaces, or of all if none is given, and the cluster's own.
-// A kind that is not served or was not collected has none, but for NetworkPolicy, whose error is returned. A kind
-// that may not be listed is unread for every pod that it could select.
+// A kind that is not served or was not collected has none, and one that may not be listed is unread for every pod
+// that it could select. If a dump lacks NetworkPolicies, its error is returned along with all that it does have.
 func Read(ctx context.Context, reader client.Reader, plugin Plugin, namespaces ...string) (Policies, error) {
 	if namespaces = distinct(namespaces); len(namespaces) == 0 || slices.Contains(namespaces, "") {
 		namespaces = []string{""}
@@ -37,8 +42,8 @@ func Read(ctx context.Context, reader client.Reader, plugin Plugin, namespaces .
 		lists.Go(func() { found[i], failures[i] = kind.list(ctx, reader, plugin, namespaces) })
 	}
 	lists.Wait()
-	if err := cmp.Or(failures...); err != nil {
-		return Policies{}, err
+	if i := slices.IndexFunc(failures, func(err error) bool { return err != nil && !isUncollected(err) }); i >= 0 {
+		return Policies{}, failures[i]
 	}
 	all := slices.Concat(found...)
 	if dump, withholds := reader.(withholder); withholds {
@@ -48,7 +53,7 @@ func Read(ctx context.Context, reader client.Reader, plugin Plugin, namespaces .
 			}
 		}
 	}
-	return policiesOf(all), nil
+	return policiesOf(all), cmp.Or(failures...)
 }
 
 func (k Kind) list(ctx context.Context, reader client.Reader, plugin Plugin, namespaces []string) ([]*model, error) {
@@ -56,16 +61,18 @@ func (k Kind) list(ctx context.Context, reader client.Reader, plugin Plugin, nam
 		namespaces = []string{""}
 	}
 	var all []*model
+	var missing error
 	for _, namespace := range namespaces {
 		objects, err := k.listIn(ctx, reader, namespace)
-		_, uncollected := errors.AsType[notCollected](err)
 		switch optional := k.Group != kinds[0].Group; {
 		case apierrors.IsForbidden(err):
 			object := k.object(namespace, "*")
 			all = append(all, unreadable(object, scope(object), "listing this kind is forbidden"))
 		case optional && unserved(err):
 			return all, nil
-		case optional && uncollected:
+		case optional && isUncollected(err):
+		case isUncollected(err):
+			missing = cmp.Or(missing, err)
 		case err != nil:
 			return nil, err
 		}
@@ -73,7 +80,7 @@ func (k Kind) list(ctx context.Context, reader client.Reader, plugin Plugin, nam
 			all = append(all, modelsOf(plugin, &objects[i])...)
 		}
 	}
-	return all, nil
+	return all, missing
 }
 
 func (k Kind) listIn(ctx context.Context, reader client.Reader, namespace string) (objects []unstructured.Unstructured, err error) {

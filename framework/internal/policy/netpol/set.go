@@ -113,9 +113,12 @@ func (w *solver) cut(r region, holes []region) (region, bool) {
 	if !slices.ContainsFunc(holes, func(hole region) bool { return w.overlap(r.box, hole.box) }) {
 		return r, true
 	}
-	left := region{box: r.box}
-	for _, hole := range slices.Concat(r.holes, holes) {
+	all := slices.Concat(r.holes, holes)
+	left := region{r.box, all[:0]}
+	for _, hole := range all {
 		switch {
+		case w.exhausted():
+			return r, true
 		case !w.overlap(left.box, hole.box):
 		case len(hole.holes) > 0 || left.exits(hole.box) > 1:
 			left.holes = append(left.holes, hole)
@@ -135,7 +138,7 @@ func (w *solver) cut(r region, holes []region) (region, bool) {
 
 // find looks for a box in b that no hole reaches. It leaves the hole with the fewest ways out first.
 func (w *solver) find(b box, holes []region) (box, bool) {
-	var near []region
+	near := make([]region, 0, len(holes))
 	tightest, fewest := 0, 0
 	for _, hole := range holes {
 		if w.exhausted() {

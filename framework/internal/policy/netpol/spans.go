@@ -60,6 +60,9 @@ func (s spans[T]) minus(other spans[T]) spans[T] {
 }
 
 func (s spans[T]) intersect(other spans[T]) spans[T] {
+	if s.within(other) {
+		return s
+	}
 	return s.minus(s.minus(other))
 }
 
@@ -78,7 +81,15 @@ func (s spans[T]) overlaps(other spans[T]) bool {
 }
 
 func (s spans[T]) within(other spans[T]) bool {
-	return len(s.minus(other)) == 0
+	for _, inner := range s {
+		for len(other) > 0 && other[0].last.Compare(inner.last) < 0 {
+			other = other[1:]
+		}
+		if len(other) == 0 || other[0].first.Compare(inner.first) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (s spans[T]) contains(value T) bool {
