@@ -73,7 +73,7 @@ func (e *Existing) Prepare(ctx context.Context, suites []*subject.Suite) error {
 	e.Log.Sayf("warning: %s", existingWarning)
 	standIns := &party.StandIns{Cluster: e.Kube, AgentImage: e.Access.AgentImage}
 	e.created = standIns.Created
-	return e.Log.Step(ctx, "start the agents and stand-ins", func() error {
+	return e.Log.Watch(ctx, "start the agents and stand-ins", func(ctx context.Context) error {
 		key := client.ObjectKey{Name: party.NodeAgentNamespace}
 		if err := e.Kube.Get(ctx, key, &corev1.Namespace{}); apierrors.IsNotFound(err) {
 			e.created = func() kube.Objects { return append(standIns.Created(), kube.Object("v1", "Namespace", key)) }
@@ -130,7 +130,7 @@ func (e *Existing) Close(ctx context.Context) error {
 	}
 	ctx, cancel := cleanUpContext(ctx)
 	defer cancel()
-	return e.Log.Step(ctx, "remove the agents and stand-ins", func() error { return e.removeCreated(ctx) })
+	return e.Log.Watch(ctx, "remove the agents and stand-ins", func(ctx context.Context) error { return e.removeCreated(ctx) })
 }
 
 // removeCreated deletes everything before it waits for any of it, since each namespace takes seconds to go.

@@ -58,7 +58,7 @@ func (r *Own) prepareSubject(ctx context.Context, suite *subject.Suite) (subject
 func (r *Own) install(ctx context.Context, suites []*subject.Suite, stock supplies) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		return r.Log.Step(ctx, "start the node agents and cert-manager", func() error {
+		return r.Log.Watch(ctx, "start the node agents and cert-manager", func(ctx context.Context) error {
 			group, ctx := errgroup.WithContext(ctx)
 			for _, addon := range stock.addons {
 				group.Go(func() error { return addon.Install(ctx, r.Kube) })
@@ -69,7 +69,7 @@ func (r *Own) install(ctx context.Context, suites []*subject.Suite, stock suppli
 	standIns := &party.StandIns{Cluster: r.Kube, AgentImage: r.Access.AgentImage}
 	for _, suite := range suites {
 		group.Go(func() error {
-			return r.Log.Step(ctx, "set up "+suite.Name(), func() error {
+			return r.Log.Watch(ctx, "set up "+suite.Name(), func(ctx context.Context) error {
 				if err := subject.Surround(ctx, r.Kube, suite.Bundle.OnKind); err != nil {
 					return err
 				}

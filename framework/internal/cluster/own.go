@@ -142,7 +142,7 @@ func (r *Own) supply(ctx context.Context, suites []*subject.Suite, fresh bool) (
 
 func (r *Own) create(ctx context.Context, stock supplies) error {
 	cilium := platform.Cilium{Chart: stock.ciliumChart, Images: stock.platform}
-	err := r.Log.Step(ctx, "start three kind nodes", func() error {
+	err := r.Log.Watch(ctx, "start three kind nodes", func(ctx context.Context) error {
 		if err := r.Kind.Create(ctx, stock.platform, stock.agentBinary); err != nil {
 			return err
 		}
@@ -155,7 +155,7 @@ func (r *Own) create(ctx context.Context, stock supplies) error {
 	if err != nil {
 		return err
 	}
-	err = r.Log.Step(ctx, "start Cilium and the OpenShift stand-ins", func() error {
+	err = r.Log.Watch(ctx, "start Cilium and the OpenShift stand-ins", func(ctx context.Context) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return cilium.Install(ctx, r.Kube) })
 		group.Go(func() error { return platform.OpenShiftAPIs().Install(ctx, r.Kube) })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/internal/cluster"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/wait"
@@ -83,12 +84,13 @@ func (j *Judge) Phase(ctx context.Context, suite *subject.Suite, filter ginkgoru
 	if j.Cluster.Lasts() {
 		grace = wait.CleanUp
 	}
-	err = log.Step(ctx, "run the "+adjective+suite.Name()+" specs", func() error {
+	err = log.Watch(ctx, "run the "+adjective+suite.Name()+" specs", func(ctx context.Context) error {
 		return start(ctx, order{Job: j.job(suite), Filter: filter}, grace, func(spec result.Spec) {
 			if !j.Quiet {
 				log.Sayf("  %-12s %s (%.1f s)", word(spec), spec.Name, spec.Seconds)
 			}
 			specs = append(specs, spec)
+			progress.Notef(ctx, "%d finished, the last %s", len(specs), spec.ID)
 		})
 	})
 	j.mutex.Lock()
