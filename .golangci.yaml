@@ -22,7 +22,8 @@ linters:
     depguard:
       rules:
         framework:
-          files: ["**/framework/**"]
+          # conformance is where the framework and the suites meet, for cmd and for other modules.
+          files: ["**/framework/**", "!**/framework/conformance/**"]
           deny:
             - {pkg: github.com/wireproof/wireproof/suites, desc: "imports go cmd -> suites -> framework"}
             - {pkg: github.com/wireproof/wireproof/cmd, desc: "imports go cmd -> suites -> framework"}

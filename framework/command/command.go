@@ -14,15 +14,19 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/run"
 )
 
-// Suite is a built-in suite. Its contract is in the manifests package, under its name.
+// Suite is a contract, with the specs that hold a subject to it.
 type Suite struct {
-	Name  string
+	Name string
+	// Specs declares the specs. Left nil, they are those of any contract.
 	Specs func()
+	// Contract is the text of a contract of that name. The paths in its "install" start at the working directory.
+	// It is empty for the suites that come with wireproof.
+	Contract string
 }
 
 // Suites are the specs that the program runs.
 type Suites struct {
-	// BuiltIn starts with the environment suite.
+	// BuiltIn must have the environment suite.
 	BuiltIn []Suite
 	// Contract declares the specs of a user's contract, and General those that apply to any dump.
 	Contract, General func()
@@ -36,9 +40,9 @@ type program struct {
 
 // Main runs the command line, and returns the exit status.
 func Main(args []string, suites Suites) int {
-	p := &program{catalogue: run.Catalogue{Specs: map[string]func(){}, Contract: suites.Contract, General: suites.General}}
+	p := &program{catalogue: run.Catalogue{Contract: suites.Contract, General: suites.General}}
 	for _, suite := range suites.BuiltIn {
-		p.catalogue.Names, p.catalogue.Specs[suite.Name] = append(p.catalogue.Names, suite.Name), suite.Specs
+		p.catalogue.Suites = append(p.catalogue.Suites, run.Entry(suite))
 	}
 	root := &cobra.Command{
 		Use:   "wireproof",
@@ -48,7 +52,7 @@ func Main(args []string, suites Suites) int {
 			"Bad usage or input is 2.",
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(p.run(), p.up(), p.down(), p.exec(), p.list(), p.audit(), p.explain(), p.diff(), p.version(), p.agentImage(), p.dist())
+	root.AddCommand(p.run(), p.lend(), p.up(), p.down(), p.exec(), p.list(), p.audit(), p.explain(), p.diff(), p.version(), p.agentImage(), p.dist())
 	root.AddCommand(p.measurements()...)
 	root.AddCommand(&cobra.Command{Use: run.ProcessCommand, Hidden: true, RunE: func(*cobra.Command, []string) error {
 		return run.ServeProcess(p.catalogue)
@@ -63,13 +67,13 @@ func Main(args []string, suites Suites) int {
 	return p.status
 }
 
-// end sets the exit status. An error that comes without one is the user's to mend.
+// end sets the exit status. An error that comes without one is the user's to fix.
 func (p *program) end(status int, err error) error {
 	p.status = status
 	return err
 }
 
-// unless ends as "could not judge" if there is an error.
+// unless ends as inconclusive if there is an error.
 func (p *program) unless(err error) error {
 	if err != nil {
 		p.status = result.StatusInconclusive

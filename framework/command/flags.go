@@ -15,14 +15,11 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/run"
 )
 
-const (
-	defaultCluster = "default"
-	// A node's host name is "wireproof-", this name and "-control-plane", in at most 63 characters.
-	longestName = 30
-)
+// A node's host name is "wireproof-", this name and "-control-plane", in at most 63 characters.
+const longestName = 30
 
 func nameFlag(command *cobra.Command, name *string) {
-	command.Flags().StringVar(name, "name", defaultCluster, "name of the cluster, so that several can run side by side")
+	command.Flags().StringVar(name, "name", cluster.DefaultName, "name of the cluster, so that several can run side by side")
 }
 
 func reportFlag(command *cobra.Command, dir *string) {

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster"
-	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
@@ -22,7 +22,7 @@ func DeclareKept(t *testing.T, suite Suite) {
 	if name == "" && !slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(strings.TrimLeft(arg, "-"), "ginkgo.") }) {
 		t.Skip("these specs need the kept cluster: run them with ginkgo, or set WIREPROOF_CLUSTER")
 	}
-	job, err := keptJob(cmp.Or(name, defaultCluster), suite)
+	job, err := keptJob(cmp.Or(name, cluster.DefaultName), suite)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func keptJob(name string, suite Suite) (*ginkgorun.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	builtIn, err := subject.BuiltIn(suite.Name)
+	builtIn, err := run.Entry(suite).Load()
 	if err != nil {
 		return nil, err
 	}

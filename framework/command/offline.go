@@ -17,6 +17,7 @@ import (
 func (p *program) list() *cobra.Command {
 	var request run.Request
 	command := &cobra.Command{Use: "list", Short: "List the requirements and their labels", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+		request.NoInstall = request.Contract == ""
 		selection, err := run.Select(p.catalogue, request)
 		if err != nil {
 			return err

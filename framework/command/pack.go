@@ -25,7 +25,7 @@ func (p *program) pack(write func(context.Context, gobuild.Tree) (string, error)
 	if err != nil {
 		return p.unless(err)
 	}
-	tree, err := gobuild.Find(store, progress.New(os.Stdout))
+	tree, err := gobuild.Find(ctx, store, progress.New(os.Stdout))
 	if err != nil {
 		return p.unless(err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/report"
 	"github.com/wireproof/wireproof/framework/internal/report/progress"
 	"github.com/wireproof/wireproof/framework/internal/run"
+	"github.com/wireproof/wireproof/framework/internal/run/library"
 )
 
 // clusterJob is what run and up share.
@@ -31,6 +32,7 @@ func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Comm
 			}
 		}
 		whole := job.run
+		job.request.NoInstall = job.options.Kubeconfig != ""
 		if whole.Selection, err = run.Select(p.catalogue, job.request); err != nil {
 			return err
 		}
@@ -50,8 +52,17 @@ func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Comm
 }
 
 func (p *program) run() *cobra.Command {
-	var job clusterJob
-	command := p.clusterCommand("run", "Run the suites on the kept cluster, or on a new one that is then removed", &job)
+	return p.judgingCommand("run", "Run the suites on the kept cluster, or on a new one that is then removed", &clusterJob{})
+}
+
+func (p *program) lend() *cobra.Command {
+	command := p.judgingCommand(library.LendCommand, "", &clusterJob{run: run.Run{Borrower: library.LendToParent}})
+	command.Hidden = true
+	return command
+}
+
+func (p *program) judgingCommand(use, short string, job *clusterJob) *cobra.Command {
+	command := p.clusterCommand(use, short, job)
 	strictFlag(command, &job.request)
 	flags := command.Flags()
 	flags.BoolVar(&job.options.Keep, "keep", false, "keep the cluster afterwards")

@@ -21,6 +21,9 @@ type Settings struct {
 	NodeImage string        `json:"nodeImage"`
 }
 
+// DefaultName is the name of a cluster that is given none.
+const DefaultName = "default"
+
 // Options choose a cluster.
 type Options struct {
 	Settings

@@ -49,7 +49,7 @@ func (r *Own) Prepare(ctx context.Context, suites []*subject.Suite) error {
 			return err
 		}
 	}
-	tree, err := gobuild.Find(r.store, r.Log)
+	tree, err := gobuild.Find(ctx, r.store, r.Log)
 	if err != nil {
 		return err
 	}

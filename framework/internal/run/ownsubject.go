@@ -9,11 +9,10 @@ import (
 )
 
 // chooseOwnSubject gives the suite of a user's contract its subject: each subject flag replaces its part of "install".
-func (s *Selection) chooseOwnSubject(dir string) error {
-	suite := s.Named(s.Suite)
+func (s *Selection) chooseOwnSubject(suite *subject.Suite, dir string) error {
 	install := suite.Contract.Install
 	if s.Image+s.OperandImage != "" && install.Operator == "" {
-		return fmt.Errorf("%s: install.operator: missing; it names the Deployment that an image is put in", s.Contract)
+		return fmt.Errorf("%s: install.operator: missing; it names the Deployment that an image is put in", suite.File)
 	}
 	if s.Image != "" {
 		install.Image = ""
@@ -21,13 +20,13 @@ func (s *Selection) chooseOwnSubject(dir string) error {
 	if s.OperandImage != "" {
 		install.OperandImage = ""
 	}
-	file, err := filepath.Abs(s.Contract)
+	file, err := filepath.Abs(suite.File)
 	if err != nil {
 		return err
 	}
 	stated, err := subject.Choose(filepath.Dir(file), install.Image, install.OperandImage, install.Manifests)
 	if err != nil {
-		return fmt.Errorf("%s: install: %w", s.Contract, err)
+		return fmt.Errorf("%s: install: %w", suite.File, err)
 	}
 	manifests := s.Manifests
 	if len(manifests) == 0 {
@@ -38,7 +37,7 @@ func (s *Selection) chooseOwnSubject(dir string) error {
 	}
 	suite.Choice.FromContract = s.Image+s.OperandImage == "" && len(s.Manifests) == 0
 	if err := suite.Check(); err != nil {
-		return fmt.Errorf("%s: %w", s.Contract, err)
+		return fmt.Errorf("%s: %w", suite.File, err)
 	}
 	return nil
 }

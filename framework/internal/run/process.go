@@ -5,10 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/wireproof/wireproof/framework/internal/process"
@@ -19,7 +17,7 @@ import (
 // ProcessCommand is the hidden command that runs one suite, since Ginkgo runs one in a process.
 const ProcessCommand = "suite-process"
 
-// order is what a suite's process reads from its standard input. It writes each result to file 3.
+// order is what a suite's process reads from its standard input. It answers with each result.
 type order struct {
 	Job    *ginkgorun.Job   `json:"job"`
 	Filter ginkgorun.Filter `json:"filter"`
@@ -29,37 +27,22 @@ type spawner func(ctx context.Context, what order, grace time.Duration, each fun
 
 // spawn runs a job in a process of its own. When ctx ends, the process gets grace to put things back.
 func spawn(ctx context.Context, what order, grace time.Duration, each func(result.Spec)) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	results, theirs, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = results.Close() }()
 	var output strings.Builder
-	command := process.Command(ctx, self, ProcessCommand)
-	command.Stdout, command.Stderr, command.ExtraFiles = &output, &output, []*os.File{theirs}
-	orders, err := command.StdinPipe()
+	child, err := process.Self{Args: []string{ProcessCommand}, Output: &output, Grace: grace}.Start(ctx)
 	if err != nil {
 		return err
 	}
-	command.Cancel, command.WaitDelay = orders.Close, grace
-	if err := errors.Join(command.Start(), theirs.Close()); err != nil {
-		return err
+	if err := json.NewEncoder(child.Input).Encode(what); err != nil {
+		return errors.Join(err, child.Wait())
 	}
-	if err := json.NewEncoder(orders).Encode(what); err != nil {
-		return errors.Join(err, command.Wait())
-	}
-	for decoder := json.NewDecoder(results); ; {
+	for {
 		var spec result.Spec
-		if decoder.Decode(&spec) != nil {
+		if child.Answers.Decode(&spec) != nil {
 			break
 		}
 		each(spec)
 	}
-	if err := command.Wait(); err != nil {
+	if err := child.Wait(); err != nil {
 		return fmt.Errorf("the suite's process: %w\n%s", err, process.LastLines(output.String(), 40))
 	}
 	return nil
@@ -71,13 +54,7 @@ func ServeProcess(catalogue Catalogue) error {
 	if err := json.NewDecoder(os.Stdin).Decode(&what); err != nil {
 		return err
 	}
-	// Standard input ends when the run is interrupted, and also when it is killed.
-	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		_ = syscall.Kill(os.Getpid(), syscall.SIGINT)
-	}()
-	syscall.CloseOnExec(3)
-	results := json.NewEncoder(os.NewFile(3, "results"))
+	results := process.Attach()
 	what.Job.Specs = catalogue.SpecsOf(what.Job.Name())
 	defer what.Job.Close()
 	var err error

@@ -2,7 +2,6 @@ package run
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
@@ -19,22 +18,20 @@ type Request struct {
 	OperandImage string
 	Manifests    []string
 	Strict       bool
+	// NoInstall is set when nothing will be installed, so that the files of a subject need not be at hand.
+	NoInstall bool
 }
 
-// Load reads the contracts and the known issues that a request names. Its errors are the user's to mend.
+// Load reads the contracts and the known issues that a request names. Its errors are the user's to fix.
 func Load(catalogue Catalogue, request Request) (*Selection, error) {
 	selection := &Selection{Request: request}
 	if err := request.Filter.Check(); err != nil {
 		return nil, err
 	}
-	for _, name := range catalogue.Names {
-		suite, err := subject.BuiltIn(name)
-		if err != nil {
-			return nil, err
-		}
-		selection.Suites = append(selection.Suites, suite)
+	if err := selection.addCatalogue(catalogue); err != nil {
+		return nil, err
 	}
-	if err := selection.addContract(catalogue); err != nil {
+	if err := selection.addContract(); err != nil {
 		return nil, err
 	}
 	if selection.Suite != "" && selection.Named(selection.Suite) == nil {
@@ -43,7 +40,7 @@ func Load(catalogue Catalogue, request Request) (*Selection, error) {
 	return selection, selection.addKnownIssues()
 }
 
-func (s *Selection) addContract(catalogue Catalogue) error {
+func (s *Selection) addContract() error {
 	if s.Contract == "" {
 		return nil
 	}
@@ -55,9 +52,6 @@ func (s *Selection) addContract(catalogue Catalogue) error {
 	if err != nil {
 		return err
 	}
-	if s.Named(own.Name) != nil || own.Name == "setup" || own.Name == generalSuite {
-		return fmt.Errorf("%s: name: %q is taken; the built-in suites are %s", s.Contract, own.Name, strings.Join(catalogue.Names, ", "))
-	}
-	s.Suite, s.Suites = own.Name, append(s.Suites, &subject.Suite{Contract: own, File: s.Contract})
-	return nil
+	s.Suite = own.Name
+	return s.add(&subject.Suite{Contract: own, File: s.Contract})
 }

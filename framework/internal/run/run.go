@@ -10,6 +10,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/report/progress"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
 // Run is one run, from set-up to the reports.
@@ -24,6 +25,8 @@ type Run struct {
 	SetUpOnly bool
 	// Disruptive lets disruptive specs run on an existing cluster.
 	Disruptive bool
+	// Borrower, when set, runs in place of the specs of the suite that was named. Reports are written only if it never does.
+	Borrower func(context.Context, *ginkgorun.Job) error
 
 	spawn spawner
 }
@@ -35,13 +38,26 @@ func (r Run) Do(ctx context.Context) (int, error) {
 	if err == nil {
 		err = r.Cluster.Prepare(ctx, r.Selection.Suites)
 	}
-	if err == nil && r.SetUpOnly {
-		return result.StatusPassed, r.Cluster.Close(ctx)
-	}
-	if err == nil {
+	switch named := r.Selection.Named(r.Selection.Suite); {
+	case err != nil:
+	case r.SetUpOnly:
+		return r.release(ctx, nil)
+	case r.Borrower != nil && named != nil:
+		if err = judge.run(ctx, r.Selection.fitness()); err == nil {
+			return r.release(ctx, r.Borrower(ctx, judge.job(named)))
+		}
+	default:
 		err = judge.run(ctx, r.Selection.phases()...)
 	}
 	return r.finish(ctx, judge, leftOut, err)
+}
+
+// release ends a run that has nothing to report.
+func (r Run) release(ctx context.Context, err error) (int, error) {
+	if err = errors.Join(err, r.Cluster.Close(ctx)); err != nil {
+		return result.StatusInconclusive, err
+	}
+	return result.StatusPassed, nil
 }
 
 // finish accounts for every selected spec, whatever ended the run. It then cleans up, and writes the reports.

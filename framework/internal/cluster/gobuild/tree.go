@@ -2,7 +2,8 @@
 package gobuild
 
 import (
-	"errors"
+	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -24,8 +25,9 @@ type Tree struct {
 	Log      *progress.Log
 }
 
-// Find returns the tree that holds this program or, failing that, the working directory.
-func Find(store cache.Dir, log *progress.Log) (Tree, error) {
+// Find returns the tree that holds this program, else the one that holds the working directory, else that of the module
+// which this program was built with.
+func Find(ctx context.Context, store cache.Dir, log *progress.Log) (Tree, error) {
 	executable, err := os.Executable()
 	if err != nil {
 		return Tree{}, err
@@ -45,7 +47,11 @@ func Find(store cache.Dir, log *progress.Log) (Tree, error) {
 			}
 		}
 	}
-	return Tree{}, errors.New("wireproof needs the files that came with it: keep it in its checkout or its unpacked release, or link to it there")
+	root, err := moduleTree(ctx, store, LinkedVersion())
+	if err != nil {
+		return Tree{}, fmt.Errorf("wireproof needs the files that came with it: keep it in its checkout or its unpacked release, or link to it there\nnor could they be had as Go modules: %w", err)
+	}
+	return Tree{Root: root, Cache: store, Log: log}, nil
 }
 
 func exists(dir, name string) bool {

@@ -1,0 +1,78 @@
+package cluster
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/cluster/kindcluster"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
+)
+
+// keptCluster returns the record of a sound kept cluster, whose API server is a stand-in that knows only its version.
+func keptCluster(t *testing.T) (*Own, *httptest.Server) {
+	t.Helper()
+	g := NewWithT(t)
+	t.Setenv("WIREPROOF_CACHE", t.TempDir())
+	own, err := OpenOwn(Options{Name: "unit"}, progress.New(io.Discard))
+	g.Expect(err).NotTo(HaveOccurred())
+	t.Cleanup(own.unlock)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"gitVersion": "v1.34.3"}`) }))
+	t.Cleanup(server.Close)
+
+	platform, err := platformKey()
+	g.Expect(err).NotTo(HaveOccurred())
+	own.Kind.State = &kindcluster.State{}
+	g.Expect(own.Kind.Keep()).To(Succeed())
+	g.Expect(own.Kind.Remember("origin", origin{Settings: Settings{Images: images.Build, Engine: "podman"}, Platform: platform})).To(Succeed())
+	kubeconfig := fmt.Sprintf("{current-context: a, contexts: [{name: a, context: {cluster: a}}], clusters: [{name: a, cluster: {server: %q}}]}", server.URL)
+	g.Expect(os.WriteFile(own.Kind.Kubeconfig(), []byte("---\n"+kubeconfig), 0o600)).To(Succeed())
+	return own, server
+}
+
+func TestAKeptClusterIsReusedWithItsSettings(t *testing.T) {
+	g := NewWithT(t)
+	own, _ := keptCluster(t)
+	g.Expect(own.whyNotReuse(t.Context(), &origin{})).To(Succeed())
+	g.Expect(own.Settings).To(Equal(Settings{Images: images.Build, Engine: "podman"}))
+	g.Expect(own.Versions).To(HaveKeyWithValue("kubernetes", "v1.34.3"))
+}
+
+func TestAClusterThatCannotBeTrustedIsNotReused(t *testing.T) {
+	for says, spoil := range map[string]func(*Own, *httptest.Server) error{
+		"left it behind": func(own *Own, _ *httptest.Server) error { own.Kind.State.Kept = false; return nil },
+		"other settings": func(own *Own, _ *httptest.Server) error { own.Images = images.Pull; return nil },
+		"another version": func(own *Own, _ *httptest.Server) error {
+			return own.Kind.Remember("origin", origin{Platform: "older"})
+		},
+		"put things back": func(own *Own, _ *httptest.Server) error { return own.Disturbed(true) },
+		"it is dead":      func(_ *Own, server *httptest.Server) error { server.Close(); return nil },
+	} {
+		t.Run(says, func(t *testing.T) {
+			g := NewWithT(t)
+			own, server := keptCluster(t)
+			g.Expect(spoil(own, server)).To(Succeed())
+			g.Expect(own.whyNotReuse(t.Context(), &origin{})).To(MatchError(ContainSubstring(says)))
+			g.Expect(own.Keep).To(Equal(own.Kind.State.Kept), "what replaces a kept cluster is kept too")
+		})
+	}
+}
+
+func TestOneCommandAtATimeHoldsACluster(t *testing.T) {
+	g := NewWithT(t)
+	own, _ := keptCluster(t)
+	g.Expect(Open(own.Options, own.Log)).Error().To(MatchError(ContainSubstring("another wireproof is using")))
+	g.Expect(own.Close(t.Context())).To(Succeed())
+
+	next, err := Open(own.Options, own.Log)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(next.Lasts()).To(BeTrue(), "closing removed a kept cluster")
+	g.Expect(next.Close(t.Context())).To(Succeed())
+	g.Expect(Kept("another")).Error().To(MatchError(ErrNoKeptCluster))
+}
