@@ -23,6 +23,8 @@ func (r Run) leaveOut(ctx context.Context) (leftOut []result.Spec, err error) {
 	selection.Suites = slices.DeleteFunc(selection.Suites, func(suite *subject.Suite) bool { return lacking[suite.Name()] != "" })
 	selection.Specs = slices.DeleteFunc(selection.Specs, func(spec result.Spec) bool {
 		switch {
+		case lacking[spec.Suite] != "" && selection.choosesSpecs():
+			leftOut = append(leftOut, notRun(spec, "it was asked for, and the cluster has no "+lacking[spec.Suite], ""))
 		case lacking[spec.Suite] != "":
 			leftOut = append(leftOut, notRun(spec, "the cluster has no "+lacking[spec.Suite], result.NotInstalled))
 		case isDisruptive(spec) && known.Access.Existing && !r.Disruptive:
@@ -33,4 +35,9 @@ func (r Run) leaveOut(ctx context.Context) (leftOut []result.Spec, err error) {
 		return true
 	})
 	return leftOut, nil
+}
+
+// choosesSpecs reports whether the selected specs were asked for, and are not just all that there are.
+func (r Request) choosesSpecs() bool {
+	return r.Suite != "" || r.Filter.Labels != "" || len(r.Filter.Focus) > 0
 }
