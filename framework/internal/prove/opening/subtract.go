@@ -68,6 +68,7 @@ func partOf(pod *party.Member, whole netpol.Opening, traffic netpol.Traffic, gra
 		part.Standing, part.Reason, part.Known, traffic = result.Undecided, err.Error(), "", whole.Traffic
 	}
 	part.Peers, part.Ports = traffic.Describe()
+	part.Whole.Peers, part.Whole.Ports = whole.Traffic.Describe()
 	if part.Standing == result.Excess {
 		part.Fix = fixFor(part)
 	}

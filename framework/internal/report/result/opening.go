@@ -23,6 +23,8 @@ type Opening struct {
 	// Peers and Ports describe the sets, as in "any pod of a namespace labelled team=payments" and "every port".
 	Peers string `json:"peers"`
 	Ports string `json:"ports"`
+	// Whole is all that the rule opens, of which this is the part that has this standing.
+	Whole Traffic `json:"whole,omitzero"`
 	// Rule is absent where no policy isolates the party.
 	Rule     *Rule    `json:"rule,omitempty"`
 	Standing Standing `json:"standing"`
@@ -37,6 +39,12 @@ type Opening struct {
 	Fix string `json:"fix,omitempty"`
 	// Known is the reason of the known issue that accepts it.
 	Known string `json:"known,omitempty"`
+}
+
+// Traffic describes a set of peers and a set of ports.
+type Traffic struct {
+	Peers string `json:"peers"`
+	Ports string `json:"ports"`
 }
 
 // Rule is the place in a policy that decides some traffic.
