@@ -77,6 +77,6 @@ func TestAuditByAContract(t *testing.T) {
 	audit(withOperand).expectSpec(t, "C-CON-1", "skipped", "is a manifest")
 
 	audit(edited(t, example, `deployment: resolver/coredns`, "deployment: resolver/cordns")).
-		expect(t, 2, "contract.yaml: parties.coredns.deployment: there is no Deployment resolver/cordns")
+		expect(t, 2, ": parties.coredns.deployment: there is no Deployment resolver/cordns")
 	audit(edited(t, example, `(?m)^  template:`, "  replicas: 0\n$0")).expect(t, 2, "parties.coredns.deployment: ", "matches no pod")
 }

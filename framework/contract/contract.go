@@ -35,20 +35,6 @@ type Contract struct {
 	Names        map[string]string                         `json:"names,omitempty"`
 }
 
-// Install says how the subject gets into a cluster.
-type Install struct {
-	// Operator is the Deployment that runs the subject's image.
-	Operator     Name     `json:"operator,omitempty"`
-	Image        string   `json:"image,omitempty"`
-	OperandImage string   `json:"operandImage,omitempty"`
-	Manifests    []string `json:"manifests,omitempty"`
-	CertManager  bool     `json:"certManager,omitempty"`
-	// Resources are created once the operator runs.
-	Resources []map[string]any `json:"resources,omitempty"`
-	// Ready lists what must hold before any spec runs.
-	Ready []Condition `json:"ready,omitempty"`
-}
-
 // Party is something that sends or receives traffic. Exactly one of its first five fields is set.
 type Party struct {
 	Deployment Name     `json:"deployment,omitempty"`

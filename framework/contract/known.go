@@ -2,9 +2,13 @@ package contract
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/wireproof/wireproof/framework/internal/kube/spelling"
 )
 
 // KnownIssues is a team's file of accepted misses and of departures from a contract.
@@ -13,7 +17,7 @@ type KnownIssues struct {
 	Known     []KnownIssue `json:"known,omitempty"`
 	Overrides []Override   `json:"overrides,omitempty"`
 
-	file string
+	source spelling.Source
 }
 
 // KnownIssue is a requirement that the subject is known to miss.
@@ -38,25 +42,24 @@ var overridable = []string{"allow", "unjudged", "policies", "parties", "classes"
 
 // ParseKnownIssues reads and checks a known-issues file.
 func ParseKnownIssues(file string, content []byte) (KnownIssues, error) {
-	issues := KnownIssues{file: file}
+	issues := KnownIssues{source: spelling.Source{File: file, Content: content}}
 	if err := decode(content, &issues); err != nil {
-		return issues, fmt.Errorf("%s: %w", file, err)
+		return issues, issues.source.Locate(err)
 	}
 	for i := range issues.Known {
 		if err := issues.checkEntry(i); err != nil {
-			return issues, fmt.Errorf("%s: known[%d]: %w", file, i, err)
+			return issues, issues.source.Errorf("known[%d]: %w", i, err)
 		}
 	}
 	for i, override := range issues.Overrides {
 		section, name, _ := strings.Cut(override.Entry, ".")
 		switch {
 		case override.Contract == "" || strings.TrimSpace(override.Reason) == "":
-			return issues, fmt.Errorf("%s: overrides[%d]: needs a contract and a reason", file, i)
+			return issues, issues.source.Errorf("overrides[%d]: needs a contract and a reason", i)
 		case !slices.Contains(overridable, section) || name == "":
-			return issues, fmt.Errorf("%s: overrides[%d].entry: %q is not SECTION.NAME, with one of the sections %s",
-				file, i, override.Entry, strings.Join(overridable, ", "))
+			return issues, issues.source.Errorf("overrides[%d].entry: %q is not SECTION.NAME%s", i, override.Entry, nearestOrAll(section, "sections", overridable))
 		case override.Remove == (len(override.Value) > 0 && string(override.Value) != "null"):
-			return issues, fmt.Errorf("%s: overrides[%d]: needs either a value or \"remove: true\"", file, i)
+			return issues, issues.source.Errorf("overrides[%d]: needs either a value or \"remove: true\"", i)
 		}
 	}
 	return issues, nil
@@ -82,7 +85,8 @@ func (k KnownIssues) Apply(original *Contract) (*Contract, error) {
 		}
 		entries := document[section].(map[string]any)
 		if _, exists := entries[name]; !exists && (override.Remove || section == "names") {
-			return nil, fmt.Errorf("%s: overrides[%d].entry: the %s contract has no %s", k.file, i, original.Name, override.Entry)
+			return nil, k.source.Errorf("overrides[%d].entry: the %s contract has no %s%s",
+				i, original.Name, override.Entry, nearestOrAll(name, "entries", slices.Sorted(maps.Keys(entries))))
 		}
 		entries[name] = override.Value
 		if override.Remove {
@@ -92,5 +96,24 @@ func (k KnownIssues) Apply(original *Contract) (*Contract, error) {
 	if encoded, err = json.Marshal(document); err != nil {
 		return nil, err
 	}
-	return Parse(k.file+": overrides of "+original.Name, encoded)
+	changed, err := parse(encoded)
+	return changed, k.source.Locate(k.inOverrides(original.Name, err))
+}
+
+// inOverrides turns the places of mistakes in a changed contract into those of the overrides that made them.
+func (k KnownIssues) inOverrides(contract string, mistakes error) (err error) {
+	if mistakes == nil {
+		return nil
+	}
+	for line := range strings.Lines(mistakes.Error()) {
+		line = strings.TrimSpace(line)
+		moved := fmt.Errorf("overrides: with them, in the %s contract, %s", contract, line)
+		for i, override := range k.Overrides {
+			if rest, inside := strings.CutPrefix(line, override.Entry); inside && override.Contract == contract && strings.IndexAny(rest, ".[:") == 0 {
+				moved = fmt.Errorf("overrides[%d].value%s", i, rest)
+			}
+		}
+		err = errors.Join(err, moved)
+	}
+	return err
 }

@@ -25,6 +25,7 @@ func TestAFileAsUsersSaveItGivesTheCleanResult(t *testing.T) {
 	for name, text := range map[string]string{
 		"CRLF":            strings.ReplaceAll(sample, "\n", "\r\n"),
 		"BOM":             "\ufeff" + sample,
+		"UTF-16":          "\xff\xfe" + strings.Join(strings.Split(strings.ReplaceAll(sample, "\n", "\r\n"), ""), "\x00") + "\x00",
 		"empty documents": "# note\n---\n" + sample + "---\n",
 		"a bare port":     strings.Replace(sample, "8080/TCP", "8080", 1),
 		"lower case":      strings.Replace(sample, "/TCP", "/tcp", 1),
@@ -35,8 +36,8 @@ func TestAFileAsUsersSaveItGivesTheCleanResult(t *testing.T) {
 
 func TestAMistakeNamesTheFileThePlaceAndTheCause(t *testing.T) {
 	for _, mistake := range []struct{ old, new, says string }{
-		{"restricted:", "restrictd:", `unknown field "parties.web.restrictd"`},
-		{"from: [client]", "from: [clint]", `allow.in.from: there is no party "clint"`},
+		{"restricted:", "restrictd:", `:4: parties.web.restrictd: unknown key; did you mean "restricted"?`},
+		{"from: [client]", "from: [clint]", `:7: allow.in.from: there is no party "clint"; did you mean "client"?`},
 		{"8080/TCP", "80800/TCP", `allow.in.ports: "80800/TCP" is not a port`},
 		{"8080/TCP", "8080/SCTP", `allow.in.ports: "8080/SCTP" is not a port`},
 		{"[8080/TCP]", "[]", "allow.in.ports: lists no port"},
@@ -55,16 +56,16 @@ func TestAMistakeNamesTheFileThePlaceAndTheCause(t *testing.T) {
 		{"version: 1", "version: 3", "reads versions 1 and 2"},
 		{"version: 1\n", "", "version: missing"},
 		{"version: 1", `version: "1"`, `version: is the text "1"`},
-		{"version: 1", "```yaml\nversion: 1", "line 1 is a Markdown fence"},
-		{"version: 1", "version:\u00a01", "line 1 has a no-break space"},
-		{"version: 1\n", "version: 1\n\t", "line 2 is indented with a tab"},
+		{"version: 1", "```yaml\nversion: 1", ":1: this is a Markdown fence"},
+		{"version: 1", "version:\u00a01", ":1: this has a no-break space"},
+		{"version: 1\n", "version: 1\n\t", ":2: this is indented with a tab"},
 		{"name: shop", "name: shop\nname: other", `"name" already set`},
 		{"allow:", "---\nallow:", "2 YAML documents"},
 		{", restricted: true}\n  client: {standIn: {namespace: shop}}\nallow:\n  in: {from: [client], to: [web], ports: [8080/TCP]}", "}", "would check nothing"},
 	} {
 		t.Run(mistake.says, func(t *testing.T) {
 			_, err := contract.Parse("c.yaml", []byte(strings.Replace(sample, mistake.old, mistake.new, 1)))
-			NewWithT(t).Expect(err).To(MatchError(And(HavePrefix("c.yaml: "), ContainSubstring(mistake.says))))
+			NewWithT(t).Expect(err).To(MatchError(And(HavePrefix("c.yaml:"), ContainSubstring(mistake.says))))
 		})
 	}
 }
@@ -99,13 +100,13 @@ func TestAnOverrideChangesOneEntry(t *testing.T) {
 		"entry: version, value: 2":       "is not SECTION.NAME",
 		"entry: allow.in, value: {from: [nobody], to: [web], ports: [1]}": `there is no party "nobody"`,
 	} {
-		g.Expect(apply(override)).Error().To(MatchError(And(HavePrefix("k.yaml: "), ContainSubstring(says))))
+		g.Expect(apply(override)).Error().To(MatchError(And(HavePrefix("k.yaml:2: "), ContainSubstring(says))))
 	}
 }
 
 func TestAKnownIssueNeedsAReason(t *testing.T) {
 	_, err := contract.ParseKnownIssues("k.yaml", []byte("version: 1\nknown: [{id: K-NET-1}]"))
-	NewWithT(t).Expect(err).To(MatchError("k.yaml: known[0]: needs an id and a reason"))
+	NewWithT(t).Expect(err).To(MatchError("k.yaml:2: known[0]: needs an id and a reason"))
 }
 
 // The files in testdata use every key of version 1. They never change: users have stored files like them.

@@ -10,11 +10,11 @@ func likelyCause(content []byte) error {
 	for i, line := range strings.Split(string(content), "\n") {
 		switch {
 		case strings.HasPrefix(line, "```"):
-			return fmt.Errorf("line %d is a Markdown fence: remove it", i+1)
+			return fmt.Errorf("line %d: this is a Markdown fence: remove it", i+1)
 		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
-			return fmt.Errorf("line %d is indented with a tab: use spaces", i+1)
+			return fmt.Errorf("line %d: this is indented with a tab: use spaces", i+1)
 		case strings.Contains(line, "\u00a0"):
-			return fmt.Errorf("line %d has a no-break space: use a plain one", i+1)
+			return fmt.Errorf("line %d: this has a no-break space: use a plain one", i+1)
 		}
 	}
 	return nil

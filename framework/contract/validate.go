@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -87,18 +86,6 @@ func (c *Contract) RestrictedParties() []string {
 	return slices.DeleteFunc(c.Expand(Everyone), func(name string) bool { return !c.Parties[name].Restricted })
 }
 
-func (m *mistakes) install(install Install) {
-	if install.Operator != "" || install.Image != "" || install.OperandImage != "" {
-		m.namespaced("install.operator", install.Operator)
-	}
-	for i, fields := range install.Resources {
-		if resource := (unstructured.Unstructured{Object: fields}); resource.GetAPIVersion() == "" || resource.GetKind() == "" || resource.GetName() == "" {
-			m.addf(fmt.Sprintf("install.resources[%d]", i), "needs apiVersion, kind and metadata.name")
-		}
-	}
-	m.conditions("install.ready", install.Ready)
-}
-
 func (m *mistakes) certificate(place string, certificate Certificate) {
 	m.parties(place+".party", []string{certificate.Party})
 	if party, known := m.Parties[certificate.Party]; known && party.Deployment+party.DaemonSet == "" {
@@ -171,13 +158,18 @@ func (m *mistakes) standIn(place string, standIn StandIn) {
 	}
 }
 
+// peerNames are the names that a path may use.
+func (m *mistakes) peerNames() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(m.Parties)), slices.Sorted(maps.Keys(m.Classes)), slices.Sorted(maps.Keys(m.Groups)), []string{Everyone})
+}
+
 func (m *mistakes) parties(place string, names []string) {
 	if len(names) == 0 {
 		m.addf(place, "names no party")
 	}
 	for _, name := range names {
 		if _, known := m.Parties[name]; !known {
-			m.addf(place, "there is no party %q; the parties are %s", name, strings.Join(slices.Sorted(maps.Keys(m.Parties)), ", "))
+			m.addf(place, "there is no party %q%s", name, nearestOrAll(name, "names", m.peerNames()))
 		}
 	}
 }

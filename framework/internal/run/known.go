@@ -1,10 +1,11 @@
 package run
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/kube/spelling"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
@@ -19,9 +20,13 @@ func (s *Selection) addKnownIssues() error {
 	if s.Known, err = contract.ParseKnownIssues(s.KnownIssues, content); err != nil {
 		return err
 	}
+	var names []string
+	for _, suite := range s.Subjects() {
+		names = append(names, suite.Name())
+	}
 	for i, override := range s.Known.Overrides {
-		if s.Named(override.Contract) == nil || override.Contract == result.EnvironmentSuite {
-			return fmt.Errorf("%s: overrides[%d].contract: there is no contract %q to override", s.KnownIssues, i, override.Contract)
+		if !slices.Contains(names, override.Contract) {
+			return spelling.Reread(s.KnownIssues).Errorf("overrides[%d].contract: there is no contract %q to override%s", i, override.Contract, spelling.Hint(override.Contract, names))
 		}
 	}
 	for _, suite := range s.Suites {
@@ -34,14 +39,21 @@ func (s *Selection) addKnownIssues() error {
 
 // CheckKnownIDs refuses a known issue that is no requirement of a subject, since a typing error would excuse nothing.
 func (s *Selection) CheckKnownIDs(all []result.Spec) error {
+	var ids []string
+	for _, spec := range all {
+		if spec.Suite != result.EnvironmentSuite {
+			ids = append(ids, spec.ID)
+		}
+	}
 	for i, issue := range s.Known.Known {
 		at := slices.IndexFunc(all, func(spec result.Spec) bool { return spec.ID == issue.ID && spec.Suite != result.EnvironmentSuite })
 		if at < 0 {
-			return fmt.Errorf("%s: known[%d].id: there is no requirement %q; `wireproof list` shows them", s.KnownIssues, i, issue.ID)
+			return spelling.Reread(s.KnownIssues).Errorf("known[%d].id: there is no requirement %q%s",
+				i, issue.ID, cmp.Or(spelling.Hint(issue.ID, ids), "; `wireproof list` shows them"))
 		}
 		if suite := s.Named(all[at].Suite); suite != nil {
 			if err := issue.CheckAgainst(suite.Contract); err != nil {
-				return fmt.Errorf("%s: known[%d].%w", s.KnownIssues, i, err)
+				return spelling.Reread(s.KnownIssues).Errorf("known[%d].%w", i, err)
 			}
 		}
 	}

@@ -12,13 +12,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/kube/spelling"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 // MistakeError is a mistake in a user's contract that only a cluster or a dump can show.
 type MistakeError struct{ File, Place, Cause string }
 
-func (e *MistakeError) Error() string { return e.File + ": " + e.Place + ": " + e.Cause }
+func (e *MistakeError) Error() string {
+	return spelling.Reread(e.File).Errorf("%s: %s", e.Place, e.Cause).Error()
+}
 
 // AwaitParties waits until CheckParties passes.
 func (s *Suite) AwaitParties(ctx context.Context, reader client.Reader, deadline time.Duration, names []string) error {
@@ -26,7 +29,7 @@ func (s *Suite) AwaitParties(ctx context.Context, reader client.Reader, deadline
 }
 
 // CheckParties returns a *MistakeError if one of the named parties of a user's contract can have no pod.
-// A built-in contract is not the user's to mend, so there it is for the specs to say what is missing.
+// A built-in contract is not the user's to fix, so there it is for the specs to say what is missing.
 func (s *Suite) CheckParties(ctx context.Context, reader client.Reader, names []string) (unread error) {
 	if s.File == "" {
 		return nil

@@ -1,0 +1,66 @@
+package contract
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// Install says how the subject gets into a cluster. docs/install.md describes each field.
+type Install struct {
+	// Operator is the Deployment that runs the subject's image.
+	Operator     Name   `json:"operator,omitempty"`
+	Image        string `json:"image,omitempty"`
+	OperandImage string `json:"operandImage,omitempty"`
+	// Manifests are charts, kustomizations, OLM bundles, and files and folders of objects.
+	Manifests []string `json:"manifests,omitempty"`
+	// Namespace is for objects that name none.
+	Namespace string `json:"namespace,omitempty"`
+	// Release, ValuesFiles and Values are for charts.
+	Release     string         `json:"release,omitempty"`
+	ValuesFiles []string       `json:"valuesFiles,omitempty"`
+	Values      map[string]any `json:"values,omitempty"`
+	// Images maps images that the manifests name to those that replace them.
+	Images      map[string]string `json:"images,omitempty"`
+	CertManager bool              `json:"certManager,omitempty"`
+	// Resources are created once the operator runs.
+	Resources []map[string]any `json:"resources,omitempty"`
+	// Ready lists what must hold before any spec runs.
+	Ready []Condition `json:"ready,omitempty"`
+}
+
+func (m *mistakes) install(install Install) {
+	if install.Operator != "" {
+		m.namespaced("install.operator", install.Operator)
+	} else if install.Image+install.OperandImage != "" {
+		m.addf("install.operator", "missing; it names the Deployment that an image is put in, as NAMESPACE/NAME")
+	}
+	for key, used := range map[string]bool{
+		"namespace": install.Namespace != "", "release": install.Release != "", "valuesFiles": install.ValuesFiles != nil,
+		"values": install.Values != nil, "images": install.Images != nil,
+	} {
+		m.needsVersion2("install."+key, used)
+	}
+	if install.Namespace != "" {
+		m.label("install.namespace", install.Namespace)
+	}
+	if install.Release != "" {
+		m.label("install.release", install.Release)
+	}
+	m.images("install.images", install.Images)
+	for i, fields := range install.Resources {
+		if resource := (unstructured.Unstructured{Object: fields}); resource.GetAPIVersion() == "" || resource.GetKind() == "" || resource.GetName() == "" {
+			m.addf(fmt.Sprintf("install.resources[%d]", i), "needs apiVersion, kind and metadata.name")
+		}
+	}
+	m.conditions("install.ready", install.Ready)
+}
+
+func (m *mistakes) images(place string, images map[string]string) {
+	for name, replacement := range images {
+		if strings.TrimSpace(replacement) == "" {
+			m.addf(place+"."+name, "needs an image reference, an image archive or a Linux binary")
+		}
+	}
+}
