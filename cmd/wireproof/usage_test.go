@@ -30,7 +30,7 @@ func TestBadUsageEndsWithStatusTwoAndTheCause(t *testing.T) {
 
 func TestAnImageFlagReplacesOnlyTheContractsImage(t *testing.T) {
 	file := edited(t, example, `\.\./\.\./bin/coredns`, "./unbuilt") + "/contract.yaml"
-	wireproof(t, "", "list", "--contract", file).expect(t, 2, "contract.yaml: install: ", "unbuilt")
+	wireproof(t, "", "list", "--contract", file).expect(t, 2, ": install.image: ", "unbuilt")
 	// A focus that selects nothing is refused after the subject is chosen, so no cluster starts.
 	wireproof(t, "", "up", "--contract", file, "--operator-image", "example.test/coredns:1", "--focus", "NONE-1").expect(t, 2, "no spec is selected")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 )
 
 // Install says how the subject gets into a cluster. docs/install.md describes each field.
@@ -28,17 +29,30 @@ type Install struct {
 	Resources []map[string]any `json:"resources,omitempty"`
 	// Ready lists what must hold before any spec runs.
 	Ready []Condition `json:"ready,omitempty"`
+	// UpgradeFrom asks for an upgrade to be tried, from this build to the one under test.
+	UpgradeFrom *Build `json:"upgradeFrom,omitempty"`
+}
+
+// Build is another build of the subject. Each key that it gives replaces that of Install.
+type Build struct {
+	Image        string            `json:"image,omitempty"`
+	OperandImage string            `json:"operandImage,omitempty"`
+	Manifests    []string          `json:"manifests,omitempty"`
+	ValuesFiles  []string          `json:"valuesFiles,omitempty"`
+	Values       map[string]any    `json:"values,omitempty"`
+	Images       map[string]string `json:"images,omitempty"`
 }
 
 func (m *mistakes) install(install Install) {
+	earlier := ptr.Deref(install.UpgradeFrom, Build{})
 	if install.Operator != "" {
 		m.namespaced("install.operator", install.Operator)
-	} else if install.Image+install.OperandImage != "" {
+	} else if install.Image+install.OperandImage+earlier.Image+earlier.OperandImage != "" {
 		m.addf("install.operator", "missing; it names the Deployment that an image is put in, as NAMESPACE/NAME")
 	}
 	for key, used := range map[string]bool{
 		"namespace": install.Namespace != "", "release": install.Release != "", "valuesFiles": install.ValuesFiles != nil,
-		"values": install.Values != nil, "images": install.Images != nil,
+		"values": install.Values != nil, "images": install.Images != nil, "upgradeFrom": install.UpgradeFrom != nil,
 	} {
 		m.needsVersion2("install."+key, used)
 	}
@@ -49,6 +63,7 @@ func (m *mistakes) install(install Install) {
 		m.label("install.release", install.Release)
 	}
 	m.images("install.images", install.Images)
+	m.images("install.upgradeFrom.images", earlier.Images)
 	for i, fields := range install.Resources {
 		if resource := (unstructured.Unstructured{Object: fields}); resource.GetAPIVersion() == "" || resource.GetKind() == "" || resource.GetName() == "" {
 			m.addf(fmt.Sprintf("install.resources[%d]", i), "needs apiVersion, kind and metadata.name")

@@ -16,6 +16,7 @@ import (
 func Specs() {
 	trafficSpecs(suite.Contract())
 	objectSpecs(suite.Contract())
+	upgradeSpecs(suite.Contract())
 }
 
 func objectSpecs(of *contract.Contract) {

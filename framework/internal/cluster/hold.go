@@ -59,6 +59,9 @@ func (r *Own) Describe(run *result.Run, suites []*subject.Suite) {
 		if operand := suite.OperandStandIn(r.Images); operand != "" {
 			run.StandIns, run.Notes = append(run.StandIns, operand), append(run.Notes, operand)
 		}
+		if suite.Installed != nil && suite.Installed.ServiceCA {
+			run.StandIns = append(run.StandIns, "The service CA is a stand-in: it issued the certificates that the manifests ask for, and renews none.")
+		}
 		run.Bridge += suite.Bundle.Bridge
 	}
 }

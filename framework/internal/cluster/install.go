@@ -2,17 +2,14 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
 	"github.com/wireproof/wireproof/framework/internal/cluster/kindcluster"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
-	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 )
 
@@ -27,11 +24,6 @@ type Installed struct {
 func InstalledIn(cluster *kindcluster.Cluster, suite string) (installed Installed, err error) {
 	err = cluster.Recall("subject-"+suite, &installed)
 	return installed, err
-}
-
-func fingerprint(prepared subject.Prepared) (string, error) {
-	encoded, err := json.Marshal([]kube.Objects{prepared.Manifests, prepared.Resources})
-	return cache.Key(string(encoded)), err
 }
 
 func (r *Own) prepareSubject(ctx context.Context, suite *subject.Suite) (subject.Prepared, error) {
@@ -70,18 +62,7 @@ func (r *Own) install(ctx context.Context, suites []*subject.Suite, stock suppli
 	for _, suite := range suites {
 		group.Go(func() error {
 			return r.Log.Watch(ctx, "set up "+suite.Name(), func(ctx context.Context) error {
-				if err := subject.Surround(ctx, r.Kube, suite.Bundle.OnKind); err != nil {
-					return err
-				}
-				// A subject's namespaces come first, so that they get its labels and not a stand-in's.
-				prepared := stock.subjects[suite.Name()]
-				if err := r.Kube.Install(ctx, prepared.Namespaces()...); err != nil {
-					return err
-				}
-				group, ctx := errgroup.WithContext(ctx)
-				group.Go(func() error { return r.installSubject(ctx, suite, prepared) })
-				group.Go(func() error { return surroundWithStandIns(ctx, standIns, suite) })
-				return group.Wait()
+				return r.setUp(ctx, suite, stock.subjects[suite.Name()], standIns)
 			})
 		})
 	}
@@ -95,27 +76,72 @@ func surroundWithStandIns(ctx context.Context, standIns *party.StandIns, suite *
 	return subject.Surround(ctx, standIns.Cluster, suite.Bundle.Everywhere)
 }
 
-// installSubject removes an older build before it installs the new one, so that nothing that the old one made is judged.
-func (r *Own) installSubject(ctx context.Context, suite *subject.Suite, prepared subject.Prepared) error {
-	old, recallErr := InstalledIn(r.Kind, suite.Name())
-	wanted, err := fingerprint(prepared)
-	if err = errors.Join(recallErr, err); err != nil {
+// setUp removes an older build before it installs the new one, so that nothing that the old one made is judged.
+func (r *Own) setUp(ctx context.Context, suite *subject.Suite, prepared subject.Prepared, standIns *party.StandIns) error {
+	old, err := InstalledIn(r.Kind, suite.Name())
+	if err != nil {
 		return err
 	}
-	if old.Fingerprint == wanted || (!suite.HasSubject() && len(old.Manifests) == 0) {
-		return suite.CheckParties(ctx, r.Kube, suite.Contract.Expand(contract.Everyone))
+	if old.Fingerprint == prepared.Digest && old.Digest == prepared.Digest {
+		// A chart may have made keys or names that only the cluster and this record have.
+		prepared.Manifests, prepared.Hooks = old.Manifests, old.Hooks
+	} else if err := r.removeOld(ctx, suite, old); err != nil {
+		return fmt.Errorf("%w\nthe old subject could not be removed: start afresh with `wireproof down`", err)
 	}
-	if len(old.Manifests) > 0 {
-		r.Log.Sayf("the kept cluster holds another build of the %s subject: replacing it", suite.Name())
-		if err := old.Uninstall(ctx, r.Kube); err != nil {
-			return fmt.Errorf("%w\nthe old subject could not be removed: start afresh with `wireproof down`", err)
+	if err := subject.Surround(ctx, r.Kube, suite.Bundle.OnKind); err != nil {
+		return err
+	}
+	// A subject's namespaces come first, so that they get its labels and not a stand-in's.
+	if err := r.Kube.Install(ctx, prepared.Namespaces()...); err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	// A webhook that is registered and does not answer yet would refuse the stand-ins' pods.
+	if prepared.HasAdmissionWebhooks() {
+		group.SetLimit(1)
+	}
+	group.Go(func() error { return surroundWithStandIns(ctx, standIns, suite) })
+	group.Go(func() error {
+		if suite.HasSubject() {
+			suite.Installed = &prepared
 		}
+		if !suite.HasSubject() || old.Fingerprint == prepared.Digest {
+			return suite.CheckParties(ctx, r.Kube, suite.Contract.Expand(contract.Everyone))
+		}
+		return r.installSubject(ctx, suite, &prepared)
+	})
+	return group.Wait()
+}
+
+func (r *Own) removeOld(ctx context.Context, suite *subject.Suite, old Installed) error {
+	if len(old.Manifests)+len(old.Resources) == 0 {
+		return nil
 	}
-	if err := r.Kind.Remember("subject-"+suite.Name(), Installed{Prepared: prepared}); err != nil {
+	r.Log.Sayf("the kept cluster holds another build of the %s subject: replacing it", suite.Name())
+	old.Fingerprint = ""
+	if err := r.Kind.Remember("subject-"+suite.Name(), old); err != nil {
 		return err
 	}
-	if err := prepared.Install(ctx, r.Kube, suite); err != nil {
+	remove := old.Purge
+	// The namespaces of a built-in suite also hold its surroundings.
+	if suite.File == "" {
+		remove = old.Uninstall
+	}
+	if err := remove(ctx, r.Kube); err != nil {
 		return err
 	}
-	return r.Kind.Remember("subject-"+suite.Name(), Installed{Prepared: prepared, Fingerprint: wanted})
+	return r.Kind.Remember("subject-"+suite.Name(), Installed{})
+}
+
+// installSubject records the objects before and after, so that a later run removes them however this one ends.
+func (r *Own) installSubject(ctx context.Context, suite *subject.Suite, prepared *subject.Prepared) error {
+	if err := r.Kind.Remember("subject-"+suite.Name(), Installed{Prepared: *prepared}); err != nil {
+		return err
+	}
+	err := suite.Install(ctx, r.Kube, prepared)
+	installed := Installed{Prepared: *prepared}
+	if err == nil {
+		installed.Fingerprint = prepared.Digest
+	}
+	return errors.Join(err, r.Kind.Remember("subject-"+suite.Name(), installed))
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -17,7 +18,7 @@ import (
 var waves = map[string]int{
 	"CustomResourceDefinition": -2, "Namespace": -2,
 	"ServiceAccount": -1, "Role": -1, "ClusterRole": -1,
-	"Deployment": 1, "DaemonSet": 1, "StatefulSet": 1, "Pod": 1,
+	"Deployment": 1, "DaemonSet": 1, "StatefulSet": 1, "Job": 1, "Pod": 1,
 }
 
 // Install applies objects on the server, as the field manager "wireproof".
@@ -45,7 +46,9 @@ func (c *Cluster) install(ctx context.Context, object *unstructured.Unstructured
 	err := wait.For(ctx, wait.KindServed, func(ctx context.Context) error {
 		namespaced, err := c.IsObjectNamespaced(object)
 		if err == nil {
-			if namespaced && object.GetNamespace() == "" {
+			if !namespaced {
+				object.SetNamespace("")
+			} else if object.GetNamespace() == "" {
 				object.SetNamespace("default")
 			}
 			err = c.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), client.FieldOwner("wireproof"), client.ForceOwnership)
@@ -62,10 +65,14 @@ func (c *Cluster) install(ctx context.Context, object *unstructured.Unstructured
 	return nil
 }
 
-// Uninstall deletes objects, last first, and waits until each is gone.
+// Uninstall deletes objects, last first, and waits until each is gone, a workload with its pods.
 func (c *Cluster) Uninstall(ctx context.Context, objects ...*unstructured.Unstructured) error {
 	for _, object := range slices.Backward(objects) {
-		err := c.Delete(ctx, object)
+		propagation := metav1.DeletePropagationBackground
+		if IsWorkload(object) {
+			propagation = metav1.DeletePropagationForeground
+		}
+		err := c.Delete(ctx, object, client.PropagationPolicy(propagation))
 		if err == nil {
 			err = wait.For(ctx, wait.Removal, func(ctx context.Context) error {
 				left := object.DeepCopy()

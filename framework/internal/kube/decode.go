@@ -75,7 +75,7 @@ func Read(files fs.FS, name string) (Objects, error) {
 		all = append(all, objects...)
 	}
 	if len(all) == 0 {
-		return nil, fmt.Errorf("%s holds no Kubernetes object; folders inside a folder are not read", name)
+		return nil, fmt.Errorf("%s holds no Kubernetes object", name)
 	}
 	return all, nil
 }

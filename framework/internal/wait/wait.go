@@ -12,19 +12,20 @@ import (
 
 // Deadlines of set-up and of the cluster. They are long, since they cost time only when something is wrong.
 const (
-	APIServer     = 10 * time.Second
-	PartyCreated  = 10 * time.Second
-	KindServed    = 30 * time.Second
-	PodsPresent   = 45 * time.Second
-	AgentRunning  = 2 * time.Minute
-	PlatformReady = 8 * time.Minute
-	SubjectReady  = 4 * time.Minute
-	Removal       = 2 * time.Minute
-	Diagnosis     = 45 * time.Second
-	CleanUp       = 3 * time.Minute
-	ClusterStart  = 15 * time.Minute
-	Images        = 90 * time.Minute
-	SuiteProcess  = 45 * time.Minute
+	APIServer      = 10 * time.Second
+	PartyCreated   = 10 * time.Second
+	KindServed     = 30 * time.Second
+	WebhooksServed = 30 * time.Second
+	PodsPresent    = 45 * time.Second
+	AgentRunning   = 2 * time.Minute
+	PlatformReady  = 8 * time.Minute
+	SubjectReady   = 4 * time.Minute
+	Removal        = 2 * time.Minute
+	Diagnosis      = 45 * time.Second
+	CleanUp        = 3 * time.Minute
+	ClusterStart   = 15 * time.Minute
+	Images         = 90 * time.Minute
+	SuiteProcess   = 45 * time.Minute
 )
 
 const (

@@ -3,18 +3,14 @@ package platform
 
 import (
 	"context"
-	"fmt"
-	"maps"
-	"path"
 	"slices"
 
 	"helm.sh/helm/v4/pkg/chart/common"
-	chartvalues "helm.sh/helm/v4/pkg/chart/common/util"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
-	"helm.sh/helm/v4/pkg/engine"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/cluster/render"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/manifests"
@@ -59,31 +55,8 @@ func (c Cilium) render(kubernetesVersion string) (kube.Objects, error) {
 	if err != nil {
 		return nil, err
 	}
-	capabilities := common.DefaultCapabilities.Copy()
-	version, err := common.ParseKubeVersion(kubernetesVersion)
-	if err != nil {
-		return nil, err
-	}
-	capabilities.KubeVersion = *version
-	values, err = chartvalues.ToRenderValues(chart, values, common.ReleaseOptions{Name: "cilium", Namespace: ciliumNamespace, IsInstall: true}, capabilities)
-	if err != nil {
-		return nil, err
-	}
-	files, err := engine.Render(chart, values)
-	if err != nil {
-		return nil, err
-	}
-	var all kube.Objects
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if path.Ext(name) == ".yaml" {
-			objects, err := kube.Decode([]byte(files[name]))
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-			all = append(all, objects...)
-		}
-	}
-	return all, nil
+	rendering, err := render.Path(c.Chart, render.Options{Namespace: ciliumNamespace, Values: values, Target: render.Target{KubeVersion: kubernetesVersion}})
+	return render.Plain(rendering.Objects), err
 }
 
 func (c Cilium) values(defaults common.Values) (common.Values, error) {

@@ -130,21 +130,24 @@ func (o *installation) expose(servers map[string]*server, name string, port int3
 // certify gives pods a serving certificate where the libraries look for one, and the rights to check a caller. It returns the CA.
 func (o *installation) certify(service string, pod *corev1.PodTemplateSpec) ([]byte, error) {
 	short, secret := service+"."+o.namespace, service+"-cert"
-	pair, err := newServingPair(short, short+".svc", short+".svc.cluster.local")
+	ca, err := newAuthority("OLM")
 	if err != nil {
 		return nil, err
 	}
-	o.add("v1", "Secret", secret, &corev1.Secret{Type: corev1.SecretTypeTLS, Data: map[string][]byte{
-		corev1.TLSCertKey: pair.certificate, corev1.TLSPrivateKeyKey: pair.key, "olmCAKey": pair.ca,
-	}})
+	issued, err := ca.issue(short, short+".svc", short+".svc.cluster.local")
+	if err != nil {
+		return nil, err
+	}
+	issued.Data["olmCAKey"] = ca.pem
+	o.add("v1", "Secret", secret, issued)
 	mount(&pod.Spec, "apiservice-cert", "/apiserver.local.config/certificates", secret, "apiserver")
 	mount(&pod.Spec, "webhook-cert", "/tmp/k8s-webhook-server/serving-certs", secret, "tls")
 	// A new CA restarts the pods, which may not reload their certificate.
-	hash, err := digest(pair.ca)
+	hash, err := digest(ca.pem)
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "olmcahash", hash)
 	o.bind(service+"-system:auth-delegator", "ClusterRole", "system:auth-delegator", pod.Spec.ServiceAccountName)
 	o.bind(service+"-auth-reader", "Role", "extension-apiserver-authentication-reader", pod.Spec.ServiceAccountName).SetNamespace(metav1.NamespaceSystem)
-	return pair.ca, err
+	return ca.pem, err
 }
 
 // mount replaces a volume of that name, and whatever is mounted at that folder.

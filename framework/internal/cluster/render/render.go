@@ -44,6 +44,8 @@ type Target struct {
 	KubeVersion string
 	// APIVersions holds GROUP/VERSION and GROUP/VERSION/KIND.
 	APIVersions []string
+	// MoreAPIVersions are those that the cluster is about to get.
+	MoreAPIVersions []string
 	// Lookup is the cluster that the template function of that name reads.
 	Lookup  *rest.Config
 	Upgrade bool

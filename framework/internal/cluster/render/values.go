@@ -56,7 +56,7 @@ func templateValues(loaded *chart.Chart, overrides map[string]any, release commo
 	if target.APIVersions != nil {
 		capabilities.APIVersions = target.APIVersions
 	}
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, apisOf(crds))
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, target.MoreAPIVersions, apisOf(crds))
 	return chartvalues.ToRenderValuesWithSchemaValidation(loaded, overrides, release, capabilities, !selfContained(loaded))
 }
 

@@ -1,11 +1,13 @@
 package subject
 
 import (
+	"context"
 	"maps"
 	"slices"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/gobuild"
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/cluster/oci"
 )
 
 // Needs lists what setting up the suites takes from Go modules. A fresh cluster needs its platform too.
@@ -46,4 +48,35 @@ func (s *Suite) operandName(source images.Source) string {
 		return "a stand-in for " + s.Bundle.Operand.Version
 	}
 	return s.Bundle.Operand.Version
+}
+
+func (s *Suite) operand(ctx context.Context, maker images.Maker) (string, error) {
+	bundled := s.Bundle.Operand
+	switch {
+	case s.Choice.OperandImage != "" && bundled != nil:
+		return maker.FromUser(ctx, s.Name()+"-operand", s.Choice.OperandImage, bundled.Entrypoint)
+	case s.Choice.OperandImage != "":
+		return maker.FromUser(ctx, s.Name()+"-operand", s.Choice.OperandImage, "/operand")
+	case bundled == nil:
+		return "", nil
+	case maker.Source == images.Pull:
+		return bundled.Image, nil
+	default:
+		return maker.FromProgram(ctx, bundled.Program, bundled.Entrypoint)
+	}
+}
+
+func (r *Reference) publish(ctx context.Context, maker images.Maker, command string) (string, error) {
+	binary, err := maker.Tree.Binary(ctx, r.Program, maker.Arch)
+	if err != nil {
+		return "", err
+	}
+	data := oci.Files{}
+	for inImage, folder := range r.Files {
+		data[inImage] = within(maker.Tree.Root, folder)
+	}
+	if err := maker.AddUpstream(ctx, data, r.Upstream); err != nil {
+		return "", err
+	}
+	return maker.FromFiles(ctx, r.Program.Name, command, oci.Files{command: binary}, data)
 }

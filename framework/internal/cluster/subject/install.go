@@ -2,124 +2,132 @@ package subject
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
-	"time"
+	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
-// settledFor is how long a subject must stay ready and unchanged: operators often roll their operand again just after install.
-const settledFor = 3 * time.Second
+// Install is Prepared.Install, and also tells a mistake in the contract's parties from a subject that is slow.
+func (s *Suite) Install(ctx context.Context, cluster *kube.Cluster, p *Prepared) error {
+	if err := p.release(ctx, cluster, s.Contract, nil); err != nil {
+		return err
+	}
+	deadline := wait.SubjectReady
+	if len(p.Resources)+len(p.ownResources()) == 0 {
+		deadline = wait.PartyCreated
+	}
+	if err := s.AwaitParties(ctx, cluster, deadline, s.Contract.Expand(contract.Everyone)); err != nil {
+		return err
+	}
+	return p.awaitReady(ctx, cluster, s.Contract)
+}
 
-// Install applies a subject, creates its resources once the operator runs, and waits until it has settled.
-func (p Prepared) Install(ctx context.Context, cluster *kube.Cluster, suite *Suite) error {
-	of := suite.Contract
-	if err := p.StartOperator(ctx, cluster, of); err != nil {
+// Install applies a subject, creates its resources once the operator runs, and waits until all is ready.
+func (p *Prepared) Install(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) error {
+	return p.Upgrade(ctx, cluster, of, nil)
+}
+
+// Upgrade applies a subject over the build that runs, if any, removes what only that one had, and waits until all is ready.
+func (p *Prepared) Upgrade(ctx context.Context, cluster *kube.Cluster, of *contract.Contract, from *Prepared) error {
+	if err := p.release(ctx, cluster, of, from); err != nil {
 		return err
 	}
-	if err := cluster.Install(ctx, p.Resources...); err != nil {
+	return p.awaitReady(ctx, cluster, of)
+}
+
+// release takes Helm's steps, whatever the format: CRDs, hooks, the objects, the removal of old ones, hooks.
+func (p *Prepared) release(ctx context.Context, cluster *kube.Cluster, of *contract.Contract, from *Prepared) error {
+	if err := p.renderFor(ctx, cluster, of, from != nil); err != nil {
 		return err
 	}
-	deadline := wait.PartyCreated
-	if len(p.Resources) > 0 {
-		deadline = wait.SubjectReady
+	event, obsolete := "install", kube.Objects(nil)
+	if from != nil {
+		event, obsolete = "upgrade", without(from.Manifests, slices.Concat(p.Manifests, ofKinds(from.Manifests, crdKind, namespaceKind)))
 	}
-	if err := suite.AwaitParties(ctx, cluster, deadline, of.Expand(contract.Everyone)); err != nil {
+	return inTurn(
+		func() error { return p.apply(ctx, cluster, append(p.Namespaces(), ofKinds(p.Manifests, crdKind)...)) },
+		func() error { return p.runHooks(ctx, cluster, "pre-"+event) },
+		func() error { return p.applyManifests(ctx, cluster) },
+		func() error { return cluster.Uninstall(ctx, obsolete...) },
+		func() error { return p.runHooks(ctx, cluster, "post-"+event) },
+		func() error { return awaitOperator(ctx, cluster, of) },
+		func() error { return p.apply(ctx, cluster, p.Resources) },
+	)
+}
+
+func inTurn(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// renderFor renders a chart again, now that its templates can ask the cluster.
+func (p *Prepared) renderFor(ctx context.Context, cluster *kube.Cluster, of *contract.Contract, upgrade bool) error {
+	if !p.HasChart {
+		return nil
+	}
+	target, err := targetOf(ctx, cluster)
+	if err != nil {
 		return err
 	}
-	return AwaitSettled(ctx, cluster, of)
+	target.Upgrade = upgrade
+	shipped, err := p.Choice.render(of, target)
+	if err != nil {
+		return err
+	}
+	return p.fill(shipped, of)
+}
+
+// applyManifests starts the operator before it applies what may need it: its own resources, and kinds that it is yet to define.
+// Admission webhooks come last, as with Helm and kustomize, since nothing answers them yet.
+func (p Prepared) applyManifests(ctx context.Context, cluster *kube.Cluster) error {
+	webhooks, own := ofKinds(p.Manifests, admissionKinds...), p.ownResources()
+	unserved := where(without(p.Manifests, own), func(object *unstructured.Unstructured) bool {
+		_, err := cluster.IsObjectNamespaced(object)
+		return meta.IsNoMatchError(err)
+	})
+	first := without(p.Manifests, slices.Concat(webhooks, own, unserved, ofKinds(p.Manifests, crdKind, namespaceKind)))
+	for _, objects := range []kube.Objects{first, slices.Concat(own, unserved), webhooks} {
+		if err := p.apply(ctx, cluster, objects); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// apply waits while the API server cannot yet call a webhook that the objects must pass. A webhook's refusal is final.
+func (p Prepared) apply(ctx context.Context, cluster *kube.Cluster, objects kube.Objects) error {
+	err := cluster.Install(ctx, objects...)
+	if !webhookUnreachable(err) {
+		return err
+	}
+	return cluster.Await(ctx, wait.SubjectReady, p.runsIn(), func(ctx context.Context) error {
+		err := cluster.Install(ctx, objects...)
+		if webhookUnreachable(err) {
+			return err
+		}
+		return wait.Final(err)
+	})
+}
+
+// webhookUnreachable reads the message, since the API server gives these errors no reason of their own.
+func webhookUnreachable(err error) bool {
+	return err != nil && (strings.Contains(err.Error(), "failed calling webhook") || strings.Contains(err.Error(), "conversion webhook for"))
 }
 
 // StartOperator applies the manifests, and waits until the operator runs.
 func (p Prepared) StartOperator(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) error {
-	if err := cluster.Install(ctx, p.Manifests...); err != nil || of.Install.Operator == "" {
+	if err := cluster.Install(ctx, p.Manifests...); err != nil {
 		return err
 	}
-	return cluster.Await(ctx, wait.SubjectReady, Namespaces(of), func(ctx context.Context) error {
-		return cluster.DeploymentReady(ctx, of.Install.Operator.Key())
-	})
-}
-
-// AwaitSettled waits until a subject's conditions hold and its Deployments are rolled out, and that lasts.
-func AwaitSettled(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) error {
-	var since time.Time
-	var before map[contract.Name]int64
-	return cluster.Await(ctx, wait.SubjectReady, Namespaces(of), func(ctx context.Context) error {
-		generations, err := ready(ctx, cluster, of)
-		if err != nil || since.IsZero() || !maps.Equal(generations, before) {
-			since, before = time.Now(), generations
-		}
-		if err == nil && len(generations) > 0 && time.Since(since) < settledFor {
-			return errors.New("its Deployments keep changing")
-		}
-		return err
-	})
-}
-
-func ready(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) (map[contract.Name]int64, error) {
-	generations := map[contract.Name]int64{}
-	for _, name := range of.RestrictedParties() {
-		if key := of.Parties[name].DaemonSet; key != "" {
-			if err := cluster.DaemonSetReady(ctx, key.Key()); err != nil {
-				return nil, fmt.Errorf("party %s: %w", name, err)
-			}
-		}
-		if key := of.Parties[name].Deployment; key != "" {
-			var deployment appsv1.Deployment
-			if err := cluster.Get(ctx, key.Key(), &deployment); err != nil {
-				return nil, fmt.Errorf("party %s: %w", name, err)
-			}
-			if err := kube.RolledOut(&deployment); err != nil {
-				return nil, err
-			}
-			generations[key] = deployment.Generation
-		}
-	}
-	now := kube.Moment{}
-	for _, condition := range of.Install.Ready {
-		object, err := now.ObjectOf(ctx, cluster, condition)
-		if err != nil {
-			return nil, err
-		}
-		if err := kube.HasCondition(object, condition); err != nil {
-			return nil, err
-		}
-	}
-	return generations, nil
-}
-
-// Uninstall removes the resources while the operator can still finalize them, and then the operator.
-// Namespaces stay, since stand-ins live in them.
-func (p Prepared) Uninstall(ctx context.Context, cluster *kube.Cluster) error {
-	var workloads, rest kube.Objects
-	for _, object := range p.Manifests {
-		switch object.GetKind() {
-		case "Namespace":
-		case "Deployment":
-			workloads = append(workloads, object)
-		default:
-			rest = append(rest, object)
-		}
-	}
-	return cluster.Uninstall(ctx, slices.Concat(rest, workloads, p.Resources)...)
-}
-
-// Namespaces returns the namespaces in which a contract's subject runs.
-func Namespaces(of *contract.Contract) []string {
-	names := []string{of.Install.Operator.Key().Namespace}
-	for _, name := range of.RestrictedParties() {
-		party := of.Parties[name]
-		if names = append(names, (party.Deployment + party.DaemonSet).Key().Namespace); party.StandIn != nil {
-			names = append(names, party.StandIn.Namespace)
-		}
-	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+	return awaitOperator(ctx, cluster, of)
 }

@@ -1,18 +1,22 @@
 package subject
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"path"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
-	"github.com/wireproof/wireproof/framework/internal/cluster/oci"
+	"github.com/wireproof/wireproof/framework/internal/cluster/render"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
@@ -24,131 +28,155 @@ type Prepared struct {
 	Subject   result.Subject `json:"subject"`
 	Choice    Choice         `json:"choice"`
 	Manifests kube.Objects   `json:"manifests"`
-	Resources kube.Objects   `json:"resources"`
+	// Hooks are a chart's, in the order in which they run.
+	Hooks     kube.Objects `json:"hooks,omitempty"`
+	Resources kube.Objects `json:"resources"`
+	// Digest is the same for two that would install the same.
+	Digest string `json:"digest,omitempty"`
+	// Earlier is the build that an upgrade starts from.
+	Earlier *Prepared `json:"earlier,omitempty"`
+	// ServiceCA is set when Manifests hold certificates that stand in for those of OpenShift's service CA.
+	ServiceCA bool `json:"serviceCA,omitempty"`
+
+	// A chart is rendered again for the cluster, and gets the same images. Published has those that the user gave.
+	HasChart      bool              `json:"hasChart,omitempty"`
+	Published     map[string]string `json:"published,omitempty"`
+	OperatorImage string            `json:"operatorImage,omitempty"`
+	OperandImage  string            `json:"operandImage,omitempty"`
 }
 
 // Prepare gets a suite's subject ready to install. The manifests are used as they are, but for the images.
-func (s *Suite) Prepare(ctx context.Context, maker images.Maker) (prepared Prepared, err error) {
-	prepared = Prepared{Choice: s.Choice, Subject: result.Subject{Suite: s.Name(), Name: "manifests", Image: s.Choice.Image, OperandImage: s.Choice.OperandImage}}
-	for _, resource := range s.Contract.Install.Resources {
-		prepared.Resources = append(prepared.Resources, &unstructured.Unstructured{Object: resource})
-	}
-	files := s.Choice.Manifests
-	if s.IsReference() {
-		files = []string{maker.Tree.Path(s.Bundle.Reference.Manifests)}
-	}
-	if prepared.Manifests, err = kube.ReadPaths(files...); err != nil || s.Contract.Install.Operator == "" {
+func (s *Suite) Prepare(ctx context.Context, maker images.Maker) (Prepared, error) {
+	prepared, err := s.prepare(ctx, maker)
+	if err != nil || s.Choice.Earlier == nil {
 		return prepared, err
 	}
-	container, err := mainContainer(OperatorIn(prepared.Manifests, s.Contract))
-	if err != nil {
-		return prepared, fmt.Errorf("the Deployment %s: %w", s.Contract.Install.Operator, err)
-	}
-	switch {
-	case s.IsReference():
-		prepared.Subject.Name = "reference"
-		container["image"], err = s.Bundle.Reference.publish(ctx, maker, commandPath(container))
-	case s.Choice.Image != "":
-		prepared.Subject.Name = baseName(s.Choice.Image)
-		container["image"], err = maker.FromUser(ctx, s.Name()+"-subject", s.Choice.Image, commandPath(container))
-	default:
-		prepared.Subject.Image = fmt.Sprint(container["image"])
-	}
-	if err != nil {
-		return prepared, err
-	}
-	_, prepared.Subject.Digest, _ = strings.Cut(fmt.Sprint(container["image"]), "@")
-	operand, err := s.operand(ctx, maker)
-	if operand != "" {
-		setVariable(container, operandVariable, operand)
-		_, prepared.Subject.OperandDigest, _ = strings.Cut(operand, "@")
-		if s.Choice.OperandImage == "" {
-			prepared.Subject.OperandImage = s.operandName(maker.Source)
-		}
+	before := *s
+	before.Choice = *s.Choice.Earlier
+	earlier, err := before.prepare(ctx, maker)
+	if prepared.Earlier = &earlier; err == nil && earlier.Digest == prepared.Digest {
+		err = &MistakeError{File: s.File, Place: "install.upgradeFrom", Cause: "this is the very build under test, so nothing would be upgraded"}
 	}
 	return prepared, err
 }
 
-func (s *Suite) operand(ctx context.Context, maker images.Maker) (string, error) {
-	bundled := s.Bundle.Operand
-	switch {
-	case s.Choice.OperandImage != "" && bundled != nil:
-		return maker.FromUser(ctx, s.Name()+"-operand", s.Choice.OperandImage, bundled.Entrypoint)
-	case s.Choice.OperandImage != "":
-		return maker.FromUser(ctx, s.Name()+"-operand", s.Choice.OperandImage, "/operand")
-	case bundled == nil:
-		return "", nil
-	case maker.Source == images.Pull:
-		return bundled.Image, nil
-	default:
-		return maker.FromProgram(ctx, bundled.Program, bundled.Entrypoint)
+func (s *Suite) prepare(ctx context.Context, maker images.Maker) (p Prepared, err error) {
+	p = Prepared{Choice: s.Choice, Published: map[string]string{}}
+	for _, resource := range s.Contract.Install.Resources {
+		p.Resources = append(p.Resources, &unstructured.Unstructured{Object: resource})
 	}
-}
-
-func (r *Reference) publish(ctx context.Context, maker images.Maker, command string) (string, error) {
-	binary, err := maker.Tree.Binary(ctx, r.Program, maker.Arch)
-	if err != nil {
-		return "", err
+	source := s.Choice
+	if s.IsReference() {
+		source = Choice{Manifests: []string{maker.Tree.Path(s.Bundle.Reference.Manifests)}}
 	}
-	data := oci.Files{}
-	for inImage, folder := range r.Files {
-		data[inImage] = within(maker.Tree.Root, folder)
-	}
-	if err := maker.AddUpstream(ctx, data, r.Upstream); err != nil {
-		return "", err
-	}
-	return maker.FromFiles(ctx, r.Program.Name, command, oci.Files{command: binary}, data)
-}
-
-// mainContainer returns the container that kubectl would pick: the annotated one, or else the first.
-func mainContainer(deployment *unstructured.Unstructured) (map[string]any, error) {
-	if deployment == nil {
-		return nil, errors.New("it is not in the manifests")
-	}
-	field, _, _ := unstructured.NestedFieldNoCopy(deployment.Object, "spec", "template", "spec", "containers")
-	named, _, _ := unstructured.NestedString(deployment.Object, "spec", "template", "metadata", "annotations", "kubectl.kubernetes.io/default-container")
-	containers, _ := field.([]any)
-	for _, entry := range containers {
-		if container, ok := entry.(map[string]any); ok && (named == "" || container["name"] == named) {
-			return container, nil
+	shipped := source.checked
+	if shipped == nil {
+		if shipped, err = source.render(s.Contract, render.Target{}); err != nil {
+			return p, err
 		}
 	}
-	return nil, errors.New("it has no container to put the image in")
-}
-
-// commandPath is where a binary must be for a container's command to find it.
-func commandPath(container map[string]any) string {
-	command, _, _ := unstructured.NestedStringSlice(container, "command")
-	switch {
-	case len(command) == 0:
-		return "/operator"
-	case path.IsAbs(command[0]):
-		return command[0]
-	case strings.Contains(command[0], "/"):
-		dir, _ := container["workingDir"].(string)
-		return path.Join("/", dir, command[0])
-	default:
-		return path.Join("/usr/bin", command[0])
+	if err := s.publish(ctx, maker, &p, shipped); err != nil {
+		return p, err
 	}
+	if err := p.fill(shipped, s.Contract); err != nil {
+		return p, err
+	}
+	s.describe(&p, shipped, maker.Source)
+	inputs, err := json.Marshal([]any{shipped.digests, p.Published, p.OperatorImage, p.OperandImage, p.Resources})
+	p.HasChart, p.Digest = shipped.hasChart, cache.Key(string(inputs))
+	return p, err
 }
 
-func setVariable(container map[string]any, name, value string) {
-	variables, _ := container["env"].([]any)
-	variables = slices.DeleteFunc(variables, func(entry any) bool {
-		variable, _ := entry.(map[string]any)
-		return variable["name"] == name
-	})
-	container["env"] = append([]any{map[string]any{"name": name, "value": value}}, variables...)
-}
-
-// baseName has no tag or digest, since dashboards key on it.
-func baseName(image string) string {
-	repository, _, _ := strings.Cut(image, "@")
-	name, _, _ := strings.Cut(filepath.Base(repository), ":")
+// publishedAs is a key of Published. A binary gets an image for each command that it is run by.
+func (p *Prepared) publishedAs(name string, container map[string]any) string {
+	if filepath.IsAbs(p.Choice.Images[name]) {
+		return name + " " + commandPath(container)
+	}
 	return name
 }
 
-// Namespaces returns the Namespace objects of the manifests.
-func (p Prepared) Namespaces() kube.Objects {
-	return slices.DeleteFunc(slices.Clone(p.Manifests), func(object *unstructured.Unstructured) bool { return object.GetKind() != "Namespace" })
+func (s *Suite) publish(ctx context.Context, maker images.Maker, p *Prepared, shipped *shipment) (err error) {
+	objects := render.Plain(shipped.objects)
+	replaceImages(objects, func(image string, container map[string]any) string {
+		if name := nameOf(image, s.Choice.Images); err == nil && name != "" && p.Published[p.publishedAs(name, container)] == "" {
+			p.Published[p.publishedAs(name, container)], err = maker.FromUser(ctx, s.Name()+"-subject", s.Choice.Images[name], commandPath(container))
+		}
+		return image
+	})
+	if err != nil || s.Contract.Install.Operator == "" {
+		return err
+	}
+	container, err := operatorContainer(objects, s.Contract)
+	switch {
+	case err != nil:
+	case s.IsReference():
+		p.OperatorImage, err = s.Bundle.Reference.publish(ctx, maker, commandPath(container))
+	case s.Choice.Image != "":
+		p.OperatorImage, err = maker.FromUser(ctx, s.Name()+"-subject", s.Choice.Image, commandPath(container))
+	}
+	if err == nil {
+		p.OperandImage, err = s.operand(ctx, maker)
+	}
+	return err
+}
+
+func operatorContainer(objects kube.Objects, of *contract.Contract) (map[string]any, error) {
+	container, err := mainContainer(OperatorIn(objects, of))
+	if err != nil {
+		return nil, fmt.Errorf("the Deployment %s: %w", of.Install.Operator, err)
+	}
+	return container, nil
+}
+
+// fill takes the objects of a shipment, and puts the published images in them.
+func (p *Prepared) fill(shipped *shipment, of *contract.Contract) (err error) {
+	p.Manifests, p.Hooks = shipped.split()
+	replaceImages(slices.Concat(p.Manifests, p.Hooks), func(image string, container map[string]any) string {
+		name := nameOf(image, p.Choice.Images)
+		published := p.Published[p.publishedAs(name, container)]
+		if name != "" && published == "" {
+			err = fmt.Errorf("only on this cluster does the chart run %s as %s: set its values so that it does on any", image, commandPath(container))
+		}
+		return cmp.Or(published, image)
+	})
+	secrets, caErr := render.ServiceCA(p.Manifests)
+	p.Manifests, p.ServiceCA = append(p.Manifests, secrets...), len(secrets) > 0
+	if err = errors.Join(err, caErr); err != nil || of.Install.Operator == "" {
+		return err
+	}
+	container, err := operatorContainer(p.Manifests, of)
+	if err == nil && p.OperatorImage != "" {
+		setImage(container, p.OperatorImage)
+	}
+	if err == nil && p.OperandImage != "" {
+		setVariable(container, operandVariable, p.OperandImage)
+	}
+	return err
+}
+
+// describe names the subject for reports: by its operator's image or, with no operator, by the first that was replaced.
+func (s *Suite) describe(p *Prepared, shipped *shipment, source images.Source) {
+	p.Subject = result.Subject{Suite: s.Name(), Name: "manifests", OperandImage: s.Choice.OperandImage}
+	given, running := s.Choice.Image, ""
+	if container, none := operatorContainer(p.Manifests, s.Contract); none == nil {
+		original, _ := operatorContainer(render.Plain(shipped.objects), s.Contract)
+		given, running = cmp.Or(given, s.Choice.Images[nameOf(fmt.Sprint(original["image"]), s.Choice.Images)]), fmt.Sprint(container["image"])
+	} else if len(p.Published) > 0 {
+		first := slices.Min(slices.Collect(maps.Keys(p.Published)))
+		name, _, _ := strings.Cut(first, " ")
+		given, running = s.Choice.Images[name], p.Published[first]
+	}
+	switch {
+	case s.IsReference():
+		p.Subject.Name = "reference"
+	case given != "":
+		p.Subject.Name, p.Subject.Image = baseName(given), given
+	default:
+		p.Subject.Image = running
+	}
+	_, p.Subject.Digest, _ = strings.Cut(running, "@")
+	_, p.Subject.OperandDigest, _ = strings.Cut(p.OperandImage, "@")
+	if p.OperandImage != "" && s.Choice.OperandImage == "" {
+		p.Subject.OperandImage = s.operandName(source)
+	}
 }

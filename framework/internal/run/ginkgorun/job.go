@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
@@ -29,6 +30,8 @@ type Access struct {
 type Job struct {
 	Access
 	Contract *contract.Contract `json:"contract"`
+	// Installed is the subject, if wireproof installed it.
+	Installed *subject.Prepared `json:"installed,omitempty"`
 	// Reference is set when the subject is the bundled operator.
 	Reference bool `json:"reference,omitempty"`
 	Strict    bool `json:"strict,omitempty"`

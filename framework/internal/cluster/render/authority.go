@@ -1,0 +1,56 @@
+package render
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"errors"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/util/keyutil"
+)
+
+// authority is a CA that stands in for one of the platform's.
+type authority struct {
+	certificate *x509.Certificate
+	key         *ecdsa.PrivateKey
+	pem         []byte
+}
+
+func newAuthority(standsInFor string) (ca authority, err error) {
+	if ca.key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
+		return ca, err
+	}
+	// The cluster's clock may be behind ours.
+	ca.certificate = &x509.Certificate{
+		Subject:   pkix.Name{CommonName: "wireproof, standing in for " + standsInFor},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(2, 0, 0),
+		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
+	}
+	ca.pem, err = ca.sign(ca.certificate, ca.key)
+	return ca, err
+}
+
+func (ca authority) sign(certificate *x509.Certificate, key *ecdsa.PrivateKey) ([]byte, error) {
+	der, err := x509.CreateCertificate(rand.Reader, certificate, ca.certificate, key.Public(), ca.key)
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), err
+}
+
+// issue returns a Secret with a serving certificate.
+func (ca authority) issue(names ...string) (*corev1.Secret, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, err
+	}
+	certificate, signErr := ca.sign(&x509.Certificate{
+		Subject: pkix.Name{CommonName: names[0]}, DNSNames: names, NotBefore: ca.certificate.NotBefore, NotAfter: ca.certificate.NotAfter,
+		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+	}, key)
+	keyPEM, err := keyutil.MarshalPrivateKeyToPEM(key)
+	data := map[string][]byte{corev1.TLSCertKey: certificate, corev1.TLSPrivateKeyKey: keyPEM}
+	return &corev1.Secret{Type: corev1.SecretTypeTLS, Data: data}, errors.Join(signErr, err)
+}

@@ -1,0 +1,78 @@
+package render
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+)
+
+// ServiceCA does what OpenShift's service CA would for the objects that ask: it injects its certificate into them,
+// and returns a Secret for each Service.
+func ServiceCA(objects kube.Objects) (secrets kube.Objects, err error) {
+	ca, err := newAuthority("the service CA")
+	if err != nil {
+		return nil, err
+	}
+	for _, object := range objects {
+		asks := func(name string) string {
+			return cmp.Or(object.GetAnnotations()["service.beta.openshift.io/"+name], object.GetAnnotations()["service.alpha.openshift.io/"+name])
+		}
+		if asks("inject-cabundle") == "true" {
+			err = errors.Join(err, inject(object, ca.pem))
+		}
+		if name := asks("serving-cert-secret-name"); name != "" && object.GetKind() == "Service" {
+			host := object.GetName() + "." + object.GetNamespace() + ".svc"
+			issued, err := ca.issue(host, host+".cluster.local")
+			if err != nil {
+				return nil, err
+			}
+			fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(issued)
+			if err != nil {
+				return nil, err
+			}
+			secret := kube.Object("v1", "Secret", client.ObjectKey{Namespace: object.GetNamespace(), Name: name})
+			secret.Object["type"], secret.Object["data"] = fields["type"], fields["data"]
+			secrets = append(secrets, secret)
+		}
+	}
+	return secrets, err
+}
+
+func inject(object *unstructured.Unstructured, ca []byte) error {
+	if object.GetKind() == "ConfigMap" {
+		return unstructured.SetNestedField(object.Object, string(ca), "data", "service-ca.crt")
+	}
+	for _, config := range ClientConfigs(object) {
+		config["caBundle"] = base64.StdEncoding.EncodeToString(ca)
+	}
+	return nil
+}
+
+// ClientConfigs returns the parts of an object, not copies, that give the API server a service to call and a caBundle.
+func ClientConfigs(object *unstructured.Unstructured) (configs []map[string]any) {
+	add := func(fields map[string]any, path ...string) {
+		field, _, _ := unstructured.NestedFieldNoCopy(fields, path...)
+		if config, ok := field.(map[string]any); ok && config["service"] != nil {
+			configs = append(configs, config)
+		}
+	}
+	switch object.GetKind() {
+	case "APIService":
+		add(object.Object, "spec")
+	case "CustomResourceDefinition":
+		add(object.Object, "spec", "conversion", "webhook", "clientConfig")
+	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
+		webhooks, _ := object.Object["webhooks"].([]any)
+		for _, entry := range webhooks {
+			webhook, _ := entry.(map[string]any)
+			add(webhook, "clientConfig")
+		}
+	}
+	return configs
+}

@@ -1,0 +1,102 @@
+package subject
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/cluster/render"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/kube/spelling"
+)
+
+const certManager = "cert-manager.io"
+
+// Check says why a suite's choice cannot be installed, as far as that shows without a cluster.
+func (s *Suite) Check() error {
+	err := s.Choice.check(s.Contract, "install")
+	if err == nil && s.Choice.Earlier != nil {
+		err = s.Choice.Earlier.check(s.Contract, "install.upgradeFrom")
+	}
+	switch {
+	case err == nil:
+		return nil
+	case s.File == "":
+		return errors.New(strings.TrimPrefix(err.Error(), "install.manifests: "))
+	default:
+		// What follows the first line is a template's or kustomize's own error.
+		first, rest, _ := strings.Cut(err.Error(), "\n")
+		return errors.New(strings.TrimSpace(spelling.Reread(s.File).Errorf("%s", first).Error() + "\n" + rest))
+	}
+}
+
+func (c *Choice) check(of *contract.Contract, place string) (err error) {
+	if c.Image != "" && len(c.Manifests) == 0 {
+		return fmt.Errorf("%s.manifests: an operator's image needs its manifests too", place)
+	}
+	if c.checked, err = c.render(of, render.Target{}); err != nil {
+		return fmt.Errorf("%s.manifests: %w", place, err)
+	}
+	objects := render.Plain(c.checked.objects)
+	if len(objects) > 0 && of.Install.Operator != "" && OperatorIn(objects, of) == nil {
+		return fmt.Errorf("%s.manifests: the manifests hold no Deployment %s, which the %s contract names as its operator%s",
+			place, of.Install.Operator, of.Name, c.whereElse(objects, of.Install.Operator))
+	}
+	if !c.checked.hasChart && len(c.Options.Release)+len(c.Options.ValuesFiles)+len(c.Options.Values) > 0 && place == "install" && c.FromContract {
+		return fmt.Errorf("%s.manifests: release, valuesFiles and values are for a Helm chart, and none of these is one", place)
+	}
+	for _, object := range c.checked.objects {
+		if object.GroupVersionKind().Group == certManager && !of.Install.CertManager && !slices.Contains(groupsDefinedIn(objects), certManager) {
+			return fmt.Errorf("install.certManager: must be true, since %s holds %s", object.File, kube.Describe(object.Unstructured))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Images)) {
+		if err := namesOneImage(name, objects); err != nil {
+			return fmt.Errorf("%s.images.%s: %w", place, name, err)
+		}
+	}
+	return nil
+}
+
+func (c *Choice) whereElse(objects kube.Objects, operator contract.Name) string {
+	var names []string
+	for _, object := range objects {
+		if object.GetKind() == "Deployment" {
+			names = append(names, client.ObjectKeyFromObject(object).String())
+		}
+	}
+	switch {
+	case len(names) > 0:
+		return cmp.Or(spelling.Hint(string(operator), names), "; they hold "+strings.Join(names, ", "))
+	case c.Options.Flat:
+		return `; folders inside a folder need "version: 2"`
+	default:
+		return ""
+	}
+}
+
+// OperatorIn returns the Deployment that a contract names as its operator.
+func OperatorIn(objects kube.Objects, of *contract.Contract) *unstructured.Unstructured {
+	for _, object := range objects {
+		if object.GetKind() == "Deployment" && client.ObjectKeyFromObject(object) == of.Install.Operator.Key() {
+			return object
+		}
+	}
+	return nil
+}
+
+// groupsDefinedIn returns the API groups of the CRDs among objects.
+func groupsDefinedIn(objects kube.Objects) (groups []string) {
+	for _, crd := range ofKinds(objects, crdKind) {
+		_, group, _ := strings.Cut(crd.GetName(), ".")
+		groups = append(groups, group)
+	}
+	return groups
+}

@@ -1,0 +1,102 @@
+package subject
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/discovery"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/cluster/render"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+)
+
+// shipment is all of a choice's manifests, rendered.
+type shipment struct {
+	objects []render.Object
+	digests []string
+	// hasChart is set when the objects may depend on the cluster.
+	hasChart bool
+}
+
+// render lets an object of a later path replace that of an earlier one.
+func (c Choice) render(of *contract.Contract, target render.Target) (*shipment, error) {
+	target.MoreAPIVersions = []string{"monitoring.coreos.com/v1", "monitoring.coreos.com/v1/ServiceMonitor"}
+	if of.Install.CertManager {
+		for _, kind := range []string{"", "/Certificate", "/Issuer", "/ClusterIssuer"} {
+			target.MoreAPIVersions = append(target.MoreAPIVersions, certManager+"/v1"+kind)
+		}
+	}
+	all := &shipment{}
+	for _, path := range c.Manifests {
+		options, format := c.Options, render.FormatOf(path)
+		options.Target, options.Namespace = target, defaultNamespace(of, format)
+		rendering, err := render.Path(path, options)
+		if err != nil {
+			return nil, err
+		}
+		all.objects = append(slices.DeleteFunc(all.objects, func(earlier render.Object) bool {
+			return slices.ContainsFunc(render.Plain(rendering.Objects), sameAs(earlier.Unstructured))
+		}), rendering.Objects...)
+		all.digests, all.hasChart = append(all.digests, rendering.Digest), all.hasChart || format == render.Chart
+	}
+	return all, nil
+}
+
+// defaultNamespace is the stated one, else the operator's, else that of the first restricted party that is a workload.
+func defaultNamespace(of *contract.Contract, format render.Format) string {
+	if of.Version < 2 && format == render.Manifests {
+		return "default"
+	}
+	namespace := cmp.Or(of.Install.Namespace, of.Install.Operator.Key().Namespace)
+	for _, name := range of.RestrictedParties() {
+		namespace = cmp.Or(namespace, (of.Parties[name].Deployment + of.Parties[name].DaemonSet).Key().Namespace)
+	}
+	if format == render.Bundle {
+		return namespace
+	}
+	return cmp.Or(namespace, "default")
+}
+
+func sameAs(object *unstructured.Unstructured) func(*unstructured.Unstructured) bool {
+	return func(other *unstructured.Unstructured) bool {
+		return other.GetName() == object.GetName() && other.GetNamespace() == object.GetNamespace() &&
+			other.GroupVersionKind().GroupKind() == object.GroupVersionKind().GroupKind()
+	}
+}
+
+// split returns copies of the objects, and of the hooks in the order in which they run.
+func (s *shipment) split() (objects, hooks kube.Objects) {
+	ordered := slices.Clone(s.objects)
+	slices.SortStableFunc(ordered, func(a, b render.Object) int { return cmp.Compare(a.Weight, b.Weight) })
+	for _, object := range ordered {
+		if len(object.Hooks) > 0 {
+			hooks = append(hooks, object.DeepCopy())
+		} else {
+			objects = append(objects, object.DeepCopy())
+		}
+	}
+	return objects, hooks
+}
+
+// targetOf asks a cluster what Helm would.
+func targetOf(ctx context.Context, cluster *kube.Cluster) (render.Target, error) {
+	version, err := cluster.Version(ctx)
+	if err != nil {
+		return render.Target{}, err
+	}
+	target := render.Target{KubeVersion: version, Lookup: cluster.Config}
+	_, lists, err := cluster.Clientset.Discovery().ServerGroupsAndResources()
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return target, err
+	}
+	for _, list := range lists {
+		target.APIVersions = append(target.APIVersions, list.GroupVersion)
+		for _, resource := range list.APIResources {
+			target.APIVersions = append(target.APIVersions, list.GroupVersion+"/"+resource.Kind)
+		}
+	}
+	return target, nil
+}

@@ -1,0 +1,89 @@
+package subject
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/render"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+)
+
+// Uninstall removes resources and CRDs while the operator can still finalize and convert them, and then the operator.
+// It returns once the pods are gone. Namespaces stay, since stand-ins live in them.
+func (p Prepared) Uninstall(ctx context.Context, cluster *kube.Cluster) error {
+	return inTurn(
+		func() error { return p.runHooks(ctx, cluster, "pre-delete") },
+		func() error { return p.remove(ctx, cluster) },
+		func() error { return p.runHooks(ctx, cluster, "post-delete") },
+	)
+}
+
+// remove deletes the webhooks again at the end, since an operator may have put them back.
+func (p Prepared) remove(ctx context.Context, cluster *kube.Cluster) error {
+	workloads, crds := where(p.Manifests, kube.IsWorkload), ofKinds(p.Manifests, crdKind)
+	rest := without(p.Manifests, slices.Concat(workloads, ofKinds(p.Manifests, namespaceKind)))
+	webhooks := ofKinds(p.Manifests, append(admissionKinds, "APIService")...)
+	return cluster.Uninstall(ctx, slices.Concat(rest, workloads, crds, p.ownResources(), p.Resources, webhooks)...)
+}
+
+// Purge uninstalls a subject, which may never have run, and removes what it made at run time and the next one would find:
+// webhooks that call it, and its namespaces, with their leases and certificates, unless other workloads run there.
+func (p Prepared) Purge(ctx context.Context, cluster *kube.Cluster) error {
+	if err := p.remove(ctx, cluster); err != nil {
+		return err
+	}
+	if err := cluster.Uninstall(ctx, without(p.Hooks, ofKinds(p.Hooks, namespaceKind))...); err != nil {
+		return err
+	}
+	for _, namespace := range p.runsIn() {
+		if namespace == "default" || strings.HasPrefix(namespace, "kube-") {
+			continue
+		}
+		others, err := listAll(ctx, cluster, "apps/v1", []string{"Deployment", "DaemonSet", "StatefulSet"}, client.InNamespace(namespace))
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(others, func(other *unstructured.Unstructured) bool { return len(other.GetOwnerReferences()) == 0 }) {
+			continue
+		}
+		if err := removeNamespace(ctx, cluster, namespace); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func removeNamespace(ctx context.Context, cluster *kube.Cluster, namespace string) error {
+	webhooks, err := listAll(ctx, cluster, "admissionregistration.k8s.io/v1", admissionKinds)
+	if err != nil {
+		return err
+	}
+	apis, err := listAll(ctx, cluster, "apiregistration.k8s.io/v1", []string{"APIService"})
+	if err != nil {
+		return err
+	}
+	callers := where(slices.Concat(webhooks, apis), func(object *unstructured.Unstructured) bool {
+		return slices.ContainsFunc(render.ClientConfigs(object), func(config map[string]any) bool {
+			called, _, _ := unstructured.NestedString(config, "service", "namespace")
+			return called == namespace
+		})
+	})
+	return cluster.Uninstall(ctx, append(kube.Objects{namespaceObject(namespace)}, callers...)...)
+}
+
+func listAll(ctx context.Context, cluster *kube.Cluster, apiVersion string, kinds []string, options ...client.ListOption) (all kube.Objects, err error) {
+	for _, kind := range kinds {
+		list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": apiVersion, "kind": kind + "List"}}
+		if err := cluster.List(ctx, list, options...); err != nil {
+			return nil, err
+		}
+		for i := range list.Items {
+			all = append(all, &list.Items[i])
+		}
+	}
+	return all, nil
+}
