@@ -57,9 +57,6 @@ func (p Prover) openings(ctx context.Context, parties []string, directions []net
 		}
 		openings = slices.DeleteFunc(openings, func(one netpol.Opening) bool { return !slices.Contains(directions, one.Direction) })
 		for _, part := range opening.Subtract(pod, openings, append(grants(world, pod), p.acceptedGrants(world, pod)...)) {
-			if part.Standing == result.Excess && len(unread) > 0 && p.Observer.WhyNoPackets() != "" {
-				part.Standing, part.Reason = result.Undecided, "a policy that could not be read may close it"
-			}
 			// Replicas mostly have the same openings, but a label can set one apart.
 			if !slices.ContainsFunc(parts, func(other opening.Part) bool { return sameOpening(part.Opening, other.Opening) }) {
 				parts = append(parts, part)
@@ -86,6 +83,11 @@ func sameOpening(a, b result.Opening) bool {
 	return sameRule && a == b
 }
 
+func hasUnread(policies netpol.Policies, pod *party.Member) bool {
+	_, unread := policies.Openings(pod.Endpoint)
+	return len(unread) > 0
+}
+
 func describeUnread(unread netpol.Unread) string {
 	return fmt.Sprintf("the %s %s could not be read: %s", unread.Policy.Kind, unread.Policy.Name, unread.Cause)
 }
@@ -102,6 +104,8 @@ func (p Prover) confirm(ctx context.Context, world opening.World, policies netpo
 	err := p.try(ctx, world, policies, claims)
 	for i, part := range excesses {
 		switch witness := claims[i].seen; {
+		case witness == nil && part.Rule == nil && hasUnread(policies, part.Pod):
+			part.Standing, part.Reason = result.Undecided, "a policy that could not be read may isolate it"
 		case witness == nil:
 			part.Reason = claims[i].whyNoPacket
 		case witness.Verdict == result.Allowed:

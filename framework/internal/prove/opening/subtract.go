@@ -2,6 +2,7 @@ package opening
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	networkingv1 "k8s.io/api/networking/v1"
@@ -12,6 +13,8 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
+const longestDescription = 100
+
 // Part is the traffic of one opening that has one standing.
 type Part struct {
 	result.Opening
@@ -20,33 +23,48 @@ type Part struct {
 	Traffic netpol.Traffic
 }
 
-// Subtract divides a pod's openings among the grants, in their order. What no grant covers is an excess.
+// Subtract sets each of a pod's openings against the grants, in their order. What no grant covers is an excess.
 func Subtract(pod *party.Member, openings []netpol.Opening, grants []Grant) (parts []Part) {
 	for _, opening := range openings {
-		rest := opening.Traffic
-		for _, grant := range grants {
-			if grant.Direction != opening.Direction || !IsOf(opening.Rule, grant.Policy) {
-				continue
-			}
-			// A rule that goes beyond all that a party may be is an excess as a whole.
-			if grant.Standing == result.Undecided && !rest.Minus(guessed(grants, opening.Direction)).Empty() {
-				continue
-			}
-			if covered := rest.Intersect(grant.Traffic); !covered.Empty() {
-				parts = append(parts, partOf(pod, opening, covered, grant))
-				rest = rest.Minus(grant.Traffic)
-			}
-		}
-		if !rest.Empty() {
-			parts = append(parts, partOf(pod, opening, rest, Grant{Standing: result.Excess}))
-		}
+		parts = append(parts, divide(pod, opening, slices.DeleteFunc(slices.Clone(grants), func(grant Grant) bool {
+			return grant.Direction != opening.Direction || !IsOf(opening.Rule, grant.Policy)
+		}))...)
 	}
 	return parts
 }
 
-func guessed(grants []Grant, direction networkingv1.PolicyType) (all netpol.Traffic) {
+// divide keeps an opening whole if it is within the contract, and otherwise returns just the parts that are not.
+func divide(pod *party.Member, opening netpol.Opening, grants []Grant) (beyond []Part) {
+	isWithin := func(grant Grant) bool { return grant.Standing == result.Granted || grant.Standing == result.Tolerated }
+	if at := slices.IndexFunc(grants, func(grant Grant) bool { return isWithin(grant) && opening.Traffic.Minus(grant.Traffic).Empty() }); at >= 0 {
+		return []Part{partOf(pod, opening, opening.Traffic, grants[at])}
+	}
+	rest, last := opening.Traffic, Grant{}
 	for _, grant := range grants {
-		if grant.Standing == result.Undecided && grant.Direction == direction {
+		// A rule that goes beyond all that a party may be is an excess as a whole.
+		if grant.Standing == result.Undecided && !rest.Minus(guessed(grants)).Empty() {
+			continue
+		}
+		covered := rest.Intersect(grant.Traffic)
+		if covered.Empty() {
+			continue
+		}
+		if rest, last = rest.Minus(grant.Traffic), grant; !isWithin(grant) {
+			beyond = append(beyond, partOf(pod, opening, covered, grant))
+		}
+	}
+	if !rest.Empty() {
+		return append(beyond, partOf(pod, opening, rest, Grant{Standing: result.Excess}))
+	}
+	if len(beyond) == 0 && last.Standing != "" {
+		return []Part{partOf(pod, opening, opening.Traffic, last)}
+	}
+	return beyond
+}
+
+func guessed(grants []Grant) (all netpol.Traffic) {
+	for _, grant := range grants {
+		if grant.Standing == result.Undecided {
 			all = all.Union(grant.Traffic)
 		}
 	}
@@ -67,8 +85,11 @@ func partOf(pod *party.Member, whole netpol.Opening, traffic netpol.Traffic, gra
 	if err := traffic.Err(); err != nil {
 		part.Standing, part.Reason, part.Known, traffic = result.Undecided, err.Error(), "", whole.Traffic
 	}
-	part.Peers, part.Ports = traffic.Describe()
 	part.Whole.Peers, part.Whole.Ports = whole.Traffic.Describe()
+	// A wide rule less many allowances is best called by the rule's own words.
+	if part.Peers, part.Ports = traffic.Describe(); len(part.Peers)+len(part.Ports) > longestDescription {
+		part.Peers, part.Ports = part.Whole.Peers, part.Whole.Ports
+	}
 	if part.Standing == result.Excess {
 		part.Fix = fixFor(part)
 	}

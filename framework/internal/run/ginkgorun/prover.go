@@ -28,13 +28,20 @@ func (j *Job) observeCluster() error {
 	return nil
 }
 
-// Prover judges the running spec's traffic.
-func (s *Spec) Prover() prove.Prover {
-	id, _, _ := strings.Cut(ginkgo.CurrentSpecReport().LeafNodeText, " ")
-	prover := prove.Prover{Contract: s.Contract, Reader: s.Objects(), Known: s.knownOf(id), Plugin: netpol.AsDocumented, Observer: prove.Dump{Directory: s.Directory()}}
-	if s.Dump == nil {
-		witnesses := &party.Witnesses{Cluster: s.cluster, AgentImage: s.AgentImage, Existing: s.Existing}
-		prover.Plugin, prover.Observer = s.plugin, prove.Wire{Directory: s.Directory(), Network: s.network, Witnesses: witnesses}
+// Prover judges the job's traffic.
+func (j *Job) Prover() prove.Prover {
+	prover := prove.Prover{Contract: j.Contract, Reader: j.Objects(), Plugin: netpol.AsDocumented, Observer: prove.Dump{Directory: j.Directory()}}
+	if j.Dump == nil {
+		witnesses := &party.Witnesses{Cluster: j.cluster, AgentImage: j.AgentImage, Existing: j.Existing}
+		prover.Plugin, prover.Observer = j.plugin, prove.Wire{Directory: j.Directory(), Network: j.network, Witnesses: witnesses}
 	}
+	return prover
+}
+
+// Prover is the job's, with the known issues of the running spec.
+func (s *Spec) Prover() prove.Prover {
+	prover := s.Job.Prover()
+	id, _, _ := strings.Cut(ginkgo.CurrentSpecReport().LeafNodeText, " ")
+	prover.Known = s.knownOf(id)
 	return prover
 }

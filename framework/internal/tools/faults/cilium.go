@@ -121,7 +121,7 @@ func (c *cilium) catchUp(ctx context.Context) error {
 		}
 		return node.awaitRevision(ctx, revision)
 	})
-	return errors.Join(err, c.cluster.Delete(ctx, marker))
+	return errors.Join(err, c.cluster.Delete(context.WithoutCancel(ctx), marker))
 }
 
 func (n ciliumNode) awaitPolicy(ctx context.Context, name string) (int64, error) {

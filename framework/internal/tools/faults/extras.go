@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,16 +13,22 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/tools/faults/extra"
 )
 
 const (
+	isolationID   = "K-NET-7"
 	extraSeed     = 1
 	extraPolicies = 200
-	// A few, to try in CI.
+	// The first few each meet the whole of K-NET-7. Its sweep takes seconds and can only add misses, so the rest each meet its
+	// arithmetic and witnesses, and the harmless ones then meet the whole spec together.
 	fewExtraPolicies = 12
+	harmlessTogether = 16
 )
 
 // tryExtras adds generated policies to the reference operator's, one at a time.
@@ -41,42 +48,97 @@ func (r *campaign) tryExtras(ctx context.Context, count int) error {
 	if err := r.cluster.Kube.Get(ctx, client.ObjectKey{Name: subject.Pods[0].Namespace}, &subject.Namespace); err != nil {
 		return err
 	}
-	for _, policy := range extra.Generate(extraSeed, count, subject.Specified) {
-		if err := r.tryExtra(ctx, subject, policy); err != nil {
+	job := &ginkgorun.Job{Access: r.cluster.Access, Contract: of}
+	defer job.Close()
+	if err := job.Connect(); err != nil {
+		return err
+	}
+	alone := func(ctx context.Context) (result.Spec, error) { return arithmeticOf(ctx, job.Prover()) }
+	var harmless []extra.Policy
+	for i, policy := range extra.Generate(extraSeed, count, subject.Specified) {
+		judge := r.wholeSpec
+		if i >= fewExtraPolicies {
+			judge = alone
+		}
+		trial, err := r.tryExtra(ctx, subject, judge, policy)
+		if err != nil {
 			return fmt.Errorf("%s: %w", policy.Name, err)
+		}
+		if trial.Outcome == Harmless && i >= fewExtraPolicies {
+			harmless = append(harmless, policy)
+		} else {
+			r.recordExtra(ctx, trial)
+		}
+	}
+	for together := range slices.Chunk(harmless, harmlessTogether) {
+		trial, err := r.tryExtra(ctx, subject, r.wholeSpec, together...)
+		if err != nil {
+			return err
+		}
+		for _, policy := range together {
+			trial.Title = titleOf(policy, nil)
+			r.recordExtra(ctx, trial)
 		}
 	}
 	return r.cilium.catchUp(ctx)
 }
 
-func (r *campaign) tryExtra(ctx context.Context, subject extra.Subject, policy extra.Policy) error {
-	opens := subject.Opens(policy)
-	trial := Trial{Title: fmt.Sprintf("%s %s opens nothing", policy.Kind, policy.Name)}
-	if len(opens) > 0 {
-		trial.Title = fmt.Sprintf("%s %s opens %s", policy.Kind, policy.Name, strings.Join(opens, " and "))
+func (r *campaign) recordExtra(ctx context.Context, trial Trial) {
+	began := time.Now().Add(-time.Duration(trial.Seconds * float64(time.Second)))
+	r.record(ctx, &trial, began, func() { r.report.Extras = append(r.report.Extras, trial) })
+}
+
+func (r *campaign) wholeSpec(ctx context.Context) (result.Spec, error) {
+	specs, err := r.specs(ctx, kueueSuite, focusOn(isolationID))
+	if err != nil || len(specs) != 1 {
+		return result.Spec{}, errors.Join(err, errors.New(describe(specs)))
 	}
-	defer r.record(ctx, &trial, time.Now(), func() { r.report.Extras = append(r.report.Extras, trial) })
-	object, err := policy.Object(subject.Namespace.Name)
-	if err != nil {
-		return err
+	return specs[0], nil
+}
+
+// arithmeticOf is K-NET-7 less its sweep.
+func arithmeticOf(ctx context.Context, prover prove.Prover) (result.Spec, error) {
+	judged, err := prover.Openings(ctx)
+	spec := result.Spec{ID: isolationID, Name: isolationID + " less its sweep", Outcome: result.Passed, Evidence: result.Evidence{Openings: judged.Openings}}
+	if misses := judged.Misses(); len(misses) > 0 {
+		spec.Outcome, spec.Message = result.Missed, strings.Join(misses, "\n")
+	} else if unproved := judged.Unproved(); len(unproved) > 0 {
+		spec.Outcome, spec.Message = result.Unproved, strings.Join(unproved, "\n")
 	}
-	shown, _ := yaml.Marshal(object.Object["spec"])
-	if err = r.cluster.Kube.Create(ctx, object); err == nil {
+	return spec, err
+}
+
+func titleOf(policy extra.Policy, opens []string) string {
+	return fmt.Sprintf("%s %s opens %s", policy.Kind, policy.Name, cmp.Or(strings.Join(opens, " and "), "nothing"))
+}
+
+// tryExtra judges one policy, or several harmless ones together.
+func (r *campaign) tryExtra(ctx context.Context, subject extra.Subject, judge func(context.Context) (result.Spec, error), policies ...extra.Policy) (Trial, error) {
+	began, opens := time.Now(), subject.Opens(policies[0])
+	trial := Trial{Title: titleOf(policies[0], opens)}
+	var written kube.Objects
+	var err error
+	for _, policy := range policies {
+		object, renderErr := policy.Object(subject.Namespace.Name)
+		if renderErr != nil {
+			return trial, renderErr
+		}
+		written, err = append(written, object), errors.Join(err, r.cluster.Kube.Create(ctx, object))
+	}
+	if err == nil {
 		err = r.cilium.catchUp(ctx)
 	}
 	if trial.spoil("writing it", err); err == nil {
-		specs, err := r.specs(ctx, kueueSuite, focusOn("K-NET-7"))
-		if err == nil && len(specs) != 1 {
-			err = errors.New(describe(specs))
-		}
-		if trial.spoil("running the spec", err); err == nil {
-			trial.concludeExtra(specs[0], len(opens) > 0, subject.Check(policy, specs[0].Evidence.Openings))
+		spec, err := judge(ctx)
+		if trial.spoil("judging it", err); err == nil {
+			trial.concludeExtra(spec, len(opens) > 0, subject.Check(policies[0], spec.Evidence.Openings))
 		}
 	}
-	if trial.failed() {
+	if shown, _ := yaml.Marshal(written[0].Object["spec"]); trial.failed() && len(written) == 1 {
 		trial.Message += "\n" + string(shown)
 	}
-	return client.IgnoreNotFound(r.cluster.Kube.Delete(context.WithoutCancel(ctx), object))
+	trial.Seconds = time.Since(began).Seconds() / float64(len(policies))
+	return trial, errors.Join(ctx.Err(), r.cluster.Kube.Uninstall(context.WithoutCancel(ctx), written...))
 }
 
 // concludeExtra takes what is wrong with the rules that the spec named, if anything is.
