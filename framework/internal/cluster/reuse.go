@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/manifests"
 )
 
@@ -47,8 +49,19 @@ func (r *Own) whyNotReuse(ctx context.Context, was *origin) error {
 	case disturbed:
 		return errors.New("a run ended before it had put things back")
 	}
-	if err := errors.Join(r.Kind.EnsureForwarder(), r.connect(ctx, r.Kind.Kubeconfig())); err != nil {
+	if err := errors.Join(r.Kind.EnsureForwarder(), r.reconnect(ctx)); err != nil {
 		return fmt.Errorf("it is dead: %w", err)
 	}
 	return nil
+}
+
+// reconnect waits for an API server that is only slow, as on a busy machine. One that is dead refuses at once.
+func (r *Own) reconnect(ctx context.Context) error {
+	return wait.For(ctx, wait.BusyAPIServer, func(ctx context.Context) error {
+		err := r.connect(ctx, r.Kind.Kubeconfig())
+		if failure, ok := errors.AsType[net.Error](err); ok && failure.Timeout() {
+			return err
+		}
+		return wait.Final(err)
+	})
 }

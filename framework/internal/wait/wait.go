@@ -17,6 +17,7 @@ const (
 	KindServed     = 30 * time.Second
 	WebhooksServed = 30 * time.Second
 	PodsPresent    = 45 * time.Second
+	BusyAPIServer  = time.Minute
 	AgentRunning   = 2 * time.Minute
 	PlatformReady  = 8 * time.Minute
 	SubjectReady   = 4 * time.Minute
