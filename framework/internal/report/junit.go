@@ -80,7 +80,7 @@ func specCase(spec *overview.Spec) reporters.JUnitTestCase {
 	}
 	if len(causes) > 0 && spec.Standing != overview.Skipped {
 		headline = causes[0].Gist()
-		if causes[0].Computed {
+		if causes[0].Computed && !strings.Contains(headline, overview.NotObserved) {
 			headline = overview.NotObserved + ": " + headline
 		}
 		addProperty(testCase.Properties, "location", overview.DescribeLocation(causes[0].Location))

@@ -92,7 +92,7 @@ func TestJUnitGivesCausesLimitsAndWhatIsComputed(t *testing.T) {
 	wantInOrder(t, files["junit_setup.xml"], `"known-issues" value="accepted 1 opening, 1 cell, 1 finding; not accepted: 2 openings`)
 
 	run.Specs[0].Message, run.Specs[0].Evidence = "", result.Evidence{Openings: run.Specs[0].Evidence.Openings[4:]}
-	wantInOrder(t, written(t, run)["junit_shop.xml"], `<failure message="computed, not observed: allowed by database`)
+	wantInOrder(t, written(t, run)["junit_shop.xml"], `<failure message="computed, not observed: open: 5432/TCP, from web`)
 }
 
 func TestJUnitKeepsEqualNamesApart(t *testing.T) {

@@ -44,10 +44,30 @@ func TestThePictureHasTheFirstOpeningsAndAllMisses(t *testing.T) {
 	run.Specs = append(run.Specs, later)
 	drawn := textOf(wideDrawing.FindString(written(t, run)["index.html"]))
 	wantInOrder(t, drawn, "web", "✕ every port", "team=payments", "confirmed by a packet", "✕ 8082/TCP from api-server must be open, but is denied",
-		"known issue △ 6060/TCP", "metrics ✓ 8443/TCP", "unjudged ○ 9443/TCP from the nodes the API server bridge",
+		"known issue △ 6060/TCP", "allowed ✓ 8443/TCP", "unjudged ○ 9443/TCP from the nodes the API server bridge",
 		"✕ 5432/TCP to 10.20.0.0/16", "computed, not observed", "to anything no policy isolates it for egress")
 	if strings.Contains(drawn, "only for a while") {
 		t.Errorf("a later spec's policies are drawn: %s", drawn)
+	}
+}
+
+func TestThePictureDrawsARuleAsItIsWritten(t *testing.T) {
+	part := func(policy, wholePorts, ports, peers string, standing result.Standing) result.Opening {
+		return result.Opening{
+			Party: "web", Direction: "egress", Ports: ports, Peers: peers, Standing: standing,
+			Whole: result.Traffic{Peers: "anyone", Ports: wholePorts}, Rule: &result.Rule{Policy: result.Object{Name: policy}},
+		}
+	}
+	s := probing(result.Missed)
+	s.Evidence.Openings = []result.Opening{
+		part("api", "6443/TCP", "6443/TCP", "a sliver", result.Granted), part("api", "6443/TCP", "6443/TCP", "another sliver", result.Tolerated),
+		part("wide", "every port", "53/UDP", "a sliver", result.Granted), part("wide", "every port", "every port but 53/UDP", "anyone but a sliver", result.Excess),
+		part("grown", "1/TCP, 2/TCP", "1/TCP", "anyone", result.Granted), part("grown", "1/TCP, 2/TCP", "2/TCP", "anyone", result.Excess),
+	}
+	drawn := textOf(wideDrawing.FindString(written(t, runOf(s))["index.html"]))
+	wantInOrder(t, drawn, "no spec lists this direction", "✕ every port to anyone", "✕ 2/TCP", "✓ 1/TCP to anyone", "partly unjudged ○ 6443/TCP to anyone")
+	if strings.Contains(drawn, "sliver") {
+		t.Error(drawn)
 	}
 }
 

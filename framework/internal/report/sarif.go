@@ -102,8 +102,10 @@ func renderSARIF(o overview.Overview) ([]byte, error) {
 
 func sarifResultOf(cause *overview.Entry, level string) sarifResult {
 	// GitHub may show the first sentence alone.
-	gist := cause.Gist()
-	text := prose.Join("\n", gist, strings.Replace(cause.Text()+"\n", gist+"\n", "", 1))
+	text := cause.Text()
+	if len(cause.Openings) > 0 {
+		text = cause.Gist() + "\n" + text
+	}
 	if cause.Standing == overview.Inconclusive {
 		text = "inconclusive: " + text
 	}

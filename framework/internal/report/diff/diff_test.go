@@ -50,11 +50,14 @@ func TestEachKindOfChange(t *testing.T) {
 		"✕ shop: prometheus -> web on 7/TCP, by new": func(r *result.Run) {
 			traffic(r).Cells[1].Port, traffic(r).Cells[1].Rule.Policy.Name = "7/TCP", "new"
 		},
-		"✕ shop: opened, excess: 5432/TCP, from web, to 0.0.0.0/0 (allowed by database, egress rule 0, peer 0); computed": func(r *result.Run) {
+		"✕ shop: excess: 5432/TCP, from web, to 0.0.0.0/0 (allowed by database, egress rule 0, peer 0); computed, not observed; was excess: 5432": func(r *result.Run) {
 			traffic(r).Openings[4].Peers = "0.0.0.0/0"
 		},
-		"✕ shop: was allowed, excess: 8443/TCP":       func(r *result.Run) { traffic(r).Openings[0].Standing = result.Excess },
-		"○ shop: opened, excess: 6061/TCP":            func(r *result.Run) { traffic(r).Openings[3].Ports = "6061/TCP" },
+		"✕ shop: excess: 8443/TCP": func(r *result.Run) { traffic(r).Openings[0].Standing = result.Excess },
+		"✕ shop: opened, excess: 25/TCP": func(r *result.Run) {
+			traffic(r).Openings = append(traffic(r).Openings, result.Opening{Ports: "25/TCP", Standing: result.Excess})
+		},
+		"○ shop: known issue: 6061/TCP":               func(r *result.Run) { traffic(r).Openings[3].Ports = "6061/TCP" },
 		"○ shop: closed, was excess: 5432/TCP":        func(r *result.Run) { traffic(r).Openings = traffic(r).Openings[:4] },
 		"✕ C-TLS-1 serves: passed -> missed":          func(r *result.Run) { r.Specs[3].Outcome = result.Missed },
 		"✕ C-TLS-1 serves: passed -> inconclusive":    func(r *result.Run) { r.Specs[3].Outcome = result.Unproved },
@@ -98,8 +101,10 @@ func TestPodsWitnessesOrderAndTimingsAreNoDifference(t *testing.T) {
 		witness.Port, swept.Port, e.Cells[5].Port = fmt.Sprint(random.IntN(99), "/TCP"), fmt.Sprint(random.IntN(99), "/TCP"), fmt.Sprint(21+random.IntN(2), "/TCP")
 		e.Cells = append(e.Cells, witness, swept)
 		for i := range e.Cells {
-			e.Cells[i].To.Name, e.Cells[i].To.Node, e.Cells[i].Millis = pod, generated(3), random.Float64()
+			e.Cells[i].To.Name, e.Cells[i].To.Node, e.Cells[i].Millis = pod, "node-"+generated(3), random.Float64()
 		}
+		e.Cells[0].From.Node = "worker-" + generated(2)
+		e.Openings[1].Peers, e.Openings[1].Whole = generated(9), result.Traffic{Peers: "any node other than " + e.Cells[0].From.Node, Ports: "9443/TCP"}
 		e.Openings[0].Rule.Policy.Name = generated(4)
 		run.Specs[3].Evidence.Certificates[0].Source, run.Specs[3].Name = pod+" 8443/TCP", "C-TLS-1 "+generated(4)
 		run.Specs[1].Evidence.Findings[0].Message += " such as " + pod

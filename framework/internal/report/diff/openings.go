@@ -1,7 +1,9 @@
 package diff
 
 import (
-	"fmt"
+	"cmp"
+	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/wireproof/wireproof/framework/internal/report/overview"
@@ -9,44 +11,83 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
-// openingChanges goes by the traffic, not by the rule: a policy that was renamed or reordered opens the same.
+const knownIssue result.Standing = "known issue"
+
+// gravity orders standings, the gravest last.
+var gravity = []result.Standing{result.Granted, result.Tolerated, knownIssue, result.Undecided, result.Excess}
+
+var word = regexp.MustCompile(`[\w.-]+`)
+
+// byTraffic has the gravest part of each rule, under a description of all that the rule opens. The parts' own
+// descriptions hold the cluster's addresses, and a policy that was renamed or reordered opens the same.
+func byTraffic(spec *overview.Spec) map[string]result.Opening {
+	nodes := map[string]bool{}
+	for _, cell := range spec.Evidence.Cells {
+		nodes[cell.From.Node], nodes[cell.To.Node] = true, true
+	}
+	all := map[string]result.Opening{}
+	for _, opening := range spec.Evidence.Openings {
+		opening.Ports = cmp.Or(opening.Whole.Ports, opening.Ports)
+		opening.Peers = word.ReplaceAllStringFunc(cmp.Or(opening.Whole.Peers, opening.Peers), func(name string) string {
+			if nodes[name] {
+				return "*"
+			}
+			return name
+		})
+		if opening.Known != "" || opening.Standing == result.Excess && spec.Standing == overview.Known {
+			opening.Standing = knownIssue
+		}
+		traffic := overview.DescribeTraffic(opening)
+		if slices.Index(gravity, opening.Standing) > slices.Index(gravity, all[traffic].Standing) {
+			all[traffic] = opening
+		}
+	}
+	return all
+}
+
 func openingChanges(pairs []pair) []Change {
 	var changes []Change
 	for _, p := range pairs {
+		switch {
 		// A spec that lists none, as in version 1, says nothing of what was open.
-		if p.old == nil || p.now == nil || len(p.now.Evidence.Openings) == 0 {
-			continue
-		}
-		if len(p.old.Evidence.Openings) == 0 {
+		case p.old == nil || p.now == nil || len(p.now.Evidence.Openings) == 0:
+		case len(p.old.Evidence.Openings) == 0:
 			changes = append(changes, Change{Text: p.now.Suite + ": not compared, since the old report lists none"})
-			continue
-		}
-		old, now := p.old.Evidence.Openings, p.now.Evidence.Openings
-		for _, opening := range now {
-			same := slices.DeleteFunc(slices.Clone(old), func(earlier result.Opening) bool { return traffic(earlier) != traffic(opening) })
-			if slices.ContainsFunc(same, func(earlier result.Opening) bool { return earlier.Standing == opening.Standing }) {
-				continue
-			}
-			how := "opened"
-			if len(same) > 0 {
-				how = "was " + string(same[0].Standing)
-			}
-			text := fmt.Sprintf("%s: %s, %s: %s (%s)", p.now.Suite, how, opening.Standing, traffic(opening), overview.DescribeRule(opening))
-			if opening.Standing == result.Excess && opening.Proof == result.Computed {
-				text += "; " + overview.NotObserved
-			}
-			unwanted := opening.Standing == result.Excess || opening.Standing == result.Undecided
-			changes = append(changes, Change{text, unwanted && opening.Known == "" && p.now.Standing != overview.Known})
-		}
-		for _, opening := range old {
-			if !slices.ContainsFunc(now, func(later result.Opening) bool { return traffic(later) == traffic(opening) }) {
-				changes = append(changes, Change{Text: fmt.Sprintf("%s: closed, was %s: %s", p.now.Suite, opening.Standing, traffic(opening))})
-			}
+		default:
+			changes = append(changes, compareOpenings(p.now.Suite, byTraffic(p.old), byTraffic(p.now))...)
 		}
 	}
 	return distinct(changes)
 }
 
-func traffic(opening result.Opening) string {
-	return prose.WithoutPodNames(overview.DescribeTraffic(opening))
+func compareOpenings(suite string, old, now map[string]result.Opening) []Change {
+	gone := slices.DeleteFunc(slices.Sorted(maps.Keys(old)), func(traffic string) bool { return now[traffic].Standing != "" })
+	var changes []Change
+	for _, traffic := range slices.Sorted(maps.Keys(now)) {
+		opening, was := now[traffic], string(old[traffic].Standing)
+		if was == string(opening.Standing) {
+			continue
+		}
+		// A rule that was edited is one change: what it opened before need not have closed.
+		if edited := slices.IndexFunc(gone, func(earlier string) bool { return sameRule(old[earlier], opening) }); was == "" && edited >= 0 {
+			was = string(old[gone[edited]].Standing) + ": " + gone[edited]
+			gone = slices.Delete(gone, edited, edited+1)
+		}
+		text := string(opening.Standing) + ": " + traffic + " (" + overview.DescribeRule(opening) + ")"
+		if opening.Standing == result.Excess && opening.Proof == result.Computed {
+			text += "; " + overview.NotObserved
+		}
+		if was == "" {
+			text = "opened, " + text
+		}
+		changes = append(changes, Change{suite + ": " + text + prose.Prefixed("; was ", was), opening.Standing == result.Excess || opening.Standing == result.Undecided})
+	}
+	for _, traffic := range gone {
+		changes = append(changes, Change{Text: suite + ": closed, was " + string(old[traffic].Standing) + ": " + traffic})
+	}
+	return changes
+}
+
+func sameRule(a, b result.Opening) bool {
+	return a.Party == b.Party && a.Direction == b.Direction && overview.DescribeRule(a) == overview.DescribeRule(b)
 }

@@ -62,6 +62,19 @@ func DescribeTraffic(opening result.Opening) string {
 	return fmt.Sprintf("%s, from %s, to %s", opening.Ports, from, to)
 }
 
+// Briefly takes the rule's own words for an opening's peers or ports where they are shorter. What is left of a wide
+// rule, once the contract is subtracted, can take lines to describe.
+func Briefly(opening result.Opening) result.Opening {
+	shorter := func(part, whole string) string {
+		if whole != "" && len(whole) < len(part) {
+			return whole
+		}
+		return part
+	}
+	opening.Peers, opening.Ports = shorter(opening.Peers, opening.Whole.Peers), shorter(opening.Ports, opening.Whole.Ports)
+	return opening
+}
+
 // The directions of an opening.
 const (
 	Ingress = "ingress"
@@ -77,7 +90,7 @@ func DescribeRule(opening result.Opening) string {
 }
 
 func describeOpening(opening result.Opening) string {
-	text := DescribeRule(opening) + ": " + DescribeTraffic(opening)
+	text := DescribeRule(opening) + ": " + DescribeTraffic(Briefly(opening))
 	if opening.Standing == result.Undecided {
 		return text + prose.Prefixed("\n  ", opening.Reason)
 	}

@@ -72,26 +72,30 @@ func (e *Entry) word() {
 		!slices.ContainsFunc(e.Cells, func(cell result.Cell) bool { return cell.Proof != result.Computed })
 }
 
-// describeOpenings says once what a rule opens for several parties.
-func describeOpenings(openings []result.Opening) []string {
-	var order []string
-	first, parties := map[string]result.Opening{}, map[string][]string{}
+// joined says once what a rule opens for several parties.
+func joined(openings []result.Opening) []result.Opening {
+	var all []result.Opening
+	place := map[string]int{}
 	for _, opening := range openings {
-		party := opening.Party
-		opening.Party = ""
-		key := describeOpening(opening)
-		if parties[key] == nil {
-			order, first[key] = append(order, key), opening
+		ofAnyParty := opening
+		ofAnyParty.Party = ""
+		key := describeOpening(ofAnyParty)
+		if i, seen := place[key]; seen {
+			all[i].Party += " and " + opening.Party
+		} else {
+			place[key], all = len(all), append(all, opening)
 		}
-		parties[key] = append(parties[key], party)
 	}
+	return all
+}
+
+func describeOpenings(openings []result.Opening) []string {
 	var lines []string
-	for _, key := range order[:min(len(order), openingsInEntry)] {
-		opening := first[key]
-		opening.Party = strings.Join(prose.Distinct(parties[key]), " and ")
+	openings = joined(openings)
+	for _, opening := range openings[:min(len(openings), openingsInEntry)] {
 		lines = append(lines, describeOpening(opening))
 	}
-	if more := len(order) - len(lines); more > 0 {
+	if more := len(openings) - len(lines); more > 0 {
 		lines = append(lines, "and "+prose.Counted(more, "more opening"))
 	}
 	return lines
@@ -99,10 +103,15 @@ func describeOpenings(openings []result.Opening) []string {
 
 // Gist is the one line that says most.
 func (e *Entry) Gist() string {
-	if len(e.Openings) > 0 {
-		return prose.Headline(describeOpenings(e.Openings)[0])
+	switch {
+	case len(e.Openings) > 0:
+		first := joined(e.Openings)[0]
+		return prose.Headline("open: " + DescribeTraffic(Briefly(first)) + "; " + DescribeRule(first))
+	case len(e.Cells) > 0:
+		return prose.Headline(strings.ReplaceAll(describeCells(e.Cells), "\n", ": "))
+	default:
+		return prose.Headline(e.Message)
 	}
-	return prose.Headline(e.Message)
 }
 
 // Details are the lines between the message and the fix.

@@ -82,7 +82,7 @@ func boxOf(f *flow, width int) box {
 		peers = append(peers, prose.Wrap(preposition+each, chars)...)
 	}
 	b.write("", peers, peerRows)
-	b.write("note", prose.Wrap(f.Note, chars), noteRows)
+	b.write("note", prose.Wrap(f.Note, chars*13/12), noteRows)
 	return b
 }
 
@@ -128,8 +128,8 @@ func (b box) tip(x, y int) string {
 
 // drawWide has what comes in on the left, and what goes out on the right.
 func drawWide(party string, in, out []*flow) drawing {
-	const width, boxWidth, workloadWidth, spacing = 1080, 400, 140, 16
-	d := drawing{Class: "wide", Width: width, Captions: []label{{0, 14, "", "Coming in"}, {width - boxWidth, 14, "", "Going out"}}}
+	const width, boxWidth, workloadWidth, spacing = 1080, 420, 124, 14
+	d := drawing{Class: "wide", Width: width}
 	left, leftBottom := column(in, noneIn, 0, captionRow, boxWidth)
 	right, rightBottom := column(out, noneOut, width-boxWidth, captionRow, boxWidth)
 	d.Workload = workloadBox(party, workloadWidth, max(72, (max(len(left), len(right))+1)*spacing))
@@ -142,6 +142,13 @@ func drawWide(party string, in, out []*flow) drawing {
 			b.Line, b.Tip = fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1, (x1+end)/2, y1, (x1+end)/2, y2, end, y2), b.tip(x2, y2)
 		}
 	}
+	for i := range left {
+		left[i].Y += (d.Height - leftBottom) / 2
+	}
+	for i := range right {
+		right[i].Y += (d.Height - rightBottom) / 2
+	}
+	d.Captions = []label{{0, left[0].Y - 12, "", "Coming in"}, {width - boxWidth, right[0].Y - 12, "", "Going out"}}
 	onWorkload := func(i, of int) int { return middle + (2*i-of+1)*spacing/2 }
 	for i, b := range left {
 		join(&left[i], boxWidth, b.Y+b.Height/2, d.Workload.X, onWorkload(i, len(left)))

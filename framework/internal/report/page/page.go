@@ -93,8 +93,13 @@ func Render(o overview.Overview) ([]byte, error) {
 	}
 	slices.SortStableFunc(p.Pictures, func(a, b picture) int { return a.Tone.Compare(b.Tone) })
 	var out bytes.Buffer
-	err := pageTemplate.Execute(&out, p)
+	err := pageTemplate.Execute(&out, &p)
 	return out.Bytes(), err
+}
+
+// HasReadings reports whether there is any evidence but that of traffic.
+func (p *page) HasReadings() bool {
+	return len(p.Certificates)+len(p.Conditions)+len(p.Timings)+len(p.StepBars)+len(p.SpecBars) > 0
 }
 
 func (p *page) addSpecs() {

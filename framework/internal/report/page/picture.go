@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -69,21 +70,56 @@ func (p *picture) add(kind flowKind, peers string, rule *result.Rule) {
 	}
 }
 
+// addAccepted draws a rule as it is written, not as the many parts into which the contract divides it.
 func (p *picture) addAccepted(openings []result.Opening) {
-	for _, opening := range openings {
-		kind := flowKind{Direction: opening.Direction, Ports: opening.Ports}
-		switch {
-		case opening.Party != p.Party:
-			continue
-		case opening.Standing == result.Granted:
-			kind.Tone, kind.Tag = overview.Good, cmp.Or(opening.Path, "allowed")
-		case opening.Standing == result.Tolerated:
-			kind.Tone, kind.Tag, kind.Note = overview.Quiet, "unjudged", opening.Reason
-		default:
-			continue
+	var order []string
+	byRule := map[string][]result.Opening{}
+	for i, opening := range openings {
+		key := fmt.Sprint(opening.Direction, opening.Rule, opening.Whole)
+		if opening.Whole == (result.Traffic{}) {
+			key = fmt.Sprint(i)
 		}
-		p.add(kind, opening.Peers, opening.Rule)
+		if opening.Party == p.Party {
+			order, byRule[key] = append(order, key), append(byRule[key], opening)
+		}
 	}
+	for _, key := range prose.Distinct(order) {
+		parts := byRule[key]
+		accepted := slices.DeleteFunc(slices.Clone(parts), isMiss)
+		switch {
+		case len(accepted) == len(parts):
+			p.addRule(cmp.Or(parts[0].Whole, trafficOf(parts[0])), parts)
+		case slices.ContainsFunc(parts, func(part result.Opening) bool { return isMiss(part) && trafficOf(overview.Briefly(part)) == part.Whole }):
+			// The miss shows the whole rule.
+		default:
+			for _, part := range accepted {
+				p.addRule(trafficOf(part), []result.Opening{part})
+			}
+		}
+	}
+}
+
+func isMiss(opening result.Opening) bool {
+	return opening.Standing == result.Excess || opening.Standing == result.Undecided
+}
+
+func trafficOf(opening result.Opening) result.Traffic {
+	return result.Traffic{Peers: opening.Peers, Ports: opening.Ports}
+}
+
+func (p *picture) addRule(traffic result.Traffic, parts []result.Opening) {
+	kind := flowKind{Direction: parts[0].Direction, Ports: traffic.Ports, Tone: overview.Good, Tag: "allowed"}
+	var reasons []string
+	for _, part := range parts {
+		if part.Standing == result.Tolerated {
+			kind.Tone, kind.Tag, reasons = overview.Quiet, "unjudged", append(reasons, part.Reason)
+		}
+	}
+	if len(reasons) > 0 && len(reasons) < len(parts) {
+		kind.Tag = "partly unjudged"
+	}
+	kind.Note = strings.Join(prose.Distinct(reasons), "\n")
+	p.add(kind, traffic.Peers, parts[0].Rule)
 }
 
 func (p *picture) addMisses(cause *overview.Entry) {
@@ -92,7 +128,7 @@ func (p *picture) addMisses(cause *overview.Entry) {
 		if opening.Party != p.Party {
 			continue
 		}
-		kind := miss
+		kind, opening := miss, overview.Briefly(opening)
 		kind.Direction, kind.Ports, kind.Note = opening.Direction, opening.Ports, overview.DescribeRule(opening)
 		switch {
 		case opening.Standing == result.Undecided:
