@@ -62,8 +62,7 @@ func (e *Existing) Prepare(ctx context.Context, suites []*subject.Suite) error {
 		return err
 	}
 	for _, suite := range suites {
-		// Here a party that is not restricted may be absent.
-		if err := suite.CheckParties(ctx, e.Kube, suite.Contract.RestrictedParties()); err != nil {
+		if err := e.checkParties(ctx, suite); err != nil {
 			return err
 		}
 		if suite.Contract.Install.Operator != "" {
@@ -90,6 +89,24 @@ func (e *Existing) Prepare(ctx context.Context, suites []*subject.Suite) error {
 		}
 		return nil
 	})
+}
+
+// checkParties takes a missing workload for a mistyped name, unless its party is optional.
+func (e *Existing) checkParties(ctx context.Context, suite *subject.Suite) error {
+	for _, name := range suite.Contract.Expand(contract.Everyone) {
+		described := suite.Contract.Parties[name]
+		if described.Optional {
+			continue
+		}
+		err := suite.CheckParties(ctx, e.Kube, []string{name})
+		if mistake, ok := errors.AsType[*subject.MistakeError](err); ok && !described.Restricted {
+			mistake.Cause += ` (in version 2, a party that may be absent says "optional: true")`
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (e *Existing) describeInstalled(ctx context.Context, suite *subject.Suite) result.Subject {

@@ -49,7 +49,7 @@ func whyNoPod(ctx context.Context, reader client.Reader, party contract.Party) (
 	case party.Deployment != "":
 		var deployment appsv1.Deployment
 		if err = reader.Get(ctx, party.Deployment.Key(), &deployment); apierrors.IsNotFound(err) {
-			cause = fmt.Sprintf("there is no Deployment %s", party.Deployment)
+			cause = fmt.Sprintf("there is no Deployment %s%s", party.Deployment, nearestWorkload(ctx, reader, party.Deployment, &appsv1.DeploymentList{}))
 		} else if err == nil && ptr.Deref(deployment.Spec.Replicas, 1) == 0 {
 			cause = fmt.Sprintf("the Deployment %s matches no pod: it has 0 replicas", party.Deployment)
 		}
@@ -57,7 +57,7 @@ func whyNoPod(ctx context.Context, reader client.Reader, party contract.Party) (
 	case party.DaemonSet != "":
 		var set appsv1.DaemonSet
 		if err = reader.Get(ctx, party.DaemonSet.Key(), &set); apierrors.IsNotFound(err) {
-			cause = fmt.Sprintf("there is no DaemonSet %s", party.DaemonSet)
+			cause = fmt.Sprintf("there is no DaemonSet %s%s", party.DaemonSet, nearestWorkload(ctx, reader, party.DaemonSet, &appsv1.DaemonSetList{}))
 		} else if err == nil && set.Status.ObservedGeneration > 0 && set.Status.DesiredNumberScheduled == 0 {
 			cause = fmt.Sprintf("the DaemonSet %s matches no pod: it fits no node", party.DaemonSet)
 		}
