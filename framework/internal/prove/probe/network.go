@@ -85,10 +85,14 @@ func (n *Network) Observe(ctx context.Context, cells []plan.Cell) []result.Cell 
 
 // send dials until each probe has an answer, a drop that counts, or a confirmed silence.
 func (n *Network) send(ctx context.Context, probes []*probe) {
-	giveUp := time.Now().Add(identityDeadline)
+	var giveUp time.Time
 	for timeout := firstTimeout; len(probes) > 0 && ctx.Err() == nil; timeout = confirmTimeout {
 		for batch := range slices.Chunk(probes, inFlight) {
 			n.runRound(ctx, batch, timeout)
+		}
+		// The clock starts after the first pass, which on a busy machine may take longer than the deadline.
+		if giveUp.IsZero() {
+			giveUp = time.Now().Add(identityDeadline)
 		}
 		probes = slices.DeleteFunc(probes, func(p *probe) bool {
 			unconfirmed := p.seen.Ending == agentapi.Silent && p.seen.Silences < verdict.SilencesThatDeny

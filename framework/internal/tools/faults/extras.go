@@ -70,6 +70,8 @@ func (r *campaign) tryExtras(ctx context.Context, count int) error {
 			r.recordExtra(ctx, trial)
 		}
 	}
+	// Its canaries would be swept as ports that the pods listen on.
+	job.Close()
 	for together := range slices.Chunk(harmless, harmlessTogether) {
 		trial, err := r.tryExtra(ctx, subject, r.wholeSpec, together...)
 		if err != nil {
