@@ -1,8 +1,11 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -15,9 +18,9 @@ func TestAuditOfTheSpecifiedDumps(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dump := shared(t, "spec/"+name)
 			clean := wireproof(t, "", "audit", dump)
-			clean.expect(t, 0, "K-ADV-3", "K-ADV-5", "Secret objects in namespace openshift-kueue-operator were not collected")
+			clean.expect(t, 0, "K-ADV-3", "K-ADV-5")
 			clean.expectSpec(t, "K-OBJ-1", "passed", "")
-			clean.expectSpec(t, "K-TLS-1", "skipped", "were not collected")
+			clean.expectSpec(t, "K-TLS-1", "skipped", "Secret objects in namespace openshift-kueue-operator were not collected")
 			// Neither has the DNS pods, so the denials alone must not pass for the requirement.
 			NewWithT(t).Expect(clean.Specs).NotTo(ContainElement(And(HaveField("ID", "K-NET-1"), HaveField("Outcome", "passed"))))
 			wireproof(t, "", "audit", dump, "--strict").expect(t, 1, "K-ADV-3")
@@ -79,4 +82,110 @@ func TestAuditByAContract(t *testing.T) {
 	audit(edited(t, example, `deployment: resolver/coredns`, "deployment: resolver/cordns")).
 		expect(t, 2, ": parties.coredns.deployment: there is no Deployment resolver/cordns")
 	audit(edited(t, example, `(?m)^  template:`, "  replicas: 0\n$0")).expect(t, 2, "parties.coredns.deployment: ", "matches no pod")
+}
+
+const mill = `---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: stone, namespace: mill}, spec: {selector: {matchLabels: {app: stone}}, template: {metadata: {labels: {app: stone}}}}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: cart, namespace: mill}, spec: {selector: {matchLabels: {app: cart}}, template: {metadata: {labels: {app: cart}}}}}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: gate, namespace: mill}
+spec:
+  podSelector: {matchLabels: {app: stone}}
+  policyTypes: [Ingress, Egress]
+  ingress:
+  - {from: [{podSelector: {matchLabels: {app: cart}}}], ports: [{port: 81}]}
+`
+
+func saved(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	NewWithT(t).Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
+	return path
+}
+
+func millContract(t *testing.T, stone, more string) string {
+	t.Helper()
+	return saved(t, "contract.yaml", "version: 2\nname: mill\nallow: {grain: {from: [cart], to: [stone], ports: [81/TCP]}}\nparties:\n"+
+		"  stone: {deployment: "+stone+", restricted: true}\n  cart: {deployment: mill/cart}\n  "+more)
+}
+
+func TestAnAuditThatJudgesNothingOfWhatWasAskedForIsInconclusive(t *testing.T) {
+	wireproof(t, mill, "audit", "-", "--contract", millContract(t, "mill/stone", "")).expect(t, 0)
+	for _, asked := range [][]string{
+		{"--contract", saved(t, "contract.yaml", "version: 1\nname: mill\nconditions: [{apiVersion: example.com/v1, kind: Sail, name: mill/one, type: Ready, status: 'True'}]")},
+		{"--suite", "kueue"},
+		{"--focus", "K-OBJ-1", "--focus", "G-ADV-3"},
+	} {
+		ended := wireproof(t, mill, append([]string{"audit", "-"}, asked...)...)
+		ended.expect(t, 3, "none of its specs")
+		ended.expectSpec(t, "G-ADV-3", "passed", "")
+	}
+}
+
+func TestAnotherInstallationOfKueueIsNotHeldToTheOperatorsSuite(t *testing.T) {
+	upstream := mill + "---\n{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1beta1.visibility.kueue.x-k8s.io}, spec: {insecureSkipTLSVerify: true, service: {namespace: kueue-system, name: v}}}"
+	wireproof(t, upstream, "audit", "-").expect(t, 0, "--suite kueue")
+	wireproof(t, upstream, "audit", "-", "--suite", "kueue").expect(t, 1, "K-OBJ-6")
+}
+
+func TestAPartyThatTheDumpWouldHoldIsAMistake(t *testing.T) {
+	for party, says := range map[string]string{
+		"{deployment: mill/kart}": `"cart"`,
+		"{deployment: mil/cart}":  `"mill/cart"`,
+		"{daemonSet: mill/cart}":  "that is a Deployment",
+		"{daemonSet: mill/owl}":   "optional:",
+	} {
+		wireproof(t, mill, "audit", "-", "--contract", millContract(t, "mill/stone", "other: "+party)).expect(t, 2, "parties.other.", says)
+	}
+	wireproof(t, mill, "audit", "-", "--contract", millContract(t, "mill/stone", "other: {daemonSet: mill/owl, optional: true}")).expect(t, 0)
+}
+
+func TestAPolicyThatIsNotUnderstoodProvesNothing(t *testing.T) {
+	for status, rule := range map[int]string{2: "  - {form: []}", 3: "  - {from: [{ipBlock: {cidr: x-ipv4-0000000007-x/24}}]}"} {
+		ended := wireproof(t, mill+rule, "audit", "-", "--contract", millContract(t, "mill/stone", ""))
+		ended.expect(t, status)
+		ended.expectSpec(t, "C-NET-2", "inconclusive", "gate")
+	}
+}
+
+func TestAnAuditGivesTheLineOfEachRuleAndFinding(t *testing.T) {
+	path, reports := saved(t, "mill.yaml", mill+"  - ports: [{port: 82}]\n  - ports: [{port: flour}]\n"), t.TempDir()
+	wireproof(t, "", "audit", path, "--contract", millContract(t, "mill/stone", ""), "--report-dir", reports).expect(t, 1)
+	type located struct {
+		Location struct {
+			File string
+			Line int
+		}
+	}
+	var report struct {
+		Specs []struct {
+			Evidence struct {
+				Findings []struct{ Objects []located }
+				Openings []struct{ Rule struct{ Policy located } }
+			}
+		}
+	}
+	content, err := os.ReadFile(filepath.Join(reports, "report.json"))
+	g := NewWithT(t)
+	g.Expect(errors.Join(err, json.Unmarshal(content, &report))).To(Succeed())
+	at := func(line int) OmegaMatcher {
+		return And(HaveField("Location.File", path), HaveField("Location.Line", line))
+	}
+	g.Expect(report.Specs).To(ContainElement(HaveField("Evidence.Openings", ContainElement(HaveField("Rule.Policy", at(14))))))
+	g.Expect(report.Specs).To(ContainElement(HaveField("Evidence.Findings", ContainElement(HaveField("Objects", HaveExactElements(at(15), at(2)))))))
+}
+
+func TestExplainAsKubectlIsTyped(t *testing.T) {
+	unplaced := strings.ReplaceAll(mill, ", namespace: mill", "")
+	wireproof(t, unplaced, "explain", "-", "-n", "barn", "--from", "deploy/cart", "--to", "deploy/stone", "--port", "82").expect(t, 0, "denied on ingress: barn/stone")
+	wireproof(t, mill, "explain", "-", "--from", "stone").expect(t, 0, "mill/stone can reach nothing", "Deployment mill/cart")
+	wireproof(t, mill+"  colour: red", "explain", "-", "--from", "stone").expect(t, 2, "unknown field spec.colour")
+	var answer struct{ Verdict, Reason string }
+	output := wireproof(t, mill, "explain", "-", "--from", "cart", "--to", "stone:81", "-o", "json").Output
+	g := NewWithT(t)
+	g.Expect(json.Unmarshal([]byte(output), &answer)).To(Succeed())
+	g.Expect(answer).To(And(HaveField("Verdict", "allowed"), HaveField("Reason", "by gate, ingress rule 0, peer 0")))
 }

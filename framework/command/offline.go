@@ -1,13 +1,13 @@
 package command
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/offline/explain"
 	"github.com/wireproof/wireproof/framework/internal/report"
@@ -31,13 +31,21 @@ func (p *program) list() *cobra.Command {
 	return command
 }
 
+func inputFlags(command *cobra.Command, input *dump.Input, namespaceIsFor string) {
+	input.Stdin = os.Stdin
+	command.Flags().StringVarP(&input.Namespace, "namespace", "n", "", "namespace of "+namespaceIsFor+" that have none (default: default)")
+	command.Flags().StringArrayVar(&input.Values, "values", nil, "file of values for a Helm chart; repeatable")
+}
+
 func (p *program) audit() *cobra.Command {
 	var request run.Request
+	var input dump.Input
 	var reportDir string
 	command := &cobra.Command{
-		Use: "audit PATH", Short: "Judge a must-gather, a folder of manifests, a file or - (standard input), with no cluster", Args: cobra.ExactArgs(1),
+		Use: "audit PATH", Short: "Judge a must-gather, manifests, a chart, a kustomization, an OLM bundle or - (standard input), with no cluster", Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			audit, err := run.Audit(command.Context(), p.catalogue, request, args[0], os.Stdin)
+			input.Path = args[0]
+			audit, err := run.Audit(command.Context(), p.catalogue, request, input)
 			if err != nil {
 				return err
 			}
@@ -48,19 +56,22 @@ func (p *program) audit() *cobra.Command {
 	selectionFlags(command, &request)
 	strictFlag(command, &request)
 	reportFlag(command, &reportDir)
+	inputFlags(command, &input, "the objects")
 	return command
 }
 
 func (p *program) explain() *cobra.Command {
-	var from, to, portText string
+	var question explain.Question
+	var input dump.Input
+	var output string
 	command := &cobra.Command{
-		Use: "explain PATH --from NS/NAME --to NS/NAME --port 8080/TCP", Short: "Say why a dump's policies allow or deny one connection", Args: cobra.ExactArgs(1),
+		Use: "explain PATH --from NAME [--to NAME] [--port 8080/TCP]", Short: "Say why a dump's policies allow or deny a connection, or list all that they allow a workload", Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			port, err := contract.ParsePort(portText)
-			if err != nil {
-				return fmt.Errorf("--port: %w", err)
+			if output != "text" && output != "json" {
+				return fmt.Errorf("--output: %q is neither text nor json", output)
 			}
-			objects, err := dump.Read(args[0], os.Stdin)
+			input.Path, question.Namespace = args[0], input.Namespace
+			objects, err := input.Read()
 			if err != nil {
 				return err
 			}
@@ -68,18 +79,25 @@ func (p *program) explain() *cobra.Command {
 			if unreadable := objects.Unreadable(); len(unreadable) > 0 {
 				return fmt.Errorf("some input could not be read:\n%s", strings.Join(unreadable, "\n"))
 			}
-			answer, err := explain.Connection(command.Context(), objects, from, to, port.Number, port.Protocol)
-			if err == nil {
-				fmt.Println(answer)
+			answer, err := explain.Ask(command.Context(), objects, question)
+			if err != nil {
+				return err
 			}
-			return err
+			if output == "text" {
+				_, err = fmt.Println(answer)
+				return err
+			}
+			encoder := json.NewEncoder(os.Stdout)
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(answer)
 		},
 	}
-	command.Flags().StringVar(&from, "from", "", "the source: NAMESPACE/NAME of a pod or workload")
-	command.Flags().StringVar(&to, "to", "", "the target, likewise")
-	command.Flags().StringVar(&portText, "port", "", "the target's port")
-	for _, name := range []string{"from", "to", "port"} {
-		_ = command.MarkFlagRequired(name)
-	}
+	flags := command.Flags()
+	flags.StringVar(&question.From, "from", "", "the source: an address, or [NAMESPACE/][KIND/]NAME of a pod, workload, Service or node")
+	flags.StringVar(&question.To, "to", "", "the target, likewise (default: list all that the source can reach and be reached by)")
+	flags.StringVar(&question.Port, "port", "", "the target's port, by number or name (default: every port)")
+	flags.StringVarP(&output, "output", "o", "text", "text or json")
+	inputFlags(command, &input, "the names and objects")
+	command.MarkFlagsOneRequired("from", "to")
 	return command
 }

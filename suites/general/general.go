@@ -10,10 +10,6 @@ import (
 // Specs declares the suite.
 func Specs() {
 	for _, hazard := range suite.Hazards() {
-		It(hazard.ID+" "+hazard.Title, Label("objects", "advisory"), func(ctx SpecContext) {
-			findings, err := hazard.Find(ctx)
-			suite.Must(err)
-			suite.Advise("", findings...)
-		})
+		It(hazard.ID+" "+hazard.Title, Label("objects", "advisory"), func(ctx SpecContext) { hazard.Advise(ctx) })
 	}
 }

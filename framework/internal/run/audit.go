@@ -12,7 +12,6 @@ import (
 	"github.com/onsi/ginkgo/v2/formatter"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
@@ -21,23 +20,26 @@ import (
 // generalSuite holds the hazards that apply to any namespace.
 const generalSuite = "general"
 
-// Audit judges a dump by the same specs as a cluster. Its errors are the user's to mend.
-func Audit(ctx context.Context, catalogue Catalogue, request Request, path string, stdin io.Reader) (result.Run, error) {
-	run := result.Run{Started: time.Now(), Dump: path}
+// Audit judges a dump by the same specs as a cluster. Its errors are the user's to fix.
+func Audit(ctx context.Context, catalogue Catalogue, request Request, input dump.Input) (result.Run, error) {
+	run := result.Run{Started: time.Now(), Dump: input.Path}
 	selection, err := Load(catalogue, request)
 	if err != nil {
 		return run, err
 	}
-	objects, err := dump.Read(path, stdin)
+	objects, err := input.Read()
 	if err != nil {
 		return run, err
 	}
 	jobs := []*ginkgorun.Job{{Contract: &contract.Contract{Name: generalSuite}, Specs: catalogue.General, Dump: objects, Strict: request.Strict, Known: selection.Known.Known}}
+	var foreign []string
 	for _, suite := range selection.Subjects() {
+		if selection.Suite == "" && isAnothers(ctx, objects, suite.Contract) {
+			foreign = append(foreign, suite.Name())
+		}
 		if selection.Suite == "" || selection.Suite == suite.Name() {
-			// What the dump lacks is no mistake: the specs list it.
-			if mistake, ok := errors.AsType[*subject.MistakeError](suite.CheckParties(ctx, objects, suite.Contract.RestrictedParties())); ok {
-				return run, mistake
+			if err := checkPartiesIn(ctx, objects, suite); err != nil {
+				return run, err
 			}
 			jobs = append(jobs, &ginkgorun.Job{Contract: suite.Contract, Specs: catalogue.SpecsOf(suite.Name()), Dump: objects, Strict: request.Strict,
 				Known: selection.Known.Known, UsersOwn: suite.File != ""})
@@ -58,45 +60,42 @@ func Audit(ctx context.Context, catalogue Catalogue, request Request, path strin
 		return slices.IndexFunc(all, func(declared result.Spec) bool { return same(spec, declared) })
 	}
 	slices.SortFunc(run.Specs, func(a, b result.Spec) int { return place(a) - place(b) })
-	for _, job := range jobs {
-		if selection.Suite == "" && job.Name() != generalSuite && isBesideThePoint(run.Specs, job.Name()) {
-			run.Specs = slices.DeleteFunc(run.Specs, func(spec result.Spec) bool { return spec.Suite == job.Name() })
-			run.Notes = append(run.Notes, fmt.Sprintf("the dump holds nothing for the %s suite; --suite %[1]s lists what is missing", job.Name()))
-			continue
-		}
-		run.Subjects = append(run.Subjects, result.Subject{Suite: job.Name(), Name: "dump"})
+	accountForSuites(&run, selection, jobs, foreign)
+	assumed, err := assumptions(ctx, objects)
+	if err != nil {
+		return run, err
 	}
-	run.Notes = append(notJudged(run.Specs), run.Notes...)
+	run.Notes = slices.Concat(assumed, whatIsMissing(run.Specs), run.Notes)
+	locate(run.Specs, objects, selection)
 	selection.annotate(&run)
 	run.BadInput, run.Seconds = objects.Unreadable(), time.Since(run.Started).Seconds()
 	return run, nil
 }
 
-// notJudged returns a note for each thing that is missing, with the requirements that wait for it.
-func notJudged(specs []result.Spec) []string {
-	var notes []string
-	ids := map[string][]string{}
-	for _, spec := range specs {
-		if spec.Outcome != result.Skipped {
+// accountForSuites deals with each suite that judged nothing. One that was asked for makes the run inconclusive, and any other is left out,
+// as is one whose operator the dump is foreign to.
+func accountForSuites(run *result.Run, selection *Selection, jobs []*ginkgorun.Job, foreign []string) {
+	judged := func(spec result.Spec) bool { return spec.Outcome != result.Skipped }
+	var idle []string
+	for _, job := range jobs {
+		name := job.Name()
+		of := func(spec result.Spec) bool { return spec.Suite == name }
+		selected := slices.ContainsFunc(run.Specs, of)
+		asked := selection.Suite == name || selected && (len(selection.Filter.Focus) > 0 || strings.Contains(selection.Filter.Labels, name))
+		switch {
+		case !asked && selected && slices.Contains(foreign, name):
+			run.Specs, idle = slices.DeleteFunc(run.Specs, of), append(idle, name)
+			continue
+		case name == generalSuite || slices.ContainsFunc(run.Specs, func(spec result.Spec) bool { return of(spec) && judged(spec) }):
+		case asked:
+			run.Steps = append(run.Steps, result.Step{Name: "judge " + name, Failure: "it was asked for, and none of its specs could be judged from this input"})
+		case selected:
+			run.Specs, idle = slices.DeleteFunc(run.Specs, of), append(idle, name)
 			continue
 		}
-		reason, _, _ := strings.Cut(spec.Message, "\n")
-		if ids[reason] == nil {
-			notes = append(notes, reason)
-		}
-		if !slices.Contains(ids[reason], spec.ID) {
-			ids[reason] = append(ids[reason], spec.ID)
-		}
+		run.Subjects = append(run.Subjects, result.Subject{Suite: name, Name: "dump"})
 	}
-	for i, reason := range notes {
-		notes[i] = reason + "\n" + strings.Join(ids[reason], ", ")
+	if len(idle) > 0 {
+		run.Notes = append(run.Notes, fmt.Sprintf("the dump holds nothing for the %s suite; --suite %s lists what is missing", strings.Join(idle, " or the "), idle[0]))
 	}
-	return notes
-}
-
-// isBesideThePoint reports whether a suite skipped all of its specs, while another judged something.
-func isBesideThePoint(specs []result.Spec, suite string) bool {
-	judged := slices.DeleteFunc(slices.Clone(specs), func(spec result.Spec) bool { return spec.Outcome == result.Skipped })
-	of := func(spec result.Spec) bool { return spec.Suite == suite }
-	return len(judged) > 0 && slices.ContainsFunc(specs, of) && !slices.ContainsFunc(judged, of)
 }

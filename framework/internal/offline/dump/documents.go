@@ -1,68 +1,180 @@
 package dump
 
 import (
+	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"path"
-	"strconv"
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// addFile keeps every object of a file that can be read, and reports the
-// first problem.
-func (d *Dump) addFile(f file, data []byte) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		d.report(f.name, err)
-		return
-	}
+// fileReader adds the objects of one file to a dump.
+type fileReader struct {
+	*Dump
+	file     *file
+	problems []error
+	// documents counts those that hold an object, and pasted is set by one that looks like a file on one line.
+	documents int
+	pasted    bool
+	// met counts the objects.
+	met  int
+	list openList
+}
+
+// openList is what is known of a list before its document has ended. kubectl writes the kind after the items.
+type openList struct {
+	itemKind schema.GroupVersionKind
+	count    int
+	// waiting holds the items that cannot be told from other data until the kind is known.
+	waiting []*piece
+}
+
+// readText keeps every object of a file that can be read, and reports the rest. Its error is that of the stream.
+func (d *Dump) readText(f *file, raw io.Reader) error {
+	text := bufio.NewReader(transform.NewReader(raw, transform.Chain(unicode.BOMOverride(unicode.UTF8.NewDecoder()), &lineFeeds{})))
+	start, _ := text.Peek(1024)
 	if path.Base(f.name) == timestampFile {
-		d.gathered = latestGatherTime(string(text), d.gathered)
-		return
+		d.gathered = latestGatherTime(string(start), d.gathered)
+		return nil
+	}
+	if bytes.IndexByte(start, 0) >= 0 {
+		d.report(f.name, errors.New("it is neither an archive nor text in UTF-8, or in UTF-16 with a byte order mark"))
+		return nil
 	}
 	d.mustGather = d.mustGather || gatheredObject.MatchString(f.location)
+	r := &fileReader{Dump: d, file: f}
+	err := split(text, r)
+	r.finish()
+	return err
+}
 
-	documents, problem := d.addDocuments(f, text)
+// lineFeeds turns CRLF, and CR alone, into LF.
+type lineFeeds struct{ afterCR bool }
+
+func (l *lineFeeds) Reset() { l.afterCR = false }
+
+func (l *lineFeeds) Transform(dst, src []byte, _ bool) (written, read int, err error) {
+	for ; read < len(src); read++ {
+		if written == len(dst) {
+			return written, read, transform.ErrShortDst
+		}
+		c, skip := src[read], l.afterCR && src[read] == '\n'
+		if l.afterCR = c == '\r'; l.afterCR {
+			c = '\n'
+		}
+		if !skip {
+			dst[written] = c
+			written++
+		}
+	}
+	return written, read, nil
+}
+
+func (r *fileReader) finish() {
+	const most = 10
 	switch {
-	case documents == 0 && lostLineBreaks(text):
-		d.report(f.name, errors.New("its line breaks were lost, as in a paste: apiVersion and kind are on one line; copy the file itself"))
-	case problem != nil:
-		d.report(f.name, problem)
-	case bytes.Contains(text, []byte("\r---")):
-		d.report(f.name, errors.New("its lines end in CR alone, so only its first document was read: save it with LF or CRLF"))
-	case topLevelKinds(text) > documents:
-		d.report(f.name, errors.New(`objects follow each other with no "---" line between them, so some were lost`))
+	case r.documents == 0 && r.pasted:
+		r.problems = []error{errors.New("its line breaks were lost, as in a paste: apiVersion and kind are on one line; copy the file itself")}
+	case slices.Contains(r.problems, errUnrendered):
+		r.problems = []error{errUnrendered}
+	case len(r.problems) > most:
+		r.problems = append(r.problems[:most], fmt.Errorf("and %d more problems", len(r.problems)-most))
+	}
+	for _, problem := range r.problems {
+		r.report(r.file.name, problem)
 	}
 }
 
-// addDocuments returns how many documents parsed and were not empty.
-func (d *Dump) addDocuments(f file, text []byte) (documents int, problem error) {
-	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(text), 4096)
-	for number := 1; ; number++ {
-		var document json.RawMessage
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			return documents, problem
+func (r *fileReader) problem(err error) {
+	if err != nil {
+		r.problems = append(r.problems, err)
+	}
+}
+
+func (r *fileReader) beginList(head *piece) bool {
+	// A head that does not parse is reported with the rest of its document.
+	value, _ := head.decode()
+	fields, _ := value.(map[string]any)
+	kind := (&unstructured.Unstructured{Object: fields}).GroupVersionKind()
+	if kind.Version != "" {
+		r.list.itemKind = itemKindOf(kind)
+	}
+	return kind.Kind == "" || strings.HasSuffix(kind.Kind, "List")
+}
+
+func (r *fileReader) item(p *piece) {
+	value, ok := r.decode(p)
+	if r.list.count++; !ok {
+		return
+	}
+	if r.list.itemKind.Kind == "" && !namesItsKind(value) {
+		r.list.waiting = append(r.list.waiting, &piece{text: p.text, line: p.line})
+		return
+	}
+	r.add(source{piece: p}, value, r.list.itemKind)
+}
+
+func namesItsKind(value any) bool {
+	if items, is := value.([]any); is {
+		return !slices.ContainsFunc(items, func(item any) bool { return !namesItsKind(item) })
+	}
+	fields, _ := value.(map[string]any)
+	return fields["kind"] != nil && fields["apiVersion"] != nil
+}
+
+var policyInside = regexp.MustCompile(`(?m)^[^#\n]*\bkind\W{0,2}:\W{0,3}\w*NetworkPolicy`)
+
+func (r *fileReader) document(p *piece) {
+	defer func() { r.list = openList{} }()
+	r.pasted = r.pasted || r.documents == 0 && lostLineBreaks(p.text)
+	value, ok := r.decode(p)
+	if !ok {
+		return
+	}
+	fields, isObject := value.(map[string]any)
+	if isObject {
+		r.documents++
+	}
+	if p.repeats && bytes.Count(append([]byte("\n"), p.text...), []byte("\nkind: ")) > 1 || p.hasRemainder() {
+		r.lose(p, errJoined)
+		p.repeats = false
+	}
+	kind := (&unstructured.Unstructured{Object: fields}).GroupVersionKind()
+	if strings.HasSuffix(kind.Kind, "List") || fields["apiVersion"] == nil {
+		for _, item := range r.list.waiting {
+			waited, _ := item.decode()
+			r.add(source{piece: item}, waited, itemKindOf(kind))
 		}
-		// Only the YAML decoder can find the document after a bad one.
-		resumable := err == nil || errors.As(err, &yaml.YAMLSyntaxError{})
-		if err == nil && bytes.HasPrefix(document, []byte("{")) {
-			documents++
-			err = d.addDocument(f, document)
-		}
-		if err != nil && problem == nil {
-			problem = fmt.Errorf("document %d: %w", number, err)
-		}
-		if !resumable {
-			return documents, problem
-		}
+	}
+	before := r.met
+	r.add(source{piece: p}, value, anyKind)
+	if r.met == before && r.list.count == 0 && len(r.problems) == 0 && kind.Kind == "" && policyInside.Match(p.text) {
+		r.note(wholeInput, "%s has a policy inside other data, which was not evaluated and may change the answer: pass that policy itself", r.file.name)
+	}
+}
+
+func (r *fileReader) decode(p *piece) (value any, ok bool) {
+	value, err := p.decode()
+	if err != nil {
+		r.lose(p, err)
+	}
+	return value, err == nil
+}
+
+// lose reports text that gave no object, or not all of its objects.
+func (r *fileReader) lose(p *piece, cause error) {
+	r.problem(cause)
+	if bytes.Contains(p.text, []byte("NetworkPolicy")) {
+		r.withhold(reference{GroupKind: networkPolicy, name: "in " + r.file.name}, cause)
 	}
 }
 
@@ -75,28 +187,4 @@ func lostLineBreaks(text []byte) bool {
 		}
 	}
 	return false
-}
-
-// topLevelKinds reveals files joined by cat, whose repeated keys the decoder
-// takes without complaint.
-func topLevelKinds(text []byte) int {
-	count := 0
-	for line := range bytes.Lines(text) {
-		if bytes.HasPrefix(line, []byte("kind: ")) {
-			count++
-		}
-	}
-	return count
-}
-
-// report keeps each entry to one short, printable line: a decoder's error can
-// quote any amount of its input.
-func (d *Dump) report(name string, cause error) {
-	line := fmt.Sprintf("%s: %.300s", name, cause)
-	d.unreadable = append(d.unreadable, strings.Map(func(r rune) rune {
-		if strconv.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, line))
 }

@@ -23,6 +23,16 @@ func TestInputAsPeopleHaveIt(t *testing.T) {
 		"other data":      both + "---\nreplicas: 2\n---\n[1]\n---\napiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n",
 		"a JSON stream":   "\uFEFF" + jsonA + "\n" + jsonB,
 		"a List":          `{"apiVersion":"v1","kind":"List","items":[` + jsonB + "," + jsonA + `]}`,
+		"CR alone":        strings.ReplaceAll(both, "\n", "\r"),
+		"joined BOMs":     "\uFEFF" + a + "\uFEFF---\n" + b,
+		"end markers":     "%YAML 1.1\n---\n" + a + "...\n--- " + jsonB + "\n",
+		"JSON documents":  jsonA + "\n---\n" + jsonB,
+		"a JSON array":    "[\n" + jsonA + ",\n" + jsonB + "\n]",
+		"a YAML array":    "- " + jsonA + "\n- " + jsonB,
+		"bare items":      `{"items": [` + jsonA + "," + jsonB + `]}`,
+		"the kind last":   "apiVersion: v1\nitems:\n  - metadata: {namespace: shop, name: a}\n# next\n\n  -\n    metadata: {namespace: shop, name: b}\nkind: PodList\n",
+		"anchors":         "apiVersion: v1\nkind: PodList\nitems:\n- metadata: &first\n    namespace: shop\n    name: a\n- metadata: {<<: *first, name: b}\n",
+		"nested lists":    `{"apiVersion":"v1","items":[{"apiVersion":"v1","kind":"List","items":[` + jsonA + "]}," + jsonB + `],"kind":"List"}`,
 		"a typed list":    "apiVersion: v1\nkind: PodList\nitems:\n- metadata: {namespace: shop, name: a}\n- metadata: {namespace: shop, name: b}\n",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -44,11 +54,12 @@ func TestABadFileIsNamedAndTheRestRead(t *testing.T) {
 		{"a paste", pasted(b), "line breaks were lost", "shop/a"},
 		{"a paste after a separator", pasted("---\n" + b), "line breaks were lost", "shop/a"},
 		{"a paste after a comment", pasted("# a pod\n" + b), "line breaks were lost", "shop/a"},
-		{"one bad document", "a: [\n---\n" + b, "document 1: error converting YAML", "shop/a shop/b"},
-		{"cut-off JSON", `{"apiVersion": "v1", "items": [`, "unexpected EOF", "shop/a"},
-		{"bad JSON later on", `{} {} {"a": ]`, "document 3", "shop/a"},
+		{"one bad document", "a: [\n---\n" + b, "line 1: not valid YAML or JSON", "shop/a shop/b"},
+		{"cut-off JSON", `{"apiVersion": "v1", "items": [`, "not valid YAML or JSON", "shop/a"},
+		{"bad JSON later on", "{}\n{}\n{\"a\": ]", "line 3", "shop/a"},
 		{"a cut-off List", "apiVersion: v1\nitems:\n- kind: Pod\n", "no kind", "shop/a"},
-		{"lines that end in CR", strings.ReplaceAll(b+"---\n"+pod("shop", "c"), "\n", "\r"), "CR alone", "shop/a shop/b"},
+		{"two in braces with no separator", "{apiVersion: v1, kind: Pod, metadata: {namespace: shop, name: b}}\n{apiVersion: v1, kind: Pod}", `no "---" line`, "shop/a shop/b"},
+		{"a template", b + "spec:\n  {{- toYaml .Values.spec }}\n", "render it first", "shop/a"},
 		{"files joined by cat", pod("shop", "c") + b, `no "---" line`, "shop/a shop/b"},
 		{"a field of the wrong type", b + "spec: {hostNetwork: 3}\n", "hostNetwork", "shop/a"},
 		{"no name", "apiVersion: v1\nkind: Pod\n", "no name", "shop/a"},
@@ -57,7 +68,7 @@ func TestABadFileIsNamedAndTheRestRead(t *testing.T) {
 		{"a quoted port", policy(`ingress: [{ports: [{port: "80"}]}]`), `port "80"`, "shop/a"},
 		{"an unknown operator", policy(`podSelector: {matchExpressions: [{key: k, operator: in}]}`), `"in" is not a valid`, "shop/a"},
 		{"an address for a CIDR", policy(`egress: [{to: [{ipBlock: {cidr: 10.0.0.1}}]}]`), "not a CIDR", "shop/a"},
-		{"binary", "\x00\x1b[31m", "control characters", "shop/a"},
+		{"binary", "\x00\x1b[31m", "neither an archive nor text", "shop/a"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			d := readPath(t, files{"bad.yaml": tc.text, "good.yml": pod("shop", "a")}.folder(t))

@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -47,14 +50,31 @@ func (f files) archive(t *testing.T, extension string) string {
 		w := zip.NewWriter(&buffer)
 		must(t, w.AddFS(f.tree()))
 		must(t, w.Close())
-	case ".tar":
-		f.writeTar(t, &buffer)
 	default:
-		w := gzip.NewWriter(&buffer)
-		f.writeTar(t, w)
-		must(t, w.Close())
+		f.writeTar(t, &buffer)
 	}
-	return oneFile(t, "dump"+extension, buffer.String())
+	return oneFile(t, "dump"+extension, compress(t, filepath.Ext(extension), buffer.String()))
+}
+
+func compress(t *testing.T, extension, text string) string {
+	t.Helper()
+	var buffer bytes.Buffer
+	var w io.WriteCloser
+	var err error
+	switch extension {
+	case ".gz", ".tgz":
+		w = gzip.NewWriter(&buffer)
+	case ".xz":
+		w, err = xz.NewWriter(&buffer)
+	case ".zst":
+		w, err = zstd.NewWriter(&buffer)
+	default:
+		return text
+	}
+	must(t, err)
+	_, err = io.WriteString(w, text)
+	must(t, errors.Join(err, w.Close()))
+	return buffer.String()
 }
 
 func (f files) writeTar(t *testing.T, to io.Writer) {

@@ -5,136 +5,147 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
-	networkingv1 "k8s.io/api/networking/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
+	strictjson "sigs.k8s.io/json"
 )
 
-func (d *Dump) addDocument(f file, document []byte) error {
-	var u unstructured.Unstructured
-	if err := json.Unmarshal(document, &u.Object); err != nil {
-		return err
-	}
-	return d.add(f, &u)
-}
-
-// add takes an object or a list, and passes over data that is neither.
-func (d *Dump) add(f file, u *unstructured.Unstructured) error {
-	_, hasItems := u.Object["items"]
-	_, hasMetadata := u.Object["metadata"]
-	switch kind, apiVersion := u.GetKind(), u.GetAPIVersion(); {
-	case kind == "" && apiVersion != "" && (hasItems || hasMetadata):
-		return errors.New("it has no kind, as if the file were cut off")
-	case kind != "" && apiVersion == "" && (hasItems || hasMetadata):
-		return fmt.Errorf("the %s has no apiVersion", kind)
-	case kind == "" || apiVersion == "":
-		return nil
-	case strings.HasSuffix(kind, "List") && (hasItems || u.GetName() == ""):
-		return d.addList(f, u)
-	default:
-		if err := d.addObject(f, u); err != nil {
-			return fmt.Errorf("%s %q: %w", kind, u.GetName(), err)
-		}
-		return nil
-	}
-}
-
-func (d *Dump) addList(f file, list *unstructured.Unstructured) error {
-	items, isSequence := list.Object["items"].([]any)
-	if !isSequence && list.Object["items"] != nil {
-		return fmt.Errorf("the items of the %s are not a list", list.GetKind())
-	}
-	itemKind := list.GroupVersionKind()
-	itemKind.Kind = strings.TrimSuffix(itemKind.Kind, "List")
-	typed := itemKind.Kind != ""
-
-	var problem error
-	for i, item := range items {
-		fields, isObject := item.(map[string]any)
-		if !isObject {
-			problem = cmp.Or(problem, fmt.Errorf("item %d is not an object", i))
-			continue
-		}
-		u := &unstructured.Unstructured{Object: fields}
-		if typed && (u.GetKind() == "" || u.GetAPIVersion() == "") {
-			u.SetGroupVersionKind(itemKind)
-		}
-		problem = cmp.Or(problem, d.add(f, u))
-	}
-
-	switch namespace := f.listNamespace(); {
-	case !typed || problem != nil:
-	case clusterScoped.Has(itemKind.GroupKind().String()):
-		d.collect(itemKind.GroupKind(), "")
-	case namespace != "":
-		d.mustGather = true
-		if len(items) == 0 {
-			d.collect(itemKind.GroupKind(), namespace)
-		}
-	}
-	return problem
-}
-
-func (d *Dump) addObject(f file, u *unstructured.Unstructured) error {
+func (r *fileReader) addObject(at source, u *unstructured.Unstructured) {
+	r.met++
+	err := r.settleVersion(u)
 	gvk := u.GroupVersionKind()
 	builtIn := scheme().Recognizes(gvk)
-	name := cmp.Or(u.GetName(), u.GetGenerateName())
-	switch {
-	case name == "" && builtIn && gvk.Kind != "Status":
-		return errors.New("it has no name")
-	case name == "":
-		// Some tool's settings, such as a Kustomization, or an API error.
-		return nil
-	case clusterScoped.Has(gvk.GroupKind().String()):
-		u.SetNamespace("")
-	case builtIn && u.GetNamespace() == "":
-		u.SetNamespace(metav1.NamespaceDefault)
+	if u.GetName() == "" && u.GetGenerateName() != "" {
+		r.generated++
+		u.SetName(u.GetGenerateName() + strconv.Itoa(r.generated))
 	}
-	if gvk.GroupKind() == (schema.GroupKind{Kind: "Secret"}) {
+	switch {
+	case u.GetName() == "" && (builtIn && gvk.Kind != "Status" || isPolicy(gvk.Kind)):
+		err = cmp.Or(err, errors.New("it has no name"))
+	case u.GetName() == "":
+		// Some tool's settings, or an API error.
+		return
+	case isClusterScoped(gvk.GroupKind()):
+		u.SetNamespace("")
+	case u.GetNamespace() == "" && (builtIn || isNamespaced(gvk.GroupKind())), gvk.Kind == "ClusterServiceVersion" && u.GetNamespace() == "placeholder":
+		u.SetNamespace(r.namespace)
+		r.defaulted = append(r.defaulted, referenceTo(u).object())
+	}
+	o := &object{file: r.file, line: at.firstLine()}
+	r.noteOtherPolicy(referenceTo(u))
+	if err == nil {
+		err = r.fill(o, at, u)
+	}
+	if err == nil && gvk.Kind == "ClusterServiceVersion" && !o.stored {
+		err = r.addClusterServiceVersion(u, o)
+	}
+	if err != nil {
+		r.refuse(o.line, referenceTo(u), err)
+		return
+	}
+	r.keep(referenceTo(u), o)
+	r.operator = r.operator || gvk.Kind == "CustomResourceDefinition" && !o.stored
+}
+
+// refuse reports an object that cannot be taken as written.
+func (r *fileReader) refuse(line int, ref reference, cause error) {
+	if isPolicy(ref.Kind) {
+		r.withhold(ref, cause)
+	}
+	if cause = fmt.Errorf("%s: %w", ref, cause); line > 0 {
+		cause = fmt.Errorf("line %d: %w", line, cause)
+	}
+	r.problem(cause)
+}
+
+func (r *fileReader) fill(o *object, at source, u *unstructured.Unstructured) error {
+	ref := referenceTo(u)
+	r.lastSeen = latestObjectTime(u.Object, r.lastSeen)
+	// These repeat the object, and nothing reads them.
+	unstructured.RemoveNestedField(u.Object, "metadata", "managedFields")
+	unstructured.RemoveNestedField(u.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	if ref.GroupKind == (schema.GroupKind{Kind: "Secret"}) {
 		encodeRedactedValues(u)
 	}
 	data, err := json.Marshal(u.Object)
 	if err != nil {
 		return err
 	}
-	if err := decodable(gvk, data); err != nil {
-		return err
-	}
-
-	// A manifest has no version, which makes it older than any capture.
-	resourceVersion, _ := strconv.ParseUint(u.GetResourceVersion(), 10, 64)
-	o := &object{json: data, labels: u.GetLabels(), created: u.GetCreationTimestamp().Time, resourceVersion: resourceVersion, file: f.name}
-	if byName := d.collect(gvk.GroupKind(), u.GetNamespace()); byName[name] == nil || o.supersedes(byName[name]) {
-		byName[name] = o
-	}
-	d.lastSeen = latestObjectTime(u.Object, d.lastSeen)
-	return nil
-}
-
-// decodable finds a field of the wrong type while its file is still known, and
-// before it can fail a whole List.
-func decodable(gvk schema.GroupVersionKind, data []byte) error {
-	typed, err := scheme().New(gvk)
-	if runtime.IsNotRegisteredError(err) {
-		typed, err = &metav1.PartialObjectMetadata{}, nil
-	}
+	typed, unknown, err := decodeStrictly(u.GroupVersionKind(), data)
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, typed); err != nil {
-		return err
+	o.packed, o.labels, o.created, o.stored = pack(data), u.GetLabels(), u.GetCreationTimestamp().Time, IsStored(u)
+	// A manifest has no version, which makes it older than any capture.
+	o.resourceVersion, _ = strconv.ParseUint(u.GetResourceVersion(), 10, 64)
+	_, o.hasConditions, _ = unstructured.NestedFieldNoCopy(u.Object, "status", "conditions")
+
+	var repeated []string
+	if isPolicy(ref.Kind) {
+		o.lines, repeated = at.fields()
+		return r.checkPolicy(ref, typed, o.stored, unknown, repeated)
 	}
-	// What a cluster has stored is a fact to judge, valid or not.
-	if policy, isPolicy := typed.(*networkingv1.NetworkPolicy); isPolicy && policy.UID == "" {
-		return validatePolicy(&policy.Spec)
+	if at.piece != nil && at.repeats {
+		_, repeated = at.fields()
+	}
+	// A cluster may be newer than this build, so what it has stored is taken as it is.
+	if !o.stored {
+		r.noteSlips(ref, u, unknown, repeated)
 	}
 	return nil
+}
+
+// decodeStrictly finds a field of the wrong type while its file is still known, and before it can fail a whole List.
+func decodeStrictly(gvk schema.GroupVersionKind, data []byte) (typed runtime.Object, unknown []string, err error) {
+	if typed, err = scheme().New(gvk); err != nil {
+		typed = &metav1.PartialObjectMetadata{}
+		return typed, nil, json.Unmarshal(data, typed)
+	}
+	slips, err := strictjson.UnmarshalStrict(data, typed, strictjson.DisallowUnknownFields)
+	for _, slip := range slips {
+		if field, is := errors.AsType[strictjson.FieldError](slip); is {
+			unknown = append(unknown, field.FieldPath())
+		}
+	}
+	return typed, unknown, err
+}
+
+// noteSlips names what was passed over in a manifest of a kind that answers rest on.
+func (r *fileReader) noteSlips(ref reference, u *unstructured.Unstructured, unknown, repeated []string) {
+	if held := heldPolicy(u.Object["spec"]); held != "" {
+		r.note(wholeInput, "%s holds a %s, which was not evaluated and may change the answer: pass that policy itself", ref, held)
+	}
+	_, makesPods, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "template", "spec", "containers")
+	if gvk := u.GroupVersionKind(); !bearsOnAnswers(ref.Kind) && makesPods && scheme().IsGroupRegistered(gvk.Group) && !scheme().Recognizes(gvk) {
+		r.note(wholeInput, "%s in %s was passed over: %s has no such kind", ref, r.file.name, u.GetAPIVersion())
+	}
+	if !bearsOnAnswers(ref.Kind) {
+		return
+	}
+	if len(unknown) > 0 {
+		r.note(ref.object(), "%s in %s has the unknown field %s, which was ignored", ref, r.file.name, strings.Join(unknown, ", "))
+	}
+	if len(repeated) > 0 {
+		r.note(ref.object(), "%s in %s repeats the field %s, of which the last counts", ref, r.file.name, strings.Join(repeated, ", "))
+	}
+	if _, hasTemplate, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "template", "metadata", "labels"); !hasTemplate && ref.Group == "apps" {
+		r.note(ref.object(), "%s in %s gives its pods no labels, as if it were a patch", ref, r.file.name)
+	}
+}
+
+func bearsOnAnswers(kind string) bool {
+	return isPolicy(kind) || slices.Contains([]string{
+		"Namespace", "Pod", "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "ReplicationController", "Job", "CronJob", "DeploymentConfig", "Rollout",
+		"Service", "Secret", "Certificate", "APIService", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration",
+	}, kind)
 }
 
 // encodeRedactedValues turns a stand-in such as "1679 bytes long" into base64,

@@ -1,68 +1,84 @@
 package dump
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// Read loads a folder, an archive (.tar, .tar.gz, .tgz or .zip), a YAML or JSON
-// file, or stdin if path is "-". Archives are never unpacked. A file that does
-// not parse is no error: see Unreadable.
+// Input is what to read.
+type Input struct {
+	// Path is a folder, an archive, a YAML or JSON file, or "-" for Stdin.
+	Path  string
+	Stdin io.Reader
+	// Namespace is for the objects that name none.
+	Namespace string
+	// Values are files of values for a Helm chart.
+	Values []string
+}
+
+// Read is Input.Read in the default namespace.
 func Read(path string, stdin io.Reader) (*Dump, error) {
-	d := &Dump{kinds: map[schema.GroupKind]map[string]map[string]*object{}}
-	if err := d.read(path, stdin); err != nil {
-		return nil, fmt.Errorf("read %s: %w", path, err)
+	return Input{Path: path, Stdin: stdin}.Read()
+}
+
+// Read loads the input. A part that does not parse is no error: see Unreadable.
+func (in Input) Read() (*Dump, error) {
+	d := newDump(in)
+	if len(validation.IsDNS1123Label(d.namespace)) > 0 {
+		return nil, fmt.Errorf("--namespace: %q is not the name of a namespace", in.Namespace)
+	}
+	if err := d.read(in); err != nil {
+		return nil, fmt.Errorf("read %s: %w", in.Path, err)
+	}
+	if len(in.Values) > 0 && !d.charted && len(d.unreadable) == 0 {
+		return nil, fmt.Errorf("--values: %s holds no Helm chart", in.Path)
+	}
+	if len(d.kinds)+len(d.unreadable) == 0 {
+		d.note(wholeInput, "the input holds no Kubernetes object; from kubectl, it must be the output of get with -o yaml or -o json")
 	}
 	return d, nil
 }
 
-func (d *Dump) read(path string, stdin io.Reader) error {
-	if path == "-" {
-		return d.readStream(file{name: "standard input"}, stdin)
+func newDump(in Input) *Dump {
+	return &Dump{
+		kinds: map[schema.GroupKind]map[string]map[string]*object{}, withheld: map[reference]string{}, notes: map[Note]bool{},
+		namespace: cmp.Or(in.Namespace, metav1.NamespaceDefault), namespaceGiven: in.Namespace != "", values: in.Values,
 	}
-	absolute, err := filepath.Abs(path)
+}
+
+func (d *Dump) read(in Input) error {
+	if in.Path == "-" {
+		return d.readStream(&file{name: "standard input"}, in.Stdin)
+	}
+	absolute, err := filepath.Abs(in.Path)
 	if err != nil {
 		return err
 	}
-	location := filepath.ToSlash(absolute)
-	f, err := os.Open(path)
+	top := &file{name: in.Path, path: filepath.ToSlash(in.Path), location: filepath.ToSlash(absolute)}
+	f, err := os.Open(in.Path)
 	if err != nil {
 		return withoutPath(err)
 	}
 	defer func() { _ = f.Close() }()
 	info, err := f.Stat()
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	switch name := strings.ToLower(path); {
 	case info.IsDir():
-		return d.readTree(os.DirFS(path), location)
-	case strings.HasSuffix(name, ".zip"):
-		return d.readZip(f, info.Size())
-	case strings.HasSuffix(name, ".tar"):
-		return d.readTar(f)
-	case strings.HasSuffix(name, ".tar.gz"), strings.HasSuffix(name, ".tgz"):
-		return d.readCompressedTar(f)
-	case info.Size() > MaxFileBytes:
-		return fileTooLarge(path)
+		return d.readTree(top, os.DirFS(in.Path), in.Path)
+	case isMarker(in.Path):
+		top.name, top.path, top.location = filepath.Dir(top.name), filepath.Dir(top.path), filepath.Dir(top.location)
+		return d.readTree(top, os.DirFS(top.path), top.path)
+	case isManifest(in.Path) && info.Size() > MaxManifestBytes:
+		return d.spent.spend(in.Path, info.Size())
 	default:
-		return d.readStream(file{name: path, location: location}, f)
+		return d.readStream(top, f)
 	}
-}
-
-func (d *Dump) readStream(f file, r io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(r, MaxFileBytes+1))
-	if err != nil {
-		return err
-	}
-	if len(data) > MaxFileBytes {
-		return fileTooLarge(f.name)
-	}
-	d.addFile(f, data)
-	return nil
 }

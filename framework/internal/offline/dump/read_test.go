@@ -13,9 +13,24 @@ import (
 
 func TestEveryContainerGivesTheSameDump(t *testing.T) {
 	paths := map[string]string{"folder": gathered.folder(t)}
-	for _, extension := range []string{".tar", ".tar.gz", ".tgz", ".zip"} {
+	for _, extension := range []string{".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.zst", ".zip"} {
 		paths[extension] = gathered.archive(t, extension)
+		content, err := os.ReadFile(paths[extension])
+		must(t, err)
+		paths["misnamed "+extension] = oneFile(t, "download", string(content))
+		paths[extension+" in a zip"] = files{"case/dump" + extension: string(content)}.archive(t, ".zip")
+		if got := podNames(t, readText(t, string(content))); got != "shop/a shop/b" {
+			t.Errorf("%s on standard input: pods %q", extension, got)
+		}
 	}
+	each := files{}
+	for name, text := range gathered {
+		if strings.HasSuffix(name, ".yaml") {
+			name, text = name+".gz", compress(t, ".gz", text)
+		}
+		each[name] = text
+	}
+	paths["each file compressed"] = each.folder(t)
 	for name, path := range paths {
 		t.Run(name, func(t *testing.T) {
 			d := readPath(t, path)
@@ -34,9 +49,13 @@ func TestEveryContainerGivesTheSameDump(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	huge := oneFile(t, "huge.yaml", "")
-	must(t, os.Truncate(huge, MaxFileBytes+1))
+	must(t, os.Truncate(huge, MaxManifestBytes+1))
 	cutOff := gathered.archive(t, ".tgz")
 	must(t, os.Truncate(cutOff, 300))
+	nested := "a: b"
+	for range MaxNesting + 1 {
+		nested = compress(t, ".gz", nested)
+	}
 	// Only a header: the refusal must not wait for the content.
 	declaring := func(name string, size int64) string {
 		var buffer bytes.Buffer
@@ -45,13 +64,15 @@ func TestRefusals(t *testing.T) {
 	}
 	for _, tc := range []struct{ name, path, want string }{
 		{"no such path", filepath.Join(t.TempDir(), "absent"), "absent: no such file"},
-		{"a huge file", huge, "limit of 256 MiB"},
-		{"in a folder", filepath.Dir(huge), `"huge.yaml" is over the limit`},
-		{"in an archive", declaring("a.yaml", MaxFileBytes+1), `"a.yaml" is over the limit`},
+		{"a huge file", huge, "limit of 4 GiB"},
+		{"in a folder", filepath.Dir(huge), "limit of 4 GiB"},
+		{"in an archive", declaring("a.yaml", MaxManifestBytes+1), "limit of 4 GiB"},
 		{"huge logs", declaring("a.log", MaxBytes+1), "limit of 32 GiB"},
 		{"a cut-off archive", cutOff, "cut off"},
-		{"not gzip", oneFile(t, "a.tgz", "<html>Sign in</html>"), "not gzip"},
-		{"not zip", oneFile(t, "a.zip", "<html>Sign in</html>"), "not a valid zip"},
+		{"not gzip", oneFile(t, "a.tgz", "<html>Sign in</html>"), `is none; it starts with "<html>`},
+		{"not zip", oneFile(t, "a.zip", "<html>Sign in</html>"), "is none"},
+		{"7z", oneFile(t, "a.7z", "7z\xbc\xaf\x27\x1c"), "unpack it"},
+		{"compressed over and over", oneFile(t, "a.gz", nested), "archives and compressions"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			if _, err := Read(tc.path, nil); err == nil || !strings.Contains(err.Error(), tc.want) {

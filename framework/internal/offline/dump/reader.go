@@ -4,14 +4,18 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
@@ -28,13 +32,21 @@ func (d *Dump) Get(_ context.Context, key client.ObjectKey, obj client.Object, _
 	if err != nil {
 		return err
 	}
-	if clusterScoped.Has(gvk.GroupKind().String()) {
+	if isClusterScoped(gvk.GroupKind()) {
 		key.Namespace = ""
 	}
 	byName, collected := d.kinds[gvk.GroupKind()][key.Namespace]
-	switch found := byName[key.Name]; {
+	found := byName[key.Name]
+	if found == nil && key.Namespace == d.namespace {
+		// A custom resource that names no namespace may yet have one.
+		found = d.kinds[gvk.GroupKind()][""][key.Name]
+	}
+	ref := reference{gvk.GroupKind(), key.Namespace, key.Name}
+	switch cause, withheld := d.withheld[ref]; {
+	case withheld:
+		return fmt.Errorf("%s could not be read: %s", ref, cause)
 	case found != nil:
-		return fill(obj, found.json)
+		return fill(obj, found.json())
 	case key.Namespace == "":
 		return &NotCollectedError{Kind: gvk.Kind, Name: key.Name, MustGather: d.mustGather}
 	case !collected:
@@ -59,7 +71,7 @@ func (d *Dump) List(_ context.Context, list client.ObjectList, opts ...client.Li
 	if options.FieldSelector != nil && !options.FieldSelector.Empty() {
 		return fmt.Errorf("a dump cannot select %s objects by field (%s)", kind.Kind, options.FieldSelector)
 	}
-	if clusterScoped.Has(kind.String()) {
+	if isClusterScoped(kind) {
 		options.Namespace = ""
 	}
 
@@ -73,17 +85,45 @@ func (d *Dump) List(_ context.Context, list client.ObjectList, opts ...client.Li
 		return &NotCollectedError{Kind: kind.Kind, Namespace: options.Namespace, MustGather: d.mustGather}
 	}
 
-	var items [][]byte
+	var found []*object
 	for _, namespace := range namespaces {
 		byName := d.kinds[kind][namespace]
 		for _, name := range slices.Sorted(maps.Keys(byName)) {
-			if o := byName[name]; options.LabelSelector == nil || options.LabelSelector.Matches(o.labels) {
-				items = append(items, o.json)
+			_, withheld := d.withheld[reference{kind, namespace, name}]
+			if o := byName[name]; !withheld && (options.LabelSelector == nil || options.LabelSelector.Matches(o.labels)) {
+				found = append(found, o)
 			}
 		}
 	}
-	return fill(list, fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"items":[%s]}`,
-		listKind.GroupVersion(), kind.Kind+"List", bytes.Join(items, []byte(","))))
+	// The token for the next page is the number of objects before it.
+	first, _ := strconv.Atoi(options.Continue)
+	next := ""
+	if found = found[min(first, len(found)):]; options.Limit > 0 && int64(len(found)) > options.Limit {
+		found, next = found[:options.Limit], strconv.Itoa(first+int(options.Limit))
+	}
+	items := make([][]byte, len(found))
+	for i, o := range found {
+		items[i] = o.json()
+	}
+	return fill(list, fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"metadata":{"continue":%q},"items":[%s]}`,
+		listKind.GroupVersion(), kind.Kind+"List", next, bytes.Join(items, []byte(","))))
+}
+
+// WithConditions yields the objects that have status conditions, but for pods, in order of kind, namespace and name.
+func (d *Dump) WithConditions() iter.Seq[*unstructured.Unstructured] {
+	return func(yield func(*unstructured.Unstructured) bool) {
+		for _, kind := range slices.SortedFunc(maps.Keys(d.kinds), func(a, b schema.GroupKind) int { return strings.Compare(a.String(), b.String()) }) {
+			for _, namespace := range slices.Sorted(maps.Keys(d.kinds[kind])) {
+				byName := d.kinds[kind][namespace]
+				for _, name := range slices.Sorted(maps.Keys(byName)) {
+					var u unstructured.Unstructured
+					if o := byName[name]; o.hasConditions && kind.String() != "Pod" && fill(&u, o.json()) == nil && !yield(&u) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // fill clears into first, since decoding would merge with what it held.

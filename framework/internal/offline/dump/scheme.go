@@ -1,10 +1,12 @@
 package dump
 
 import (
+	"slices"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -18,6 +20,19 @@ var scheme = sync.OnceValue(func() *runtime.Scheme {
 	utilruntime.Must(apiregistrationv1.AddToScheme(s))
 	return s
 })
+
+func isClusterScoped(kind schema.GroupKind) bool {
+	policy, known := policyKind(kind)
+	return known && !policy.Namespaced || clusterScoped.Has(kind.String())
+}
+
+// isNamespaced knows the custom resources that are looked for by namespace.
+func isNamespaced(kind schema.GroupKind) bool {
+	policy, _ := policyKind(kind)
+	return policy.Namespaced || slices.Contains([]string{
+		"Certificate.cert-manager.io", "Issuer.cert-manager.io", "DeploymentConfig.apps.openshift.io", "Rollout.argoproj.io", "ClusterServiceVersion.operators.coreos.com",
+	}, kind.String())
+}
 
 // clusterScoped holds the kinds of the scheme that have no namespace. A scheme
 // does not record scope, and there is no API server to ask.

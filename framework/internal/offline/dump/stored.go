@@ -1,8 +1,50 @@
 package dump
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+)
 
 // IsStored tells an object that was read from a cluster from a manifest, which has yet to be applied.
 func IsStored(object metav1.Object) bool {
 	return object.GetUID() != "" || object.GetResourceVersion() != "" || !object.GetCreationTimestamp().Time.IsZero()
+}
+
+// object stays compressed JSON until it is asked for, which takes far less memory.
+type object struct {
+	packed                []byte
+	labels                labels.Set
+	created               time.Time
+	resourceVersion       uint64
+	stored, hasConditions bool
+	file                  *file
+	line                  int
+	// lines has the line of each field of a policy.
+	lines map[string]int
+}
+
+var codec = sync.OnceValues(func() (*zstd.Encoder, *zstd.Decoder) {
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<16))
+	utilruntime.Must(err)
+	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+	utilruntime.Must(err)
+	return encoder, decoder
+})
+
+func pack(data []byte) []byte {
+	encoder, _ := codec()
+	// The encoder's result has room for all of its input.
+	return append([]byte(nil), encoder.EncodeAll(data, nil)...)
+}
+
+func (o *object) json() []byte {
+	_, decoder := codec()
+	data, err := decoder.DecodeAll(o.packed, nil)
+	utilruntime.Must(err)
+	return data
 }

@@ -2,79 +2,183 @@ package explain
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"net/netip"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/offline/inventory"
 	"github.com/wireproof/wireproof/framework/internal/offline/workload"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
-// end is one end of the connection, with what is known of its namespace.
+// end is what the user named as one end of a connection.
 type end struct {
-	workload.Workload
-	policies                          []networkingv1.NetworkPolicy
-	policiesMissing, namespaceMissing bool
+	result.Object
+	service *corev1.Service
+	// workloads are what it stands for, and members the pods, nodes or hosts that policies see.
+	workloads []*workload.Workload
+	members   []member
 }
 
-func readEnd(ctx context.Context, reader client.Reader, reference string) (*end, error) {
-	found, err := find(ctx, reader, reference)
+type member struct {
+	netpol.Endpoint
+	// of is nil for a node or a host.
+	of *workload.Workload
+	// target is set if a Service lists it by address.
+	target *inventory.Target
+}
+
+func (e *end) String() string {
+	if e.Namespace == "" {
+		return e.Name
+	}
+	return e.Namespace + "/" + e.Name
+}
+
+// standingFor gives a pod the name of the workload that was asked about.
+func (e *end) standingFor(m member) member {
+	if e.service == nil && m.of != nil {
+		m.Name = e.Name
+	}
+	return m
+}
+
+func serviceEnd(service *corev1.Service) *end {
+	return &end{Object: result.Object{Kind: serviceKind, Namespace: service.Namespace, Name: service.Name}, service: service}
+}
+
+func hostEnd(host netpol.Endpoint) *end {
+	return &end{Object: result.Object{Name: host.String()}, members: []member{{Endpoint: host}}}
+}
+
+// mostMembers bounds the pairs of pods that one question can stand for.
+const mostMembers = 200
+
+// fill follows a Service to its pods, and a workload to those of its pods that the input has.
+func (x *explainer) fill(ctx context.Context, e *end) (err error) {
+	if e.service != nil {
+		err = x.fillService(ctx, e)
+	} else if len(e.workloads) == 1 && e.workloads[0].Kind != "Pod" {
+		e.workloads = x.podsOf(ctx, e.workloads[0])
+	}
+	for _, w := range e.workloads {
+		for _, pod := range w.Pods() {
+			e.members = append(e.members, member{Endpoint: pod, of: w})
+		}
+	}
+	if e.service != nil && len(e.service.Spec.Selector) > 0 {
+		e.members = slices.DeleteFunc(e.members, func(m member) bool { return !(&workload.Workload{Endpoint: m.Endpoint}).Behind(e.service) })
+	}
+	if len(e.members) > mostMembers {
+		x.note("only the first %d of the %d pods of %s were judged", mostMembers, len(e.members), e)
+		e.members = e.members[:mostMembers]
+	}
+	return err
+}
+
+func (x *explainer) podsOf(ctx context.Context, owner *workload.Workload) (pods []*workload.Workload) {
+	all, _ := x.Workloads(ctx, owner.Namespace)
+	for i := range all {
+		if w := &all[i]; w.Kind == "Pod" && !w.Historical && w.Owner == owner.Kind+"/"+owner.Name {
+			pods = append(pods, w)
+		}
+	}
+	if len(pods) == 0 {
+		return []*workload.Workload{owner}
+	}
+	return pods
+}
+
+func (x *explainer) fillService(ctx context.Context, e *end) (err error) {
+	key := client.ObjectKeyFromObject(e.service)
+	switch spec := &e.service.Spec; {
+	case spec.Type == corev1.ServiceTypeExternalName:
+		return fmt.Errorf("the Service %s is another name for %s, which is not looked up: give its address", e, spec.ExternalName)
+	case len(spec.Selector) > 0:
+		if e.workloads, err = x.Backends(ctx, e.service); err == nil && len(e.workloads) == 0 {
+			return fmt.Errorf("the Service %s leads nowhere: its selector matches no pod or workload of the input", e)
+		}
+		return err
+	case key == inventory.APIService:
+		api, err := x.APIServer(ctx)
+		for _, server := range api.Ends {
+			e.members = append(e.members, member{Endpoint: server})
+		}
+		return err
+	}
+	targets, err := x.Targets(ctx, key)
+	for i := 0; i < len(targets) && err == nil; i++ {
+		var found *end
+		if found, err = x.holderOf(ctx, targets[i].Address); err == nil {
+			found.members[0].target = &targets[i]
+			e.members = append(e.members, found.members[0])
+		}
+	}
+	if err == nil && len(targets) == 0 {
+		return fmt.Errorf("the Service %s has no selector, and the input has no endpoints for it", e)
+	}
+	return err
+}
+
+func (x *explainer) nodeNamed(ctx context.Context, name string) ([]*end, error) {
+	nodes, err := x.Nodes(ctx)
+	if at := slices.IndexFunc(nodes, func(node netpol.Endpoint) bool { return node.Name == name }); at >= 0 {
+		return []*end{hostEnd(nodes[at])}, nil
+	}
+	return nil, err
+}
+
+// at finds the Service, pod or node that has an address.
+func (x *explainer) at(ctx context.Context, address netip.Addr) (*end, error) {
+	service, err := x.ServiceAt(ctx, address)
 	if err != nil {
 		return nil, err
 	}
-	e := &end{Workload: found}
+	if service == nil {
+		return x.holderOf(ctx, address)
+	}
+	e := serviceEnd(service)
+	x.note("%s is the address of Service %s", address, e)
+	return e, x.fill(ctx, e)
+}
 
-	var namespace corev1.Namespace
-	err = reader.Get(ctx, client.ObjectKey{Name: e.Namespace}, &namespace)
-	if e.namespaceMissing = dump.IsNotCollected(err); err != nil && !e.namespaceMissing {
+// holderOf returns an end with one member.
+func (x *explainer) holderOf(ctx context.Context, address netip.Addr) (*end, error) {
+	api, err := x.APIServer(ctx)
+	if err != nil {
 		return nil, err
 	}
-	e.NamespaceLabels = namespace.Labels
-
-	var policies networkingv1.NetworkPolicyList
-	err = reader.List(ctx, &policies, client.InNamespace(e.Namespace))
-	if missing, ok := errors.AsType[*dump.NotCollectedError](err); ok && (!missing.MustGather || e.HostNetwork) {
-		e.policiesMissing = true
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot tell which policies apply to %s: %w", e.Endpoint, err)
-	}
-	e.policies = policies.Items
-	return e, nil
-}
-
-// assumptions lists the gaps in the input about e that bear on the answer.
-// direction is the one in which the other end's policies judge e.
-func (e *end) assumptions(other *end, direction networkingv1.PolicyType) []string {
-	if e.HostNetwork {
-		return nil
-	}
-	var notes []string
-	if e.policiesMissing {
-		notes = append(notes, fmt.Sprintf("assuming that namespace %s has no NetworkPolicy: the input holds none", e.Namespace))
-	}
-	if e.namespaceMissing && other.needsNamespaceLabels(direction) {
-		notes = append(notes, fmt.Sprintf("assuming that namespace %s has no label but its name: the input lacks its Namespace object", e.Namespace))
-	}
-	return notes
-}
-
-func (e *end) needsNamespaceLabels(direction networkingv1.PolicyType) bool {
-	for i := range e.policies {
-		spec := &e.policies[i].Spec
-		if !netpol.Selects(&spec.PodSelector, e.Labels) {
-			continue
+	nodes, _ := x.Nodes(ctx)
+	for _, node := range slices.Concat(api.Ends, nodes) {
+		if node.IP == address && address.IsValid() {
+			x.note("%s is the address of a node: %s", address, node)
+			return hostEnd(node), nil
 		}
-		for _, rule := range netpol.Rules(spec) {
-			for _, peer := range rule.Peers {
-				if rule.Direction == direction && netpol.NeedsNamespaceLabels(peer.NamespaceSelector) {
-					return true
-				}
+	}
+	for _, namespace := range x.Namespaces {
+		all, err := x.Workloads(ctx, namespace)
+		if err := inventory.Optional(err); err != nil {
+			return nil, err
+		}
+		for i := range all {
+			w := &all[i]
+			if w.Historical || !slices.Contains(w.Addresses, address.String()) {
+				continue
 			}
+			if w.HostNetwork {
+				x.note("%s is the address of a node: that of %s, which is on the host network", address, w.Title())
+				return hostEnd(netpol.Endpoint{IP: address, External: true, Node: true}), nil
+			}
+			x.note("%s is the address of %s", address, w.Title())
+			pod := member{Endpoint: w.Endpoint, of: w}
+			pod.IP = address
+			return &end{Object: w.Object(), workloads: []*workload.Workload{w}, members: []member{pod}}, nil
 		}
 	}
-	return false
+	x.note("assuming that %s is outside the cluster: no pod, Service or node of the input has it", address)
+	return hostEnd(netpol.Endpoint{IP: address, External: true}), nil
 }

@@ -1,59 +1,83 @@
 // Package explain says whether the policies of a cluster or a dump allow one
-// connection, and why.
+// connection and why, or lists all that they allow a workload.
 package explain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/offline/inventory"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
-// Connection returns a text whose first word is "allowed" or "denied". The
-// first line names the deciding policy and rule, and each further line a thing
-// that had to be assumed. from and to are NS/NAME or NS/KIND/NAME, of a pod or
-// a workload.
-func Connection(ctx context.Context, reader client.Reader, from, to string, port int32, protocol corev1.Protocol) (string, error) {
-	if port < 1 || port > 65535 {
-		return "", fmt.Errorf("port %d is not between 1 and 65535", port)
-	}
-	if !slices.Contains([]corev1.Protocol{corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP}, protocol) {
-		return "", fmt.Errorf("protocol %q is not TCP, UDP or SCTP", protocol)
-	}
-	source, err := readEnd(ctx, reader, from)
-	if err != nil {
-		return "", err
-	}
-	target, err := readEnd(ctx, reader, to)
-	if err != nil {
-		return "", err
-	}
+// Question is as the user typed it. With both ends it is about one connection, and with one about all of that end's.
+type Question struct {
+	From, To string
+	// Port may be empty, for every port.
+	Port string
+	// Namespace is for a name that has none.
+	Namespace string
+}
 
-	policies := source.policies
-	if target.Namespace != source.Namespace {
-		policies = slices.Concat(policies, target.policies)
-	} else if source.Name == target.Name && (source.Kind != "Pod" || target.Kind != "Pod") {
-		// Only a pod is exempt from policy when it calls itself.
-		target.Name += " (another pod)"
+// explainer answers one question.
+type explainer struct {
+	*inventory.Inventory
+	policies  netpol.Policies
+	namespace string
+	notes     []string
+}
+
+// Ask answers a question.
+func Ask(ctx context.Context, reader client.Reader, question Question) (Answer, error) {
+	in, err := inventory.New(ctx, reader)
+	if err != nil {
+		return Answer{}, err
 	}
-	var objects []client.Object
-	for i := range policies {
-		objects = append(objects, &policies[i])
+	x := &explainer{Inventory: in, namespace: question.Namespace}
+	if x.policies, err = in.Policies(ctx, in.Plugin()); err != nil {
+		return Answer{}, err
 	}
-	lines := []string{netpol.Of(netpol.AsDocumented, objects...).Decide(source.Endpoint, target.Endpoint, port, protocol).String()}
-	for _, note := range slices.Concat(
-		source.assumptions(target, networkingv1.PolicyTypeIngress),
-		target.assumptions(source, networkingv1.PolicyTypeEgress),
-	) {
-		if !slices.Contains(lines, note) {
-			lines = append(lines, note)
+	answer, err := x.answer(ctx, question)
+	answer.Version, answer.Notes = formatVersion, x.notes
+	return answer, err
+}
+
+func (x *explainer) answer(ctx context.Context, question Question) (Answer, error) {
+	if question.From+question.To == "" {
+		return Answer{}, errors.New("give --from, --to or both")
+	}
+	if to, port, found := cutPort(question.To); found && question.Port == "" {
+		question.To, question.Port = to, port
+	}
+	port, err := parsePort(question.Port)
+	if err != nil {
+		return Answer{}, fmt.Errorf("--port: %w", err)
+	}
+	var ends []*end
+	for _, reference := range slices.DeleteFunc([]string{question.From, question.To}, func(text string) bool { return text == "" }) {
+		found, err := x.find(ctx, reference)
+		if err != nil {
+			return Answer{}, x.withReadingNotes(err)
 		}
+		if err := x.notePolicies(ctx, found); err != nil {
+			return Answer{}, err
+		}
+		ends = append(ends, found)
 	}
-	return strings.Join(lines, "\n"), nil
+	defer x.noteReading(ends)
+	if len(ends) == 1 {
+		return x.neighbours(ctx, ends[0], port)
+	}
+	return x.connection(ctx, ends[0], ends[1], port)
+}
+
+func (x *explainer) note(format string, args ...any) {
+	if note := dump.Printable(fmt.Sprintf(format, args...)); !slices.Contains(x.notes, note) {
+		x.notes = append(x.notes, note)
+	}
 }

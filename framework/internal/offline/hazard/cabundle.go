@@ -9,61 +9,73 @@ import (
 	"strings"
 	"time"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/client-go/util/cert"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/offline/inventory"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
-func badBundles(ctx context.Context, reader client.Reader, now time.Time) ([]string, error) {
-	var s survey
-	for _, list := range []func(context.Context, client.Reader) ([]trust, error){apiServices, validatingWebhooks, mutatingWebhooks, conversionWebhooks} {
-		trusts, err := list(ctx, reader)
-		s.checked = s.have(err) || s.checked
-		for _, t := range trusts {
-			if problem := t.problem(now); problem != "" {
-				s.findings = append(s.findings, fmt.Sprintf("%s %s: the caBundle for %s %s", t.kind, t.owner.GetName(), t.host, problem))
-			}
+func badBundles(ctx context.Context, s *survey, one *server) {
+	s.checked = true
+	served := s.servingCertificates(ctx, one)
+	for _, c := range one.callers {
+		if c.unverified {
+			continue
+		}
+		if problem, fix, others := s.bundleProblem(ctx, c, served); problem != "" {
+			s.report(fmt.Sprintf("%s: the caBundle for %s %s.", title(c.object()), one.host, problem), fix, append([]result.Object{c.object()}, others...)...)
 		}
 	}
-	// The many webhooks of one configuration share a bundle.
-	slices.Sort(s.findings)
-	s.findings = slices.Compact(s.findings)
-	return s.result()
 }
 
-func (t trust) problem(now time.Time) string {
-	if len(bytes.TrimSpace(t.bundle)) == 0 {
-		if t.mayUseSystemRoots || t.awaitsInjection() {
-			return ""
+func (s *survey) bundleProblem(ctx context.Context, c caller, served []stored) (problem, fix string, others []result.Object) {
+	if !dump.IsStored(c.owner) && (asksForInjection(c) || len(bytes.TrimSpace(c.bundle)) == 0 && s.mayInjectItself(ctx, c)) && !bytes.Contains(c.bundle, pemStart) {
+		return "", "", nil
+	}
+	if len(bytes.TrimSpace(c.bundle)) == 0 {
+		// A public CA may sign for a URL, and none does for a Service.
+		if c.to.service.Name == "" {
+			return "", "", nil
 		}
-		return "is empty, so the API server cannot verify the server. Set it to the CA of the serving certificate, or find out why it was not injected."
+		return "is empty, so the API server cannot verify the server", "Set it to the CA of the serving certificate, or find out why it was not injected.", nil
 	}
-	certificates, err := cert.ParseCertsPEM(t.bundle)
+	bundle, err := cert.ParseCertsPEM(c.bundle)
 	if err != nil {
-		return fmt.Sprintf("cannot be read (%v). Set it to the CA of the serving certificate, in PEM form.", err)
+		return fmt.Sprintf("cannot be read (%v)", err), "Set it to the CA of the serving certificate, in PEM form.", nil
 	}
-	last := slices.MaxFunc(certificates, func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) })
-	if now.After(last.NotAfter) {
-		return fmt.Sprintf("expired on %s. Renew the certificate and update the bundle.", last.NotAfter.UTC().Format(time.RFC3339))
+	last := slices.MaxFunc(bundle, func(a, b *x509.Certificate) int { return a.NotAfter.Compare(b.NotAfter) })
+	if s.now.After(last.NotAfter) {
+		return "expired on " + stamp(last.NotAfter), "Renew the certificate and update the bundle.", nil
 	}
 	// A CA can sign for any name, but a leaf vouches only for itself.
-	if !slices.ContainsFunc(certificates, func(c *x509.Certificate) bool {
-		return !now.After(c.NotAfter) && (c.IsCA || !c.BasicConstraintsValid && len(c.DNSNames) == 0 || c.VerifyHostname(t.host) == nil)
+	if !slices.ContainsFunc(bundle, func(one *x509.Certificate) bool {
+		return !s.now.After(one.NotAfter) && (one.IsCA || !one.BasicConstraintsValid && len(one.DNSNames) == 0 || one.VerifyHostname(c.to.host) == nil)
 	}) {
-		return fmt.Sprintf("holds no CA, and its certificate is for %q. Issue one for %s, or inject the bundle from the right certificate.", last.DNSNames, t.host)
+		return fmt.Sprintf("holds no CA, and its certificate is for %q", last.DNSNames), fmt.Sprintf("Issue one for %s, or inject the bundle from the right certificate.", c.to.host), nil
 	}
-	return ""
+	if len(served) > 0 && !slices.ContainsFunc(served, func(one stored) bool { return one.verifiedBy(bundle, s.now) }) {
+		return fmt.Sprintf("(%s) does not verify %s (issued by %s)", last.Subject, served[0], served[0].chain[0].Issuer),
+			"Set the bundle to the CA that issued the certificate, or issue the certificate from the bundle's CA.", []result.Object{served[0].secret}
+	}
+	return "", "", nil
 }
 
-// awaitsInjection is true of a manifest that has not been applied yet, and
-// asks cert-manager or OpenShift to fill its bundle.
-func (t trust) awaitsInjection() bool {
-	if t.owner.GetUID() != "" || t.owner.GetResourceVersion() != "" {
-		return false
+// mayInjectItself reports whether the manifests give some program the right to fill the bundle in, as those do that make their own certificate.
+func (s *survey) mayInjectItself(ctx context.Context, c caller) bool {
+	var roles rbacv1.ClusterRoleList
+	s.have(inventory.Optional(s.List(ctx, &roles)))
+	has := func(list []string, wanted ...string) bool {
+		return slices.ContainsFunc(list, func(entry string) bool { return entry == "*" || slices.Contains(wanted, entry) })
 	}
-	for key := range t.owner.GetAnnotations() {
-		if strings.HasPrefix(key, "cert-manager.io/inject-") || strings.HasSuffix(key, "openshift.io/inject-cabundle") {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(roles.Items, func(role rbacv1.ClusterRole) bool {
+		return slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
+			return has(rule.APIGroups, "admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io") &&
+				has(rule.Resources, strings.ToLower(c.kind)+"s") && has(rule.Verbs, "update", "patch") &&
+				(len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, c.owner.Name))
+		})
+	})
 }
+
+func stamp(moment time.Time) string { return moment.UTC().Format(time.RFC3339) }

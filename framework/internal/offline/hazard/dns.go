@@ -2,6 +2,7 @@ package hazard
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
-func udpOnlyDNS(ctx context.Context, s *policySurvey, policy *networkingv1.NetworkPolicy) {
+func udpOnlyDNS(ctx context.Context, s *survey, policy *networkingv1.NetworkPolicy) {
 	s.checked = true
 	for _, rule := range netpol.Rules(&policy.Spec) {
 		udp, found := dnsPort(rule, corev1.ProtocolUDP)
@@ -35,8 +36,8 @@ func udpOnlyDNS(ctx context.Context, s *policySurvey, policy *networkingv1.Netwo
 			slices.ContainsFunc(pods, func(pod *workload.Workload) bool {
 				return lacksTCP(func(selector *metav1.LabelSelector) bool { return netpol.Selects(selector, pod.Labels) })
 			}) {
-			s.report(policy, "%s allows DNS on %s/UDP but not over TCP, which resolvers switch to for a long answer. Add the DNS server's TCP port to the rule.",
-				rule, udp.Port)
+			s.reportIn(policy, ruleField(rule), fmt.Sprintf("%s allows DNS on %s/UDP but not over TCP, which resolvers switch to for a long answer.", rule, udp.Port),
+				"Add the DNS server's TCP port to the rule.")
 		}
 	}
 }

@@ -41,7 +41,13 @@ func load(t *testing.T, objects ...string) *dump.Dump {
 func expect(t *testing.T, id string, reader client.Reader, at time.Time, want string) {
 	t.Helper()
 	checks := Checks()
-	findings, err := checks[slices.IndexFunc(checks, func(c Check) bool { return c.ID == id })].Find(t.Context(), reader, at)
+	found, err := checks[slices.IndexFunc(checks, func(c Check) bool { return c.ID == id })].Find(t.Context(), reader, at)
+	var findings []string
+	for _, finding := range found {
+		if findings = append(findings, finding.Message+" "+finding.Fix); finding.Fix == "" || len(finding.Objects) == 0 {
+			t.Errorf("%s: %+v lacks a fix or an object", id, finding)
+		}
+	}
 	switch {
 	case want == notCollected && dump.IsNotCollected(err):
 	case want == quiet && err == nil && len(findings) == 0:
@@ -71,7 +77,7 @@ func TestRealDumps(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for i, check := range Checks() {
+		for i, check := range Checks()[:len(wants)] {
 			t.Run(name, func(t *testing.T) { expect(t, check.ID, d, d.CapturedAt(), wants[i]) })
 		}
 	}

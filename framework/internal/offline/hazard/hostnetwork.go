@@ -2,6 +2,7 @@ package hazard
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,12 +13,12 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
-func hostNetworkSelectors(ctx context.Context, s *policySurvey, policy *networkingv1.NetworkPolicy) {
+func hostNetworkSelectors(ctx context.Context, s *survey, policy *networkingv1.NetworkPolicy) {
 	pods, err := s.subjects(ctx, policy)
 	s.checked = s.have(err) || s.checked
 	if i := slices.IndexFunc(pods, onHostNetwork); i >= 0 && singlesOut(&policy.Spec.PodSelector) {
-		s.report(policy, "its podSelector matches %s %s, which is on the host network, where most network plugins apply no policy. "+
-			"Take the pod off the host network, or protect it with the node's firewall.", pods[i].Kind, pods[i].Endpoint)
+		s.reportIn(policy, "spec.podSelector", fmt.Sprintf("its podSelector matches %s, which is on the host network, where most network plugins apply no policy.", pods[i].Title()),
+			"Take the pod off the host network, or protect it with the node's firewall.", pods[i].Object())
 	}
 
 	for _, rule := range netpol.Rules(&policy.Spec) {
@@ -34,8 +35,9 @@ func hostNetworkSelectors(ctx context.Context, s *policySurvey, policy *networki
 			}
 			// A peer for whole namespaces is not aimed at the odd node agent in them.
 			if singlesOut(peer.PodSelector) || complete && !slices.ContainsFunc(pods, func(pod *workload.Workload) bool { return !pod.HostNetwork }) {
-				s.report(policy, "%s peer %d selects %s %s, which is on the host network: it has its node's address, and most network plugins match it to no selector. "+
-					"Admit the nodes with an ipBlock or your plugin's own policy, or open the port to every peer.", rule, index, pods[i].Kind, pods[i].Endpoint)
+				s.reportIn(policy, peerField(rule, index),
+					fmt.Sprintf("%s peer %d selects %s, which is on the host network: it has its node's address, and most network plugins match it to no selector.", rule, index, pods[i].Title()),
+					"Admit the nodes with an ipBlock or your plugin's own policy, or open the port to every peer.", pods[i].Object())
 			}
 		}
 	}
@@ -51,7 +53,7 @@ func singlesOut(selector *metav1.LabelSelector) bool {
 	return selector != nil && !netpol.Selects(selector, nil)
 }
 
-// admitsNodes recognises the usual mends: an ipBlock, or one of the
+// admitsNodes recognises the usual fixes: an ipBlock, or one of the
 // policy-group labels that OpenShift matches to host-network traffic.
 func admitsNodes(peer networkingv1.NetworkPolicyPeer) bool {
 	return peer.IPBlock != nil || strings.Contains(metav1.FormatLabelSelector(peer.NamespaceSelector), "policy-group")

@@ -2,6 +2,7 @@ package hazard
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,7 +12,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
-func undeclaredPorts(ctx context.Context, s *policySurvey, policy *networkingv1.NetworkPolicy) {
+func undeclaredPorts(ctx context.Context, s *survey, policy *networkingv1.NetworkPolicy) {
 	for _, rule := range netpol.Rules(&policy.Spec) {
 		for _, port := range rule.Ports {
 			name, named := netpol.PortName(port)
@@ -24,9 +25,9 @@ func undeclaredPorts(ctx context.Context, s *policySurvey, policy *networkingv1.
 			s.checked = s.checked || complete || declared
 			// With no pod at all, the workload may just not be running now.
 			if complete && !declared && len(pods) > 0 {
-				s.report(policy, "%s names the port %s/%s, which none of its destinations (such as %s %s) declares, so that port allows nothing. "+
-					"Use the container port's name or number, declare the port on the pod, or remove the rule if it is not needed.",
-					rule, name, netpol.Protocol(port), pods[0].Kind, pods[0].Endpoint)
+				s.reportIn(policy, ruleField(rule),
+					fmt.Sprintf("%s names the port %s/%s, which none of its destinations (such as %s) declares, so that port allows nothing.", rule, name, netpol.Protocol(port), pods[0].Title()),
+					"Use the container port's name or number, declare the port on the pod, or remove the rule if it is not needed.", pods[0].Object())
 			}
 		}
 	}
@@ -35,13 +36,6 @@ func undeclaredPorts(ctx context.Context, s *policySurvey, policy *networkingv1.
 // declares reports whether a rule's port covers any container port of the pod.
 func declares(pod *workload.Workload, port networkingv1.NetworkPolicyPort) bool {
 	return slices.ContainsFunc(pod.Ports, func(p corev1.ContainerPort) bool {
-		return netpol.PortMatches(port, pod.Ports, p.ContainerPort, orTCP(p.Protocol))
+		return netpol.PortMatches(port, pod.Ports, p.ContainerPort, workload.OrTCP(p.Protocol))
 	})
-}
-
-func orTCP(protocol corev1.Protocol) corev1.Protocol {
-	if protocol == "" {
-		return corev1.ProtocolTCP
-	}
-	return protocol
 }

@@ -2,18 +2,18 @@ package hazard
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/wireproof/wireproof/framework/internal/offline/workload"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
-func servicePorts(ctx context.Context, s *policySurvey, policy *networkingv1.NetworkPolicy) {
+func servicePorts(ctx context.Context, s *survey, policy *networkingv1.NetworkPolicy) {
 	for _, rule := range netpol.Rules(&policy.Spec) {
 		// Egress to anywhere may be meant for a host that does listen on the port.
 		if len(rule.Ports) == 0 || rule.Direction == networkingv1.PolicyTypeEgress && len(rule.Peers) == 0 {
@@ -32,8 +32,9 @@ func servicePorts(ctx context.Context, s *policySurvey, policy *networkingv1.Net
 				continue
 			}
 			r := routes[0]
-			s.report(policy, "%s opens %s/%s, which is the port of Service %s/%s. A policy sees the port of the pod behind it: open %d/%s instead.",
-				rule, port.Port, r.protocol, r.pod.Namespace, r.service, r.target, r.protocol)
+			service := result.Object{Kind: "Service", Namespace: r.pod.Namespace, Name: r.service}
+			s.reportIn(policy, ruleField(rule), fmt.Sprintf("%s opens %s/%s, which is the port of %s.", rule, port.Port, r.protocol, title(service)),
+				fmt.Sprintf("A policy sees the port of the pod behind it: open %d/%s instead.", r.target, r.protocol), service, r.pod.Object())
 		}
 	}
 }
@@ -48,14 +49,14 @@ type route struct {
 
 // routesFrom follows the Service ports that a rule's port could be mistaken
 // for. It returns none if the port is really a pod's.
-func (s *policySurvey) routesFrom(ctx context.Context, port networkingv1.NetworkPolicyPort, pods []*workload.Workload) []route {
+func (s *survey) routesFrom(ctx context.Context, port networkingv1.NetworkPolicyPort, pods []*workload.Workload) []route {
 	if slices.ContainsFunc(pods, func(pod *workload.Workload) bool { return declares(pod, port) }) {
 		s.checked = true
 		return nil
 	}
 	var routes []route
 	for _, pod := range pods {
-		services, err := s.servicesIn(ctx, pod.Namespace)
+		services, err := s.Services(ctx, pod.Namespace)
 		if !s.have(err) {
 			return nil
 		}
@@ -68,34 +69,18 @@ func (s *policySurvey) routesFrom(ctx context.Context, port networkingv1.Network
 }
 
 func routesTo(pod *workload.Workload, service *corev1.Service, port networkingv1.NetworkPolicyPort) []route {
-	if len(service.Spec.Selector) == 0 || !netpol.Selects(&metav1.LabelSelector{MatchLabels: service.Spec.Selector}, pod.Labels) {
+	if !pod.Behind(service) {
 		return nil
 	}
 	var routes []route
 	for _, exposed := range service.Spec.Ports {
-		protocol := orTCP(exposed.Protocol)
+		protocol := workload.OrTCP(exposed.Protocol)
 		asDeclared := []corev1.ContainerPort{{Name: exposed.Name, ContainerPort: exposed.Port, Protocol: protocol}}
-		if target, found := targetPort(exposed, pod); found && netpol.PortMatches(port, asDeclared, exposed.Port, protocol) {
+		if target, found := pod.TargetPort(exposed); found && netpol.PortMatches(port, asDeclared, exposed.Port, protocol) {
 			routes = append(routes, route{service.Name, pod, target, protocol})
 		}
 	}
 	return routes
-}
-
-func targetPort(exposed corev1.ServicePort, pod *workload.Workload) (port int32, found bool) {
-	switch {
-	case exposed.TargetPort.Type == intstr.String:
-		for _, p := range pod.Ports {
-			if p.Name == exposed.TargetPort.StrVal {
-				return p.ContainerPort, true
-			}
-		}
-		return 0, false
-	case exposed.TargetPort.IntVal == 0:
-		return exposed.Port, true
-	default:
-		return exposed.TargetPort.IntVal, true
-	}
 }
 
 // opens reports whether the policy lets the rule's peers reach the pod's end of

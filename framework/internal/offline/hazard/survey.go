@@ -4,21 +4,34 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	networkingv1 "k8s.io/api/networking/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/offline/inventory"
+	"github.com/wireproof/wireproof/framework/internal/offline/workload"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
 // survey is the tally of one run of a check.
 type survey struct {
-	findings []string
+	*inventory.Inventory
+	now      time.Time
+	findings []result.Finding
 	// checked is set once anything has been judged, and missing says why the
 	// first thing was not.
 	checked          bool
 	missing, failure error
+
+	// policies are by namespace.
+	policies   map[string][]*networkingv1.NetworkPolicy
+	selections inventory.Memo[[]*workload.Workload]
+	said       map[string]bool
 }
 
 // have reports whether a read succeeded, and records why not.
@@ -31,7 +44,7 @@ func (s *survey) have(err error) bool {
 	return err == nil
 }
 
-func (s *survey) result() ([]string, error) {
+func (s *survey) result() ([]result.Finding, error) {
 	switch {
 	case s.failure != nil:
 		return nil, s.failure
@@ -42,36 +55,57 @@ func (s *survey) result() ([]string, error) {
 	}
 }
 
-// policySurvey is a survey of NetworkPolicies.
-type policySurvey struct {
-	survey
-	*inventory
-	// policies are by namespace.
-	policies map[string][]*networkingv1.NetworkPolicy
+// report adds a finding, once. The object to change comes first.
+func (s *survey) report(message, fix string, objects ...result.Object) {
+	if s.said == nil {
+		s.said = map[string]bool{}
+	}
+	if !s.said[message] {
+		s.said[message] = true
+		s.findings = append(s.findings, result.Finding{Message: message, Fix: fix, Objects: objects})
+	}
 }
 
-func (s *policySurvey) report(policy *networkingv1.NetworkPolicy, format string, args ...any) {
-	s.findings = append(s.findings, fmt.Sprintf("NetworkPolicy %s/%s: ", policy.Namespace, policy.Name)+fmt.Sprintf(format, args...))
+// reportIn adds a finding about a field of a policy.
+func (s *survey) reportIn(policy *networkingv1.NetworkPolicy, field, message, fix string, others ...result.Object) {
+	object := policyObject(policy)
+	if s.Dump != nil {
+		object.Location = s.Dump.Locate(object, field)
+	}
+	s.report(title(object)+": "+message, fix, append([]result.Object{object}, others...)...)
 }
 
-func eachPolicy(check func(context.Context, *policySurvey, *networkingv1.NetworkPolicy)) func(context.Context, client.Reader, time.Time) ([]string, error) {
-	return func(ctx context.Context, reader client.Reader, _ time.Time) ([]string, error) {
-		var list networkingv1.NetworkPolicyList
-		if err := reader.List(ctx, &list); err != nil {
-			return nil, err
+func policyObject(policy *networkingv1.NetworkPolicy) result.Object {
+	return result.Object{Kind: "NetworkPolicy", Namespace: policy.Namespace, Name: policy.Name}
+}
+
+func title(object result.Object) string {
+	return object.Kind + " " + strings.TrimPrefix(object.Namespace+"/"+object.Name, "/")
+}
+
+func ruleField(rule netpol.Rule) string {
+	return fmt.Sprintf("spec.%s[%d]", strings.ToLower(string(rule.Direction)), rule.Index)
+}
+
+func peerField(rule netpol.Rule, index int) string {
+	if rule.Direction == networkingv1.PolicyTypeIngress {
+		return fmt.Sprintf("%s.from[%d]", ruleField(rule), index)
+	}
+	return fmt.Sprintf("%s.to[%d]", ruleField(rule), index)
+}
+
+func eachPolicy(checks ...func(context.Context, *survey, *networkingv1.NetworkPolicy)) func(context.Context, *survey) {
+	return func(ctx context.Context, s *survey) {
+		var err error
+		if s.policies, err = s.NetworkPolicies(ctx); !s.have(err) {
+			return
 		}
-		known, err := newInventory(ctx, reader)
-		if err != nil {
-			return nil, err
+		for _, namespace := range slices.Sorted(maps.Keys(s.policies)) {
+			for _, policy := range s.policies[namespace] {
+				for i := 0; i < len(checks) && s.failure == nil; i++ {
+					checks[i](ctx, s, policy)
+				}
+			}
 		}
-		s := &policySurvey{inventory: known, policies: map[string][]*networkingv1.NetworkPolicy{}}
-		for i := range list.Items {
-			policy := &list.Items[i]
-			s.policies[policy.Namespace] = append(s.policies[policy.Namespace], policy)
-		}
-		for i := 0; i < len(list.Items) && s.failure == nil; i++ {
-			check(ctx, s, &list.Items[i])
-		}
-		return s.result()
 	}
 }

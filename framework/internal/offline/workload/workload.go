@@ -25,6 +25,8 @@ type Workload struct {
 	Kind string
 	// Numbered holds each pod of a template whose pods differ in their labels. Endpoint has the labels of the first.
 	Numbered []netpol.Endpoint
+	// OwnLabels are those of a workload itself, which no policy or Service selects by.
+	OwnLabels map[string]string
 	// Owner is the KIND/NAME of the workload that made it. For the pod of a Deployment, it is the Deployment.
 	Owner string
 	// Historical marks what may no longer run: a pod that has ended, or a
@@ -36,8 +38,9 @@ type Workload struct {
 	Down string
 	// Addresses are a pod's, as written.
 	Addresses []string
-	// Account is the ServiceAccount whose token it holds, if it holds one.
-	Account string
+	// Account is the ServiceAccount whose token it holds, if it holds one. That account can still turn the token off, unless the pod insists.
+	Account        string
+	InsistsOnToken bool
 	// Secrets are those that it mounts.
 	Secrets []string
 	// ClusterDNS is true if it resolves names through the cluster's DNS pods.
@@ -74,6 +77,7 @@ func of(kind string, object runtime.Object) Workload {
 	} else {
 		pods := TemplatePods(object)
 		w = ofPod(&pods[0])
+		w.OwnLabels = owner.GetLabels()
 		if w.Name != owner.GetName() {
 			for i := range pods {
 				w.Numbered = append(w.Numbered, netpol.PodEndpoint(&pods[i], nil))
@@ -120,6 +124,7 @@ func ofPod(pod *corev1.Pod) Workload {
 	}
 	if ptr.Deref(pod.Spec.AutomountServiceAccountToken, true) {
 		w.Account = cmp.Or(pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount, "default")
+		w.InsistsOnToken = pod.Spec.AutomountServiceAccountToken != nil
 	}
 	for i := range pod.Spec.Volumes {
 		volume := &pod.Spec.Volumes[i]

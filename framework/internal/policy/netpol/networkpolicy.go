@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -212,14 +211,11 @@ func validatePeer(peer networkingv1.NetworkPolicyPeer) error {
 	}
 }
 
-// obfuscated starts what must-gather-clean writes for an address.
-const obfuscated = "x-ipv"
-
 func parseBlock(cidr string, except []string) (addresses, error) {
 	var parsed []netip.Prefix
 	for _, text := range append([]string{cidr}, except...) {
 		prefix, err := netip.ParsePrefix(text)
-		if strings.HasPrefix(text, obfuscated) {
+		if IsObfuscated(text) {
 			return nil, notEvaluated{fmt.Errorf("the address %s is obfuscated", text)}
 		} else if err != nil {
 			return nil, fmt.Errorf("%q is not a CIDR such as 10.0.0.0/8", text)

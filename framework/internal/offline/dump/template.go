@@ -1,0 +1,97 @@
+package dump
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/json"
+)
+
+// A parameter is ${NAME} within a string, or ${{NAME}} for a value of any type.
+var parameter = regexp.MustCompile(`\$\{\{(\w+)\}\}|\$\{(\w+)\}`)
+
+// parameters are an OpenShift Template's.
+type parameters struct {
+	// values has nil for a parameter that the user must give, or that is generated.
+	values map[string]*string
+	// lacking lists those of them that have been asked for.
+	lacking []string
+}
+
+// addTemplate does what `oc process` does with the default values.
+func (r *fileReader) addTemplate(at source, template *unstructured.Unstructured) {
+	values := map[string]*string{}
+	declared, _ := template.Object["parameters"].([]any)
+	for _, entry := range declared {
+		fields, _ := entry.(map[string]any)
+		name, value := fmt.Sprint(fields["name"]), fmt.Sprint(cmp.Or[any](fields["value"], ""))
+		if values[name] = nil; value != "" {
+			values[name] = &value
+		}
+	}
+	objects, _ := template.Object["objects"].([]any)
+	for i, entry := range objects {
+		p := parameters{values: values}
+		fields, _ := p.substitute(entry).(map[string]any)
+		u, at := &unstructured.Unstructured{Object: fields}, at.below("objects", i)
+		if common, _, _ := unstructured.NestedStringMap(map[string]any{"labels": p.substitute(template.Object["labels"])}, "labels"); fields != nil && len(common) > 0 {
+			u.SetLabels(labels.Merge(u.GetLabels(), common))
+		}
+		lacking := strings.Join(slices.Compact(slices.Sorted(slices.Values(p.lacking))), ", ")
+		switch {
+		case lacking != "" && isPolicy(u.GetKind()):
+			r.refuse(at.firstLine(), referenceTo(u), fmt.Errorf("its Template gives %s no value: pipe in the output of oc process", lacking))
+			continue
+		case lacking != "" && bearsOnAnswers(u.GetKind()):
+			r.note(wholeInput, "the Template in %s gives %s no value, so that was left as written: pipe in the output of oc process", r.file.name, lacking)
+		case len(values) > 0:
+			r.note(wholeInput, "the Template in %s was read with the default values of its parameters", r.file.name)
+		}
+		r.add(at, fields, anyKind)
+	}
+}
+
+func (p *parameters) substitute(value any) any {
+	switch value := value.(type) {
+	case []any:
+		items := make([]any, len(value))
+		for i := range value {
+			items[i] = p.substitute(value[i])
+		}
+		return items
+	case map[string]any:
+		fields := map[string]any{}
+		for key, field := range value {
+			fields[p.expand(key)] = p.substitute(field)
+		}
+		return fields
+	case string:
+		text := p.expand(value)
+		var typed any
+		if strings.HasPrefix(value, "${{") && parameter.FindString(value) == value && json.Unmarshal([]byte(text), &typed) == nil {
+			return typed
+		}
+		return text
+	default:
+		return value
+	}
+}
+
+func (p *parameters) expand(text string) string {
+	return parameter.ReplaceAllStringFunc(text, func(written string) string {
+		name := strings.Trim(written, "${}")
+		value, declared := p.values[name]
+		if value != nil {
+			return *value
+		}
+		if declared {
+			p.lacking = append(p.lacking, name)
+		}
+		return written
+	})
+}

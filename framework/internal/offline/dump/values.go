@@ -1,0 +1,103 @@
+package dump
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+var anyKind schema.GroupVersionKind
+
+// add takes an object, a list or an array of either, and passes over other data. implied is the kind of a typed list's items.
+func (r *fileReader) add(at source, value any, implied schema.GroupVersionKind) {
+	if items, isArray := value.([]any); isArray {
+		for i, item := range items {
+			r.add(at.below(i), item, implied)
+		}
+		return
+	}
+	fields, isObject := value.(map[string]any)
+	if !isObject {
+		if implied.Kind != "" {
+			r.problem(fmt.Errorf("line %d: an item of the %sList is not an object", at.firstLine(), implied.Kind))
+		}
+		return
+	}
+	u := &unstructured.Unstructured{Object: fields}
+	if implied.Kind != "" && (u.GetKind() == "" || u.GetAPIVersion() == "") {
+		u.SetGroupVersionKind(implied)
+	}
+	_, hasItems := fields["items"]
+	switch kind := u.GetKind(); {
+	case kind == "" || u.GetAPIVersion() == "":
+		r.addUntyped(at, u)
+	case strings.HasSuffix(kind, "List") && (hasItems || u.GetName() == ""):
+		r.addList(at, u)
+	case kind == "Template" && fields["objects"] != nil && !IsStored(u):
+		r.addTemplate(at, u)
+	default:
+		r.addObject(at, u)
+	}
+}
+
+// addUntyped tells an object that lacks its kind from data that is none, such as a chart's values.
+func (r *fileReader) addUntyped(at source, u *unstructured.Unstructured) {
+	has := func(path ...string) bool {
+		_, found, _ := unstructured.NestedFieldNoCopy(u.Object, path...)
+		return found
+	}
+	likePolicy := isPolicy(u.GetKind()) || has("spec", "podSelector") || has("spec", "endpointSelector") || has("spec", "policyTypes") || has("podSelector") && has("policyTypes")
+	var cause error
+	switch {
+	case u.GetKind() != "" && (has("items") || has("metadata")):
+		cause = fmt.Errorf("the %s has no apiVersion", u.GetKind())
+	case u.GetAPIVersion() != "" && has("items"):
+		cause = errors.New("it has no kind, as if the file were cut off")
+	case u.GetAPIVersion() != "" && has("metadata"), has("metadata", "name") && has("spec"), likePolicy:
+		cause = errors.New("an object has no kind, as if it were a patch or cut off")
+	case has("op") && has("path"):
+		r.note(wholeInput, "%s is a JSON patch, which was not applied: pass the kustomization that uses it", r.file.name)
+		return
+	case has("items"):
+		r.add(at.below("items"), u.Object["items"], anyKind)
+		return
+	default:
+		return
+	}
+	r.problem(fmt.Errorf("line %d: %w", at.firstLine(), cause))
+	if likePolicy {
+		r.withhold(reference{networkPolicy, u.GetNamespace(), "in " + r.file.name}, cause)
+	}
+}
+
+func itemKindOf(list schema.GroupVersionKind) schema.GroupVersionKind {
+	list.Kind = strings.TrimSuffix(list.Kind, "List")
+	return list
+}
+
+func (r *fileReader) addList(at source, list *unstructured.Unstructured) {
+	items, isSequence := list.Object["items"].([]any)
+	if !isSequence && list.Object["items"] != nil {
+		r.problem(fmt.Errorf("line %d: the items of the %s are not a list", at.firstLine(), list.GetKind()))
+		return
+	}
+	if list.GetContinue() != "" {
+		r.note(wholeInput, "%s holds only one page of a %s: the objects after it are taken not to exist", r.file.name, list.GetKind())
+	}
+	itemKind := itemKindOf(list.GroupVersionKind())
+	r.add(at.below("items"), items, itemKind)
+
+	switch namespace := r.file.listNamespace(); {
+	case itemKind.Kind == "" || len(r.problems) > 0:
+	case isClusterScoped(itemKind.GroupKind()):
+		r.collect(itemKind.GroupKind(), "")
+	case namespace != "":
+		r.mustGather = true
+		if len(items)+r.list.count == 0 {
+			r.collect(itemKind.GroupKind(), namespace)
+		}
+	}
+}
