@@ -15,6 +15,9 @@ rules:
   - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings, clusterroles, clusterrolebindings], verbs: [create, patch, delete]}
   - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [bind, escalate]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+  # A contract's webhooks: short-lived copies of them, dry runs of the kinds that they are for, and calls to each replica.
+  - {apiGroups: [admissionregistration.k8s.io], resources: [mutatingwebhookconfigurations], verbs: [create, delete]}
+  - {apiGroups: ["*"], resources: ["*"], verbs: [create]}
   # Queues for the webhook and visibility specs, and the dry runs of admission specs.
   - {apiGroups: [kueue.x-k8s.io], resources: ["*"], verbs: [create, delete]}
   - {apiGroups: [kueue.openshift.io, maas.opendatahub.io], resources: [kueues, configs], verbs: [create, update, patch]}

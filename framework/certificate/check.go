@@ -17,16 +17,22 @@ import (
 	"github.com/wireproof/wireproof/framework/traffic"
 )
 
-// Check passes when every replica serves the Secret's certificate, in date and with the Service's names.
+// Check passes when every replica serves a certificate that is in date and holds the required names: the Secret's, if there is one.
 // In an audit it judges the stored certificate. Give its error to suite.Hold.
 func Check(ctx context.Context, expected contract.Certificate) error {
-	stored, err := Stored(ctx, expected)
-	if err != nil {
-		return err
+	var stored Seen
+	if expected.Secret != "" {
+		var err error
+		if stored, err = Stored(ctx, expected); err != nil {
+			return err
+		}
 	}
 	served, misses := Served(ctx, expected)
 	for _, one := range served {
-		misses = errors.Join(misses, one.Equals(stored), one.InDate(suite.Now()), one.HoldsNames(expected.DNSNames()...))
+		if expected.Secret != "" {
+			misses = errors.Join(misses, one.Equals(stored))
+		}
+		misses = errors.Join(misses, one.InDate(suite.Now()), one.HoldsNames(expected.RequiredNames()...))
 	}
 	return misses
 }
@@ -49,6 +55,9 @@ func Stored(ctx context.Context, expected contract.Certificate) (Seen, error) {
 // Served returns what each replica presents or, in an audit, what is stored. It keeps them as the spec's evidence.
 func Served(ctx context.Context, expected contract.Certificate) (served []Seen, misses error) {
 	if !suite.Live() {
+		if expected.Secret == "" {
+			suite.NotCollected("a dump has no certificate that is kept outside a Secret")
+		}
 		stored, err := Stored(ctx, expected)
 		if err != nil {
 			return nil, err

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
-	"github.com/onsi/gomega"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -56,18 +55,14 @@ func (h Health) restores(ctx context.Context, names []contract.Name, closed []tr
 		}
 		return PutBack(saved...)(ctx)
 	})
-	if len(closed) > 0 {
-		asExpectedBefore(ctx, closed)
-	}
+	asExpectedBefore(ctx, closed)
 
 	began := time.Now()
 	for _, policy := range policies {
 		suite.Must(tamper(policy.DeepCopy()))
 	}
 	suite.Await(ctx, "the operator restores the policies", operatorReacts, restored)
-	if len(closed) > 0 {
-		gomega.Expect(traffic.Await(ctx, "until the restored policies deny traffic", policyOnTheWire, closed...)).To(traffic.BeAsExpected())
-	}
+	asExpectedAgain(ctx, "until the restored policies deny traffic", closed)
 	suite.Took("open, at most", began)
 }
 

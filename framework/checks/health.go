@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/gomega"
 
 	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
@@ -29,7 +30,13 @@ type Health struct {
 func (h Health) WillDisrupt(ctx context.Context, restore suite.Check, needs ...suite.Check) suite.Check {
 	ginkgo.GinkgoHelper()
 	heldBefore(suite.Within(ctx, cachesFilled, InTurn(h.Running, InTurn(needs...))))
-	asBefore := InTurn(slices.DeleteFunc(slices.Clone(h.Signs), func(sign suite.Check) bool { return sign(ctx) != nil })...)
+	asBefore := InTurn(slices.DeleteFunc(slices.Clone(h.Signs), func(sign suite.Check) bool {
+		err := sign(ctx)
+		if _, nothing := errors.AsType[nothingToJudge](err); err != nil && !nothing {
+			note("this did not hold before, and so is not asked after: %v", err)
+		}
+		return err != nil
+	})...)
 	ginkgo.DeferCleanup(func(ctx context.Context) {
 		ginkgo.By("putting things back")
 		settled := asBefore
@@ -52,7 +59,17 @@ func heldBefore(err error) {
 // asExpectedBefore makes the spec inconclusive unless traffic is as expected now.
 func asExpectedBefore(ctx context.Context, selections []traffic.Selection) {
 	ginkgo.GinkgoHelper()
+	if len(selections) == 0 {
+		return
+	}
 	if surprises := traffic.Probe(ctx, selections...).Surprises(); len(surprises) > 0 {
 		heldBefore(errors.New(surprises[0]))
+	}
+}
+
+func asExpectedAgain(ctx context.Context, what string, selections []traffic.Selection) {
+	ginkgo.GinkgoHelper()
+	if len(selections) > 0 {
+		gomega.Expect(traffic.Await(ctx, what, policyOnTheWire, selections...)).To(traffic.BeAsExpected())
 	}
 }

@@ -1,17 +1,18 @@
 package checks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/certificate"
@@ -26,18 +27,20 @@ const issuing = `[{"op": "add", "path": "/status/conditions/-", "value":
 // Renewal is the renewal of some of the contract's certificates.
 type Renewal struct {
 	before         map[string]certificate.Seen
+	secrets        map[string]*corev1.Secret
 	running, works suite.Check
 }
 
 // WillRenew is WillDisrupt for a renewal of the named certificates. The check works says that they are served and trusted.
 func (h Health) WillRenew(ctx context.Context, works suite.Check, names ...string) Renewal {
 	ginkgo.GinkgoHelper()
-	renewal := Renewal{before: map[string]certificate.Seen{}, running: h.Running, works: works}
+	renewal := Renewal{before: map[string]certificate.Seen{}, secrets: map[string]*corev1.Secret{}, running: h.Running, works: works}
 	h.WillDisrupt(ctx, renewal.recover, works)
 	for _, name := range names {
 		stored, err := certificate.Stored(ctx, suite.Contract().Certificates[name])
 		suite.Must(err)
 		renewal.before[name] = stored
+		renewal.secrets[name] = suite.Get(ctx, suite.Contract().Certificates[name].Secret, &corev1.Secret{})
 	}
 	return renewal
 }
@@ -50,6 +53,12 @@ func (r Renewal) recover(ctx context.Context) error {
 	servers := map[string]bool{}
 	for name := range r.before {
 		servers[suite.Contract().Certificates[name].Party] = true
+		if err := r.refill(ctx, name); err != nil {
+			return err
+		}
+	}
+	if r.works(ctx) == nil {
+		return nil
 	}
 	for party := range servers {
 		for _, pod := range suite.Pods(ctx, party) {
@@ -61,11 +70,36 @@ func (r Renewal) recover(ctx context.Context) error {
 	return suite.Within(ctx, workloadRolled, InTurn(r.running, r.works))
 }
 
+// refill puts back a Secret that nobody has filled again.
+func (r Renewal) refill(ctx context.Context, name string) error {
+	if _, err := certificate.Stored(ctx, suite.Contract().Certificates[name]); err == nil {
+		return nil
+	}
+	saved := r.secrets[name].DeepCopy()
+	saved.ResourceVersion, saved.UID = "", ""
+	if err := suite.Cluster().Update(ctx, saved); !apierrors.IsNotFound(err) {
+		return err
+	}
+	return suite.Cluster().Create(ctx, saved)
+}
+
+// triggerOf is cert-manager unless the contract's lifecycle names another.
+func triggerOf(name string) contract.Trigger {
+	return cmp.Or(suite.Contract().Lifecycle.Renew[name], contract.AskCertManager)
+}
+
 // Begin asks for the new certificates.
 func (r Renewal) Begin(ctx context.Context) {
 	ginkgo.GinkgoHelper()
-	for name := range r.before {
-		suite.Must(askCertManager(ctx, suite.Contract().Certificates[name].Secret))
+	for name, secret := range r.secrets {
+		switch triggerOf(name) {
+		case contract.AskCertManager:
+			suite.Must(askCertManager(ctx, suite.Contract().Certificates[name].Secret))
+		case contract.DeleteSecret:
+			suite.Must(suite.Cluster().Delete(ctx, secret.DeepCopy()))
+		case contract.EmptySecret:
+			suite.Must(Merge(ctx, secret.DeepCopy(), "", "data", corev1.TLSCertKey))
+		}
 	}
 }
 
@@ -92,26 +126,13 @@ func (r Renewal) Finished(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if stored.Equals(r.before[name]) == nil {
+		switch {
+		case stored.Equals(r.before[name]) != nil:
+		case triggerOf(name) == contract.AskCertManager:
 			return suite.Inconclusive(fmt.Errorf("cert-manager has not renewed %s", name))
+		default:
+			return fmt.Errorf("%s is the old certificate again", stored.Source)
 		}
 	}
 	return InTurn(r.running, r.works)(ctx)
-}
-
-// CallsDuring makes a call again and again while something happens, and returns each outcome.
-// The call runs in another goroutine, so it must not end the spec.
-func CallsDuring(ctx context.Context, call suite.Check, happen func()) (outcomes []error) {
-	calling, stop := context.WithCancel(ctx)
-	var caller sync.WaitGroup
-	// This runs when happen ends the spec, too.
-	defer caller.Wait()
-	defer stop()
-	caller.Go(func() {
-		wait.Until(func() { outcomes = append(outcomes, call(ctx)) }, betweenCalls, calling.Done())
-	})
-	happen()
-	stop()
-	caller.Wait()
-	return outcomes
 }

@@ -32,6 +32,7 @@ type Contract struct {
 	Policies     map[string]networkingv1.NetworkPolicySpec `json:"policies,omitempty"`
 	Certificates map[string]Certificate                    `json:"certificates,omitempty"`
 	Conditions   []Condition                               `json:"conditions,omitempty"`
+	Lifecycle    Lifecycle                                 `json:"lifecycle,omitzero"`
 	Names        map[string]string                         `json:"names,omitempty"`
 }
 
@@ -86,21 +87,6 @@ type Service struct {
 	Name   Name  `json:"name"`
 	Port   int32 `json:"port"`
 	Target Port  `json:"target"`
-}
-
-// Certificate is a serving certificate.
-type Certificate struct {
-	Party  string `json:"party"`
-	Port   Port   `json:"port"`
-	Secret Name   `json:"secret"`
-	// Service gives the names that it must hold: NAME.NAMESPACE.svc, and the same with .cluster.local.
-	Service Name `json:"service"`
-}
-
-// DNSNames returns the names that a certificate must hold.
-func (c Certificate) DNSNames() []string {
-	short := c.Service.Key().Name + "." + c.Service.Key().Namespace + ".svc"
-	return []string{short, short + ".cluster.local"}
 }
 
 // Condition is a status condition that an object must have.

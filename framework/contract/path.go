@@ -12,6 +12,8 @@ type Path struct {
 	To     []string `json:"to"`
 	Ports  []Port   `json:"ports"`
 	Reason string   `json:"reason,omitempty"`
+	// Answer is what an allowed path must carry.
+	Answer *Answer `json:"answer,omitempty"`
 }
 
 // requirementID is the form that --focus matches as a whole.
@@ -22,8 +24,11 @@ func (m *mistakes) allowance(place string, path Path) {
 	if path.ID != "" && !requirementID.MatchString(path.ID) {
 		m.addf(place+".id", "%q is not an ID such as SHOP-1 or SHOP-NET-12: capital letters, a hyphen and a number", path.ID)
 	}
+	m.answer(place+".answer", path)
+	// Before an operator has policies, or with an answer, a path still says what must work.
+	standsAlone := m.Version >= 2 && (path.Answer != nil || len(m.RestrictedParties()) == 0)
 	ends := slices.Concat(path.From, path.To)
-	if len(ends) > 0 && !slices.ContainsFunc(m.Expand(ends...), func(name string) bool {
+	if len(ends) > 0 && !standsAlone && !slices.ContainsFunc(m.Expand(ends...), func(name string) bool {
 		party, known := m.Parties[name]
 		return party.Restricted || !known
 	}) {

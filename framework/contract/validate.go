@@ -44,6 +44,9 @@ func (c *Contract) validate() error {
 	}
 	for name, path := range c.Unjudged {
 		m.path("unjudged."+name, path)
+		if path.Answer != nil {
+			m.addf("unjudged."+name+".answer", "only an allowed path has an answer")
+		}
 		if path.Reason == "" {
 			m.addf("unjudged."+name+".reason", "missing; say why this path is left unjudged")
 		}
@@ -57,8 +60,9 @@ func (c *Contract) validate() error {
 	}
 	m.conditions("conditions", c.Conditions)
 	m.install(c.Install)
-	if len(c.RestrictedParties())+len(c.Allow)+len(c.Certificates)+len(c.Conditions)+len(c.Policies) == 0 {
-		m.addf("parties", "this contract would check nothing: mark a party restricted, or add a path, policy, certificate or condition")
+	m.lifecycle(c.Lifecycle)
+	if len(c.RestrictedParties())+len(c.Allow)+len(c.Certificates)+len(c.Conditions)+len(c.Policies) == 0 && (c.Version < 2 || !c.namesASubject()) {
+		m.addf("parties", "this contract would check nothing: mark a party restricted, or in version 2 give install.manifests or install.operator, or add a path, policy, certificate or condition")
 	}
 	if len(c.RestrictedParties()) > 0 && len(c.Parties) < 2 {
 		m.addf("parties", "a restricted party needs another party to be tried against, such as a standIn")
@@ -84,19 +88,6 @@ func (m *mistakes) err() error {
 // RestrictedParties returns the parties whose traffic is denied unless allowed.
 func (c *Contract) RestrictedParties() []string {
 	return slices.DeleteFunc(c.Expand(Everyone), func(name string) bool { return !c.Parties[name].Restricted })
-}
-
-func (m *mistakes) certificate(place string, certificate Certificate) {
-	m.parties(place+".party", []string{certificate.Party})
-	if party, known := m.Parties[certificate.Party]; known && party.Deployment+party.DaemonSet == "" {
-		m.addf(place+".party", "%q is neither a deployment nor a daemonSet, so it serves no certificate", certificate.Party)
-	}
-	m.ports(place+".port", certificate.Port)
-	if certificate.Port == UDP(certificate.Port.Number) {
-		m.addf(place+".port", "a certificate is served over TCP")
-	}
-	m.namespaced(place+".secret", certificate.Secret)
-	m.namespaced(place+".service", certificate.Service)
 }
 
 func (m *mistakes) party(place, name string, party Party) {

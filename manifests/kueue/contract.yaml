@@ -195,23 +195,26 @@ policies:
     egress:
       - {ports: [{port: webhook-server}], to: *api-server}
 
-# Each is named as its cert-manager Certificate is.
+# Each is named as its cert-manager Certificate is, and must hold both names of its Service.
 certificates:
   webhook-cert:
     party: manager
     port: 9443/TCP
     secret: openshift-kueue-operator/kueue-webhook-server-cert
     service: openshift-kueue-operator/kueue-webhook-service
+    names: [kueue-webhook-service.openshift-kueue-operator.svc.cluster.local]
   kueue-visibility-server-cert:
     party: manager
     port: 8082/TCP
     secret: openshift-kueue-operator/kueue-visibility-server-cert
     service: openshift-kueue-operator/kueue-visibility-server
+    names: [kueue-visibility-server.openshift-kueue-operator.svc.cluster.local]
   metrics-certs:
     party: manager
     port: 8443/TCP
     secret: openshift-kueue-operator/metrics-server-cert
     service: openshift-kueue-operator/kueue-controller-manager-metrics-service
+    names: [kueue-controller-manager-metrics-service.openshift-kueue-operator.svc.cluster.local]
 
 conditions:
   - {apiVersion: kueue.openshift.io/v1, kind: Kueue, name: cluster, type: Available, status: "True", reason: AllReplicasReady}

@@ -15,7 +15,10 @@ import (
 // Specs declares a spec for each thing that the contract asks.
 func Specs() {
 	trafficSpecs(suite.Contract())
+	answerSpecs(suite.Contract())
 	objectSpecs(suite.Contract())
+	installedSpecs()
+	lifecycleSpecs(suite.Contract())
 	upgradeSpecs(suite.Contract())
 }
 
@@ -27,7 +30,7 @@ func objectSpecs(of *contract.Contract) {
 	}
 
 	for _, name := range slices.Sorted(maps.Keys(of.Certificates)) {
-		It("C-TLS-1 serves the certificate "+name+", in date and with both names", Label("certificates", "required"), func(ctx SpecContext) {
+		It("C-TLS-1 serves the certificate "+name+", in date and with the names that its callers use", Label("certificates", "required"), func(ctx SpecContext) {
 			suite.Hold(suite.Within(ctx, objectsCurrent, checks.Certificate(name)))
 		})
 	}

@@ -32,7 +32,7 @@ func certificateSpecs() {
 		expected := suite.Contract().Certificates[visibilityCertificate]
 		bundles, err := apiServiceBundle(requiredVersion)(ctx, expected.Service)
 		suite.Hold(err)
-		suite.Hold(bundles.check(func(bundle certificate.Seen) error {
+		suite.Hold(bundles.Each(func(bundle certificate.Seen) error {
 			certificate.Record(bundle)
 			return bundle.CanVerify(expected.DNSNames()[0], suite.Now())
 		}))
@@ -43,7 +43,7 @@ func certificateSpecs() {
 	})
 
 	It("K-TLS-3 verifies what is served with the caBundle of each webhook and conversion webhook", Label("certificates", "expected"), func(ctx SpecContext) {
-		suite.Hold(trusted(webhookCertificate, webhookBundles, conversionBundles)(ctx))
+		suite.Hold(trusted(webhookCertificate, webhookBundles, certificate.ConversionBundles)(ctx))
 	})
 
 	It("K-TLS-4 serves and trusts each certificate after its renewal", Label("certificates", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {

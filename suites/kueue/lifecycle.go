@@ -134,3 +134,7 @@ func namespaceGone(name string) suite.Check {
 		return fmt.Errorf("the namespace %s is still there. %s", name, strings.Join(obstacles, ". "))
 	}
 }
+
+func calls(config admissionv1.WebhookClientConfig, service contract.Name) bool {
+	return config.Service != nil && service.Key() == client.ObjectKey{Namespace: config.Service.Namespace, Name: config.Service.Name}
+}

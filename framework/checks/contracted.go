@@ -1,0 +1,68 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+// ContractHealth is the health of any subject: its workloads are rolled out, and all that its contract and its objects ask holds.
+func ContractHealth() Health {
+	of := suite.Contract()
+	signs := []suite.Check{workloadsReady, Policies(), suite.Conditions(slices.Concat(of.Install.Ready, of.Conditions)...)}
+	for _, name := range slices.Sorted(maps.Keys(of.Certificates)) {
+		signs = append(signs, Certificate(name))
+	}
+	// One with nothing to judge fails, and so is dropped as a sign. Whatever is there must come back.
+	signs = append(signs, Services, CABundles, AdmissionWebhooks, ConversionWebhooks, APIServices, DNS, APIServer)
+	for _, name := range slices.Sorted(maps.Keys(of.Allow)) {
+		if of.Allow[name].Answer != nil {
+			signs = append(signs, Answer(name))
+		}
+	}
+	return Health{Running: workloadsReady, Signs: signs}
+}
+
+func workloadsReady(ctx context.Context) (misses error) {
+	for _, workload := range footprint.Workloads(suite.Contract(), manifests()) {
+		misses = errors.Join(misses, rolledOut(ctx, workload))
+	}
+	return misses
+}
+
+func rolledOut(ctx context.Context, workload footprint.Workload) error {
+	switch cluster := ginkgorun.Current().Cluster(); workload.Kind {
+	case "Deployment":
+		return cluster.DeploymentReady(ctx, workload.Key)
+	case "DaemonSet":
+		var set appsv1.DaemonSet
+		if err := cluster.Get(ctx, workload.Key, &set); err != nil || (set.Status.ObservedGeneration > 0 && set.Status.DesiredNumberScheduled == 0) {
+			return err
+		}
+		return cluster.DaemonSetReady(ctx, workload.Key)
+	default:
+		var set appsv1.StatefulSet
+		if err := cluster.Get(ctx, workload.Key, &set); err != nil || set.Status.ReadyReplicas == ptr.Deref(set.Spec.Replicas, 1) {
+			return err
+		}
+		return fmt.Errorf("the StatefulSet %s has only %d pods ready", workload.Key, set.Status.ReadyReplicas)
+	}
+}
+
+// manifests returns what the subject was installed from, if wireproof installed it.
+func manifests() kube.Objects {
+	if installed := ginkgorun.Current().Installed; installed != nil {
+		return installed.Manifests
+	}
+	return nil
+}

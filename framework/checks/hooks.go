@@ -1,0 +1,173 @@
+package checks
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/wireproof/wireproof/framework/certificate"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/prove/apicall"
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+// AdmissionWebhooks passes when each of the subject's answers the real API server, through its Service and on every replica.
+func AdmissionWebhooks(ctx context.Context) error {
+	return hooksAnswer(ctx, "admission webhook", footprint.AdmissionWebhooks, "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")
+}
+
+// ConversionWebhooks is AdmissionWebhooks for the subject's CRDs, between each served version and the stored one.
+func ConversionWebhooks(ctx context.Context) error {
+	return hooksAnswer(ctx, "CRD with versions that a webhook converts", footprint.ConversionWebhooks, "CustomResourceDefinition")
+}
+
+// APIServices is AdmissionWebhooks for the APIs that the subject serves through the aggregator.
+func APIServices(ctx context.Context) error {
+	return hooksAnswer(ctx, "APIService", footprint.APIServices, "APIService")
+}
+
+// route is one port of one Service, with the hooks that call it.
+type route struct {
+	hooks    []footprint.Hook
+	replicas []footprint.Backend
+}
+
+// routes returns those of the subject's hooks whose Service leads to listeners, and tallies what is wrong with the rest.
+func (t *tally) routes(ctx context.Context, list footprint.Lister) (routes []route, err error) {
+	subject, err := findFootprint(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hooks, err := subject.Hooks(ctx, suite.Cluster(), list)
+	for len(hooks) > 0 {
+		first := hooks[0]
+		alike := func(hook footprint.Hook) bool { return hook.Service == first.Service && hook.Port == first.Port }
+		sharing := slices.DeleteFunc(slices.Clone(hooks), func(hook footprint.Hook) bool { return !alike(hook) })
+		hooks = slices.DeleteFunc(hooks, alike)
+		var own tally
+		if first.Service.Name == "" {
+			own.inconclusive(errors.New("its URL may lead out of the cluster, so it is not tried"))
+		} else if replicas := own.listeners(ctx, subject, first.Service, first.Port); replicas != nil {
+			routes = append(routes, route{sharing, replicas})
+		}
+		who := first.Title
+		if len(sharing) > 1 {
+			who += fmt.Sprintf(", and %d more,", len(sharing)-1)
+		}
+		for _, miss := range own.misses {
+			t.miss(fmt.Errorf("%s cannot be called: %w", who, miss))
+		}
+		for _, cause := range own.unproved {
+			t.inconclusive(fmt.Errorf("%s is not proved: %w", who, cause))
+		}
+	}
+	return routes, suite.Inconclusive(err)
+}
+
+func newCaller() apicall.Caller {
+	caller := apicall.Caller{Cluster: ginkgorun.Current().Cluster()}
+	for _, resource := range suite.Contract().Install.Resources {
+		caller.Examples = append(caller.Examples, &unstructured.Unstructured{Object: resource})
+	}
+	return caller
+}
+
+func hooksAnswer(ctx context.Context, what string, list footprint.Lister, kinds ...string) error {
+	var found tally
+	routes, err := found.routes(ctx, list)
+	if err != nil {
+		return err
+	}
+	found.shippedAreThere(ctx, kinds...)
+	caller := newCaller()
+	var calls []apicall.Call
+	var direct []apicall.Direct
+	for _, route := range routes {
+		planned, err := caller.Plan(route.hooks)
+		found.inconclusive(err)
+		calls = append(calls, planned...)
+		for _, call := range planned {
+			for _, replica := range route.replicas {
+				direct = append(direct, apicall.Direct{Call: call, Replica: replica})
+			}
+		}
+	}
+	for i, outcome := range caller.ThroughServices(ctx, calls) {
+		found.call(outcome, calls[i], "through the Service "+calls[i].Hook.Service.String())
+	}
+	for i, outcome := range caller.OnReplicas(ctx, direct) {
+		found.call(outcome, direct[i].Call, "on "+direct[i].Replica.String())
+	}
+	if err := found.err(); err != nil {
+		return err
+	} else if len(calls) == 0 {
+		return nothingToJudge("the subject has no " + what)
+	}
+	for _, route := range routes {
+		for _, hook := range route.hooks {
+			if slices.ContainsFunc(calls, func(call apicall.Call) bool { return call.Hook.Title == hook.Title }) {
+				note("%s answered through the Service %s, and on each of its replicas: %d", hook.Title, hook.Service, len(route.replicas))
+			}
+		}
+	}
+	return nil
+}
+
+func (t *tally) call(outcome error, call apicall.Call, where string) {
+	if errors.Is(outcome, apicall.ErrUnproved) {
+		t.inconclusive(fmt.Errorf("%s was called %s, and %w", call, where, outcome))
+	} else if outcome != nil {
+		t.miss(fmt.Errorf("%s does not answer the API server %s: %w", call, where, outcome))
+	}
+}
+
+// CABundles passes when the caBundle of each of the subject's webhooks and APIServices verifies what every replica serves,
+// for the name that the API server uses. It makes no difference who issued the certificate.
+func CABundles(ctx context.Context) error {
+	var unreachable, found tally
+	routes, err := unreachable.routes(ctx, footprint.AllHooks)
+	if err != nil {
+		return err
+	}
+	// That a Service leads nowhere says nothing of a caBundle, and is for other checks to report.
+	found.unproved = slices.Concat(unreachable.misses, unreachable.unproved)
+	for _, route := range routes {
+		bundles, host := certificate.Bundles{}, route.hooks[0].Host()
+		for _, hook := range route.hooks {
+			if !hook.Verifies() {
+				found.miss(fmt.Errorf("%s has insecureSkipTLSVerify, so nothing verifies what is served", hook.Title))
+			} else {
+				bundles[hook.Title] = hook.CABundle
+			}
+		}
+		found.miss(bundles.Verify(host, found.served(ctx, route.replicas, host)...))
+	}
+	if err := found.err(); err != nil || len(routes) > 0 {
+		return err
+	}
+	return nothingToJudge("the subject has no webhook and no APIService")
+}
+
+// served shakes hands from inside each replica, where no policy can stand in the way.
+func (t *tally) served(ctx context.Context, replicas []footprint.Backend, host string) (served []certificate.Seen) {
+	for _, replica := range replicas {
+		member := memberOf(replica.Pod)
+		reply, err := ask(ctx, member, agentapi.Request{Handshake: &agentapi.Handshake{Address: member.At(replica.Port), ServerName: host}})
+		switch chain, unread := x509.ParseCertificates(slices.Concat(reply.Chain...)); {
+		case err != nil:
+			t.inconclusive(err)
+		case len(chain) == 0:
+			t.miss(errors.Join(fmt.Errorf("%s serves no certificate: %s", replica, reply.Error), unread))
+		default:
+			served = append(served, certificate.Seen{Source: replica.String(), Chain: chain})
+			certificate.Record(served[len(served)-1])
+		}
+	}
+	return served
+}

@@ -1,0 +1,109 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"github.com/onsi/ginkgo/v2"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+// nothingToJudge is the error of a check whose subject has none of what it is about.
+type nothingToJudge string
+
+func (n nothingToJudge) Error() string { return string(n) }
+
+// Prove fails the spec unless a check of the installed objects passes, in the time that may lag behind a subject's readiness.
+// It skips the spec if the subject has none of what the check is about.
+func Prove(ctx context.Context, check suite.Check) {
+	ginkgo.GinkgoHelper()
+	// The check gets the spec's context: a call that the deadline cut short would not say what is wrong.
+	err := suite.Within(ctx, cachesFilled, func(context.Context) error {
+		err := check(ctx)
+		if _, is := errors.AsType[nothingToJudge](err); is {
+			return wait.Final(err)
+		}
+		return err
+	})
+	if nothing, is := errors.AsType[nothingToJudge](err); is {
+		suite.NotApplicable(nothing.Error())
+	}
+	suite.Hold(err)
+}
+
+// tally gathers what a check finds, each thing once. A miss outranks what could not be proved, which would otherwise hide it.
+type tally struct{ misses, unproved []error }
+
+func (t *tally) miss(err error)         { t.misses = withNew(t.misses, err) }
+func (t *tally) inconclusive(err error) { t.unproved = withNew(t.unproved, err) }
+
+func withNew(all []error, err error) []error {
+	if err == nil || slices.ContainsFunc(all, func(earlier error) bool { return earlier.Error() == err.Error() }) {
+		return all
+	}
+	return append(all, err)
+}
+
+func (t *tally) err() error {
+	return cmp.Or(errors.Join(t.misses...), suite.Inconclusive(errors.Join(t.unproved...)))
+}
+
+// note is suite.Notef for a check, which may run many times.
+func note(format string, args ...any) {
+	if line := fmt.Sprintf(format, args...); !slices.Contains(ginkgorun.Current().Evidence.Notes, line) {
+		suite.Notef("%s", line)
+	}
+}
+
+func findFootprint(ctx context.Context) (*footprint.Footprint, error) {
+	found, err := footprint.Find(ctx, suite.Cluster(), suite.Contract(), manifests())
+	if err == nil && len(found.Workloads) == 0 {
+		return nil, nothingToJudge("neither the contract nor the manifests name a workload of the subject's; install.operator would")
+	}
+	return found, suite.Inconclusive(err)
+}
+
+// shippedAreThere keeps an object that is gone from being taken for one that the subject never had.
+func (t *tally) shippedAreThere(ctx context.Context, kinds ...string) {
+	for _, object := range manifests() {
+		if !slices.Contains(kinds, object.GetKind()) {
+			continue
+		}
+		err := suite.Cluster().Get(ctx, client.ObjectKeyFromObject(object), object.DeepCopy())
+		if t.inconclusive(kube.IgnoreAbsent(err)); err != nil && kube.IgnoreAbsent(err) == nil {
+			t.miss(fmt.Errorf("%s came with the manifests, and is gone", kube.Describe(object)))
+		}
+	}
+}
+
+// memberOf makes any pod of the subject's a place to ask from, whether or not it is a party.
+func memberOf(pod *corev1.Pod) *party.Member {
+	return &party.Member{End: result.End{Name: pod.Namespace + "/" + pod.Name, Node: pod.Spec.NodeName}, Kind: party.RealPod, Endpoint: netpol.PodEndpoint(pod, nil), Pod: pod}
+}
+
+// ask returns an error only if the agent did not answer. A wait's deadline must not make it look dead.
+func ask(ctx context.Context, member *party.Member, request agentapi.Request) (agentapi.Reply, error) {
+	request.Timeout = exchangeEnds
+	return ginkgorun.Current().Network().Ask(context.WithoutCancel(ctx), member, request)
+}
+
+// clusterIP returns a Service's address, if it has one.
+func clusterIP(service *corev1.Service) (netip.Addr, bool) {
+	address, err := netip.ParseAddr(service.Spec.ClusterIP)
+	return address, err == nil
+}

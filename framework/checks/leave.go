@@ -1,0 +1,63 @@
+package checks
+
+import (
+	"net/netip"
+	"slices"
+
+	discoveryv1 "k8s.io/api/discovery/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+)
+
+// grant reports whether an allowed path gives its sources leave to use one of the cluster's services.
+type grant func(*contract.Contract, contract.Path) bool
+
+// hasLeave reads the contract, and never a policy: a workload that is not a restricted party may go anywhere.
+func hasLeave(of *contract.Contract, workload footprint.Workload, grants grant) (may, restricted bool) {
+	for _, name := range of.RestrictedParties() {
+		if footprint.WorkloadOf(of.Parties[name]) != workload {
+			continue
+		}
+		restricted = true
+		for _, path := range of.Allow {
+			may = may || (slices.Contains(of.Expand(path.From...), name) && grants(of, path))
+		}
+	}
+	return may || !restricted, restricted
+}
+
+func lists(path contract.Path, port contract.Port) bool {
+	return slices.ContainsFunc(path.Ports, func(listed contract.Port) bool {
+		return listed.Protocol == port.Protocol && listed.Number <= port.Number && port.Number <= max(listed.Number, listed.End)
+	})
+}
+
+// leadsToDNS takes any resolver in the cluster, since a path to the wrong one is among the faults to be found.
+func leadsToDNS(of *contract.Contract, path contract.Path) bool {
+	ofDNS := slices.ContainsFunc([]int32{53, 5353}, func(number int32) bool { return lists(path, contract.UDP(number)) || lists(path, contract.TCP(number)) }) ||
+		slices.ContainsFunc(path.Ports, func(port contract.Port) bool { return port.Name == "dns" || port.Name == "dns-tcp" })
+	return ofDNS && (slices.Contains(path.To, contract.Everyone) ||
+		slices.ContainsFunc(of.ClassesIn(path.To...), func(name string) bool { return of.Classes[name].CIDR == "" }) ||
+		slices.ContainsFunc(of.Expand(path.To...), func(name string) bool { return of.Parties[name].Deployment+of.Parties[name].DaemonSet != "" }))
+}
+
+func leadsToAPIServer(endpoints *discoveryv1.EndpointSlice) grant {
+	holdsIt := func(class contract.Class) bool {
+		return slices.ContainsFunc(endpoints.Endpoints, func(endpoint discoveryv1.Endpoint) bool {
+			address, _ := netip.ParseAddr(endpoint.Addresses[0])
+			within := func(block string) bool { return block != "" && netip.MustParsePrefix(block).Contains(address) }
+			return within(class.CIDR) && !slices.ContainsFunc(class.Except, within)
+		})
+	}
+	return func(of *contract.Contract, path contract.Path) bool {
+		onItsPort := slices.ContainsFunc(endpoints.Ports, func(port discoveryv1.EndpointPort) bool { return lists(path, contract.TCP(ptr.Deref(port.Port, 0))) })
+		if slices.Contains(path.To, contract.Everyone) || slices.ContainsFunc(of.ClassesIn(path.To...), func(name string) bool { return holdsIt(of.Classes[name]) }) {
+			return onItsPort
+		}
+		// A policy sees the port behind the Service, so a path to these nodes on 443 alone is a mistake that must show.
+		return (onItsPort || lists(path, contract.TCP(443))) &&
+			slices.ContainsFunc(of.Expand(path.To...), func(name string) bool { return of.Parties[name].Nodes == contract.ControlPlane })
+	}
+}

@@ -1,0 +1,117 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/onsi/ginkgo/v2"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/prove/apicall"
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+// RenewsWithoutLoss has a certificate of the contract renewed, while those who use it keep calling.
+// It fails the spec unless the new one comes to be served and trusted, and no call is lost on the way.
+func (h Health) RenewsWithoutLoss(ctx context.Context, name string) {
+	ginkgo.GinkgoHelper()
+	renewal := h.WillRenew(ctx, InTurn(Certificate(name), trusted(suite.Contract().Certificates[name])), name)
+	call := callsTo(suite.Contract().Certificates[name])
+	heldBefore(call(ctx))
+	outcomes := CallsDuring(ctx, call, func() {
+		renewal.Begin(ctx)
+		suite.Await(ctx, "the renewed certificate is served and trusted", certificateServed, renewal.Finished)
+	})
+	outcomes = append(outcomes, call(ctx))
+	suite.Notef("%d rounds of calls were made", len(outcomes))
+	var lost, unproved []error
+	for _, outcome := range outcomes {
+		if errors.Is(outcome, apicall.ErrUnproved) {
+			unproved = append(unproved, outcome)
+		} else if outcome != nil {
+			lost = append(lost, outcome)
+		}
+	}
+	if len(lost) > 0 {
+		suite.Hold(fmt.Errorf("%d of %d rounds of calls failed while the certificate was renewed. The first: %w", len(lost), len(outcomes), lost[0]))
+	} else if len(unproved) > 0 {
+		suite.Must(fmt.Errorf("%d of %d rounds of calls could not be made. The first: %w", len(unproved), len(outcomes), unproved[0]))
+	}
+}
+
+// CallsDuring makes a call again and again while something happens, and returns each outcome.
+// The call runs in another goroutine, so it must not end the spec.
+func CallsDuring(ctx context.Context, call suite.Check, happen func()) (outcomes []error) {
+	calling, stop := context.WithCancel(ctx)
+	var caller sync.WaitGroup
+	// These run when happen ends the spec, too.
+	defer caller.Wait()
+	defer stop()
+	caller.Go(func() {
+		wait.Until(func() { outcomes = append(outcomes, call(ctx)) }, betweenCalls, calling.Done())
+	})
+	happen()
+	stop()
+	caller.Wait()
+	return outcomes
+}
+
+// callsTo makes one round of the calls that rely on a certificate: the API server's or, if it makes none, those of other clients.
+func callsTo(served contract.Certificate) suite.Check {
+	return func(ctx context.Context) error {
+		// Each round reads the caBundles again, as the API server would.
+		hooks, err := hooksAt(ctx, served.Service)
+		if err != nil {
+			return fmt.Errorf("%w: %w", apicall.ErrUnproved, err)
+		}
+		caller := newCaller()
+		calls, err := caller.Plan(slices.CompactFunc(hooks, func(a, b footprint.Hook) bool { return a.Kind == b.Kind && slices.Equal(a.CABundle, b.CABundle) }))
+		var found tally
+		if found.inconclusive(err); len(calls) == 0 {
+			found.clientsCall(ctx, served)
+		}
+		for i, outcome := range caller.ThroughServices(ctx, calls) {
+			found.call(outcome, calls[i], "through the Service "+string(served.Service))
+		}
+		if len(found.misses) == 0 && len(found.unproved) > 0 {
+			return fmt.Errorf("%w: %w", apicall.ErrUnproved, found.unproved[0])
+		}
+		return errors.Join(found.misses...)
+	}
+}
+
+// clientsCall asks only ready replicas, as a Service would: each contract's request to the port, and a handshake.
+func (t *tally) clientsCall(ctx context.Context, served contract.Certificate) {
+	of := suite.Contract()
+	subject, err := findFootprint(ctx)
+	if t.inconclusive(err); err != nil {
+		return
+	}
+	ready := 0
+	for _, pod := range subject.PodsOf(footprint.WorkloadOf(of.Parties[served.Party])) {
+		if !footprint.IsReady(&pod) {
+			continue
+		}
+		ready++
+		replica := memberOf(&pod)
+		reply, err := ask(ctx, replica, agentapi.Request{Handshake: &agentapi.Handshake{Address: replica.At(served.Port), ServerName: served.RequiredNames()[0]}})
+		if t.inconclusive(err); reply.Error != "" {
+			t.miss(fmt.Errorf("%s %s serves no certificate: %s", replica.Name, served.Port, reply.Error))
+		}
+	}
+	if ready == 0 {
+		t.miss(fmt.Errorf("no pod of %s is ready", served.Party))
+	}
+	for _, name := range slices.Sorted(maps.Keys(of.Allow)) {
+		if path := of.Allow[name]; path.Answer != nil && path.Answer.Scheme == "https" && slices.Contains(of.Expand(path.To...), served.Party) {
+			t.answers(ctx, path, footprint.IsReady)
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
+)
+
+// Services passes when each port of each of the subject's Services leads to ready pods, whose own programs listen on its target port.
+func Services(ctx context.Context) error {
+	subject, err := findFootprint(ctx)
+	if err != nil {
+		return err
+	}
+	var found tally
+	found.shippedAreThere(ctx, "Service")
+	judged := 0
+	for _, service := range subject.Services {
+		for _, port := range service.Spec.Ports {
+			name, number := client.ObjectKeyFromObject(&service), footprint.PortOf(port)
+			if _, err := subject.Backends(name, number); errors.Is(err, footprint.ErrNoSelector) {
+				note("%v", err)
+			} else if number.Protocol == corev1.ProtocolSCTP {
+				note("the port %s of the Service %s is not tried: the agent has no SCTP", number, name)
+			} else if judged++; len(found.listeners(ctx, subject, name, number)) > 0 {
+				note("the Service %s reaches a listener from %s", name, number)
+			}
+		}
+	}
+	if err := found.err(); err != nil || judged > 0 {
+		return err
+	}
+	return nothingToJudge("the subject has no Service with a selector and a TCP or UDP port")
+}
+
+// listeners returns the backends of a Service's port if each of them listens. If not, it tallies why.
+func (t *tally) listeners(ctx context.Context, subject *footprint.Footprint, service client.ObjectKey, port contract.Port) []footprint.Backend {
+	backends, err := subject.Backends(service, port)
+	if errors.Is(err, footprint.ErrNoSelector) {
+		t.inconclusive(err)
+	} else {
+		t.miss(err)
+	}
+	all := true
+	for _, backend := range backends {
+		own, err := listenedOn(ctx, backend.Pod)
+		if t.inconclusive(err); err == nil && !slices.Contains(own, backend.Port) {
+			t.miss(fmt.Errorf("the Service %s sends %s to the targetPort %s, where nothing listens in the pod %s: it listens on %v", service, port, backend.Port, backend.Pod.Name, own))
+		}
+		all = all && slices.Contains(own, backend.Port)
+	}
+	if !all {
+		return nil
+	}
+	return backends
+}
+
+// listenedOn returns the ports at which a pod's own programs can be reached. A dial would not do: a sweep leaves canaries on the others.
+func listenedOn(ctx context.Context, pod *corev1.Pod) (ports []contract.Port, err error) {
+	member := memberOf(pod)
+	reply, err := ask(ctx, member, agentapi.Request{Listening: true})
+	if err == nil && reply.Error != "" {
+		err = errors.New(reply.Error)
+	}
+	for _, socket := range reply.Listening {
+		address := socket.Address.Addr()
+		if (address.IsUnspecified() || address == member.Endpoint.IP) && !ginkgorun.Current().Network().IsCanary(ctx, member, socket) {
+			ports = append(ports, contract.Port{Number: int32(socket.Address.Port()), Protocol: corev1.Protocol(strings.ToUpper(socket.Network))})
+		}
+	}
+	slices.SortFunc(ports, contract.Port.Compare)
+	return slices.Compact(ports), err
+}

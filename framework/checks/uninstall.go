@@ -1,0 +1,49 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
+	"github.com/wireproof/wireproof/framework/suite"
+)
+
+// LeavesNothing uninstalls the subject, and fails the spec if any of its objects stays that the contract does not let it keep.
+// It is installed again when the spec ends. The spec must need suite.AnOwnCluster.
+func (h Health) LeavesNothing(ctx context.Context) {
+	ginkgo.GinkgoHelper()
+	cluster, installed := ginkgorun.Current().Cluster(), ginkgorun.Current().Installed
+	if installed == nil || len(installed.Manifests) == 0 {
+		suite.Must(errors.New("wireproof installed no manifests, so it has nothing to uninstall"))
+	}
+	h.WillDisrupt(ctx, func(ctx context.Context) error { return installed.Install(ctx, cluster, suite.Contract()) })
+	subject, err := findFootprint(ctx)
+	suite.Must(err)
+	hooks, hooksErr := subject.Hooks(ctx, cluster, footprint.AllHooks)
+	before, err := footprint.TakeInventory(ctx, cluster)
+	suite.Must(errors.Join(hooksErr, err))
+	traces := subject.Traces(before, hooks)
+
+	ginkgo.By("uninstalling")
+	suite.Hold(installed.Uninstall(ctx, cluster))
+	var withNamespace []string
+	suite.Await(ctx, "nothing of the subject's is left", objectsRemoved, func(ctx context.Context) error {
+		after, err := footprint.TakeInventory(ctx, cluster)
+		if err != nil {
+			return suite.Inconclusive(err)
+		}
+		var left []string
+		if left, withNamespace = traces.Leftovers(after, suite.Contract().Lifecycle.Keeps); len(left) > 0 {
+			return fmt.Errorf("these stay; have them removed, or list them under lifecycle.keeps:\n  %s", strings.Join(left, "\n  "))
+		}
+		return nil
+	})
+	if len(withNamespace) > 0 {
+		suite.Notef("these would go only with the Namespace in the manifests: %s", strings.Join(withNamespace, ", "))
+	}
+}

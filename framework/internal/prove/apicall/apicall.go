@@ -1,0 +1,90 @@
+// Package apicall has the real API server call a subject's webhooks and APIServices, and says whether they answered.
+package apicall
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+)
+
+const (
+	// The API server gives a webhook 30 s at most.
+	callEnds          = 35 * time.Second
+	replicaAnswers    = 10 * time.Second
+	configurationRead = 20 * time.Second
+	// Each call may cost the subject a handshake, and it may have little CPU.
+	callsAtOnce = 16
+)
+
+// ErrUnproved marks the error of a call that shows neither that the hook answers nor that it does not.
+var ErrUnproved = errors.New("this proves nothing")
+
+func unproved(err error) error { return fmt.Errorf("%w: %w", ErrUnproved, err) }
+
+// Call is one thing that a hook is asked.
+type Call struct {
+	Hook footprint.Hook
+	// sample is what a webhook is sent, and toVersion what a conversion webhook is to make of it.
+	sample    sample
+	toVersion string
+}
+
+func (c Call) String() string {
+	if c.Hook.Conversion != nil {
+		return fmt.Sprintf("the conversion webhook of %s, from %s to %s,", c.Hook.Title, c.sample.resource.Version, c.toVersion)
+	}
+	return c.Hook.Title
+}
+
+// Caller makes calls through one API server. Its methods may run in any goroutine.
+type Caller struct {
+	Cluster *kube.Cluster
+	// Examples are objects that the subject is known to take.
+	Examples []*unstructured.Unstructured
+}
+
+// failed words the failure of a call that may have been the fault of what was sent.
+func (c Call) failed(cause string) error {
+	if c.sample.real {
+		return errors.New(cause)
+	}
+	return unproved(fmt.Errorf("%s; it was sent an empty %s, so add a true one to install.resources", cause, c.sample.object.GetKind()))
+}
+
+func (c Caller) throughAggregator(ctx context.Context, hook footprint.Hook) error {
+	ctx, cancel := context.WithTimeout(ctx, callEnds)
+	defer cancel()
+	status, body, err := send(ctx, c.Cluster.Clientset.CoreV1().RESTClient().Get().AbsPath(hook.Path))
+	if err == nil && strings.Contains(string(body), `"resources"`) {
+		return nil
+	}
+	cause := fmt.Errorf("GET %s got %d, %.300q", hook.Path, status, body)
+	if status == 0 {
+		cause = fmt.Errorf("GET %s got no answer: %w", hook.Path, err)
+	}
+	for _, condition := range hook.APIService.Status.Conditions {
+		if condition.Status != "True" {
+			cause = fmt.Errorf("%w; it is not %s: %s", cause, condition.Type, condition.Message)
+		}
+	}
+	return cause
+}
+
+// send returns the status 0 only if no answer came.
+func send(ctx context.Context, request *rest.Request) (status int, body []byte, err error) {
+	body, err = request.SetHeader("Accept", "application/json").Do(ctx).StatusCode(&status).Raw()
+	// client-go keeps a refusal that is not JSON only in its error.
+	if refusal, is := errors.AsType[*apierrors.StatusError](err); is && status == 0 {
+		return int(refusal.ErrStatus.Code), []byte(refusal.Error()), err
+	}
+	return status, body, err
+}

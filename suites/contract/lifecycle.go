@@ -1,0 +1,58 @@
+package contract
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	. "github.com/onsi/ginkgo/v2"
+
+	"github.com/wireproof/wireproof/framework/checks"
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
+	"github.com/wireproof/wireproof/framework/traffic"
+)
+
+func lifecycleSpecs(of *contract.Contract) {
+	labels, asked := Label("lifecycle", "required", "disruptive"), of.Lifecycle
+
+	for _, name := range slices.Sorted(maps.Keys(asked.Renew)) {
+		It("C-LIF-1 renews the certificate "+name+", and loses no call", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
+			checks.ContractHealth().RenewsWithoutLoss(ctx, name)
+		})
+	}
+
+	if len(asked.Restore) > 0 {
+		It("C-LIF-2 restores deleted policies, and their traffic", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
+			checks.ContractHealth().RestoresDeleted(ctx, asked.Restore, restrictedTraffic(ctx, of)...)
+		})
+	}
+
+	for _, party := range asked.Restart {
+		It("C-LIF-3 works as before once the pods of "+party+" are restarted", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
+			checks.ContractHealth().SurvivesRestart(ctx, party, restrictedTraffic(ctx, of)...)
+		})
+	}
+
+	if asked.Uninstall {
+		It("C-LIF-4 leaves nothing when it is uninstalled", labels, suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+			checks.ContractHealth().LeavesNothing(ctx)
+		})
+	}
+}
+
+// restrictedTraffic selects the open and the closed cells of every restricted party.
+func restrictedTraffic(ctx context.Context, of *contract.Contract) []traffic.Selection {
+	restricted := of.RestrictedParties()
+	if len(restricted) == 0 {
+		return nil
+	}
+	ports := traffic.SweepPorts(ctx)
+	if len(ports) == 0 {
+		return nil
+	}
+	return []traffic.Selection{
+		traffic.From(contract.Everyone).To(restricted...).On(ports...),
+		traffic.From(restricted...).To(contract.Everyone).On(ports...),
+	}
+}
