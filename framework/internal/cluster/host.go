@@ -12,29 +12,29 @@ import (
 )
 
 // setUpHost chooses the source of images and the engine, and installs what they lack.
-func (r *Own) setUpHost(ctx context.Context) (engine.Engine, error) {
+func (o *Own) setUpHost(ctx context.Context) (engine.Engine, error) {
 	cannotBuild := machine.WhyNotBuild()
 	switch {
-	case r.Images == "" && cannotBuild == nil && r.Mirror+r.NodeImage == "":
-		r.Images = images.Build
-		r.Log.Sayf("building the images here, since this is Linux with root and micromamba; IMAGES=pull or --images pull gets upstream ones")
-	case r.Images == "":
-		r.Images = images.Pull
-		r.Log.Sayf("pulling the images, since %v; IMAGES=build or --images build makes them here", cmp.Or(cannotBuild, errors.New("an image or mirror was named")))
-	case r.Images == images.Build && cannotBuild != nil:
+	case o.Images == "" && cannotBuild == nil && o.Mirror+o.NodeImage == "":
+		o.Images = images.Build
+		o.Log.Sayf("building the images here, since this is Linux with root and micromamba; IMAGES=pull or --images pull gets upstream ones")
+	case o.Images == "":
+		o.Images = images.Pull
+		o.Log.Sayf("pulling the images, since %v; IMAGES=build or --images build makes them here", cmp.Or(cannotBuild, errors.New("an image or mirror was named")))
+	case o.Images == images.Build && cannotBuild != nil:
 		return engine.Engine{}, fmt.Errorf("images cannot be built here, since %w; use IMAGES=pull or --images pull", cannotBuild)
 	}
-	if r.Images == images.Pull {
-		return engine.Installed(ctx, r.Engine)
+	if o.Images == images.Pull {
+		return engine.Installed(ctx, o.Engine)
 	}
 	if err := machine.Prepare(ctx, machine.ForBuilding); err != nil {
 		return engine.Engine{}, err
 	}
-	if r.Engine == engine.Docker {
-		return engine.Installed(ctx, r.Engine)
+	if o.Engine == engine.Docker {
+		return engine.Installed(ctx, o.Engine)
 	}
 	if err := machine.Prepare(ctx, machine.ForPodman); err != nil {
 		return engine.Engine{}, err
 	}
-	return engine.Private(ctx, r.store)
+	return engine.Private(ctx, o.store)
 }

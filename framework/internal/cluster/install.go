@@ -26,43 +26,43 @@ func InstalledIn(cluster *kindcluster.Cluster, suite string) (installed Installe
 	return installed, err
 }
 
-func (r *Own) prepareSubject(ctx context.Context, suite *subject.Suite) (subject.Prepared, error) {
-	installed, err := InstalledIn(r.Kind, suite.Name())
+func (o *Own) prepareSubject(ctx context.Context, suite *subject.Suite) (subject.Prepared, error) {
+	installed, err := InstalledIn(o.Kind, suite.Name())
 	if err != nil {
 		return subject.Prepared{}, err
 	}
 	if suite.Choice.IsZero() && !installed.Choice.IsZero() && !installed.Choice.FromContract {
 		suite.Choice = installed.Choice
-		r.Log.Sayf("the kept cluster's %s subject is %s; `wireproof down` goes back to the default", suite.Name(), installed.Subject.Name)
+		o.Log.Sayf("the kept cluster's %s subject is %s; `wireproof down` goes back to the default", suite.Name(), installed.Subject.Name)
 	}
 	if !suite.HasSubject() {
 		return subject.Prepared{}, nil
 	}
-	prepared, err := suite.Prepare(ctx, r.Maker)
+	prepared, err := suite.Prepare(ctx, o.Maker)
 	if err != nil {
 		return prepared, fmt.Errorf("get the images of the %s subject: %w", suite.Name(), err)
 	}
-	r.Subjects = append(r.Subjects, prepared.Subject)
+	o.Subjects = append(o.Subjects, prepared.Subject)
 	return prepared, nil
 }
 
 // install brings the addons, subjects and stand-ins up to date, all at once.
-func (r *Own) install(ctx context.Context, suites []*subject.Suite, stock supplies) error {
+func (o *Own) install(ctx context.Context, suites []*subject.Suite, stock supplies) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		return r.Log.Watch(ctx, "start the node agents and cert-manager", func(ctx context.Context) error {
+		return o.Log.Watch(ctx, "start the node agents and cert-manager", func(ctx context.Context) error {
 			group, ctx := errgroup.WithContext(ctx)
 			for _, addon := range stock.addons {
-				group.Go(func() error { return addon.Install(ctx, r.Kube) })
+				group.Go(func() error { return addon.Install(ctx, o.Kube) })
 			}
 			return group.Wait()
 		})
 	})
-	standIns := &party.StandIns{Cluster: r.Kube, AgentImage: r.Access.AgentImage}
+	standIns := &party.StandIns{Cluster: o.Kube, AgentImage: o.Access.AgentImage}
 	for _, suite := range suites {
 		group.Go(func() error {
-			return r.Log.Watch(ctx, "set up "+suite.Name(), func(ctx context.Context) error {
-				return r.setUp(ctx, suite, stock.subjects[suite.Name()], standIns)
+			return o.Log.Watch(ctx, "set up "+suite.Name(), func(ctx context.Context) error {
+				return o.setUp(ctx, suite, stock.subjects[suite.Name()], standIns)
 			})
 		})
 	}
@@ -77,22 +77,22 @@ func surroundWithStandIns(ctx context.Context, standIns *party.StandIns, suite *
 }
 
 // setUp removes an older build before it installs the new one, so that nothing that the old one made is judged.
-func (r *Own) setUp(ctx context.Context, suite *subject.Suite, prepared subject.Prepared, standIns *party.StandIns) error {
-	old, err := InstalledIn(r.Kind, suite.Name())
+func (o *Own) setUp(ctx context.Context, suite *subject.Suite, prepared subject.Prepared, standIns *party.StandIns) error {
+	old, err := InstalledIn(o.Kind, suite.Name())
 	if err != nil {
 		return err
 	}
 	if old.Fingerprint == prepared.Digest && old.Digest == prepared.Digest {
 		// A chart may have made keys or names that only the cluster and this record have.
 		prepared.Manifests, prepared.Hooks = old.Manifests, old.Hooks
-	} else if err := r.removeOld(ctx, suite, old); err != nil {
+	} else if err := o.removeOld(ctx, suite, old); err != nil {
 		return fmt.Errorf("%w\nthe old subject could not be removed: start afresh with `wireproof down`", err)
 	}
-	if err := subject.Surround(ctx, r.Kube, suite.Bundle.OnKind); err != nil {
+	if err := subject.Surround(ctx, o.Kube, suite.Bundle.OnKind); err != nil {
 		return err
 	}
 	// A subject's namespaces come first, so that they get its labels and not a stand-in's.
-	if err := r.Kube.Install(ctx, prepared.Namespaces()...); err != nil {
+	if err := o.Kube.Install(ctx, prepared.Namespaces()...); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -106,20 +106,20 @@ func (r *Own) setUp(ctx context.Context, suite *subject.Suite, prepared subject.
 			suite.Installed = &prepared
 		}
 		if !suite.HasSubject() || old.Fingerprint == prepared.Digest {
-			return suite.CheckParties(ctx, r.Kube, suite.Contract.Expand(contract.Everyone))
+			return suite.CheckParties(ctx, o.Kube, suite.Contract.Expand(contract.Everyone))
 		}
-		return r.installSubject(ctx, suite, &prepared)
+		return o.installSubject(ctx, suite, &prepared)
 	})
 	return group.Wait()
 }
 
-func (r *Own) removeOld(ctx context.Context, suite *subject.Suite, old Installed) error {
+func (o *Own) removeOld(ctx context.Context, suite *subject.Suite, old Installed) error {
 	if len(old.Manifests)+len(old.Resources) == 0 {
 		return nil
 	}
-	r.Log.Sayf("the kept cluster holds another build of the %s subject: replacing it", suite.Name())
+	o.Log.Sayf("the kept cluster holds another build of the %s subject: replacing it", suite.Name())
 	old.Fingerprint = ""
-	if err := r.Kind.Remember("subject-"+suite.Name(), old); err != nil {
+	if err := o.Kind.Remember("subject-"+suite.Name(), old); err != nil {
 		return err
 	}
 	remove := old.Purge
@@ -127,21 +127,21 @@ func (r *Own) removeOld(ctx context.Context, suite *subject.Suite, old Installed
 	if suite.File == "" {
 		remove = old.Uninstall
 	}
-	if err := remove(ctx, r.Kube); err != nil {
+	if err := remove(ctx, o.Kube); err != nil {
 		return err
 	}
-	return r.Kind.Remember("subject-"+suite.Name(), Installed{})
+	return o.Kind.Remember("subject-"+suite.Name(), Installed{})
 }
 
 // installSubject records the objects before and after, so that a later run removes them however this one ends.
-func (r *Own) installSubject(ctx context.Context, suite *subject.Suite, prepared *subject.Prepared) error {
-	if err := r.Kind.Remember("subject-"+suite.Name(), Installed{Prepared: *prepared}); err != nil {
+func (o *Own) installSubject(ctx context.Context, suite *subject.Suite, prepared *subject.Prepared) error {
+	if err := o.Kind.Remember("subject-"+suite.Name(), Installed{Prepared: *prepared}); err != nil {
 		return err
 	}
-	err := suite.Install(ctx, r.Kube, prepared)
+	err := suite.Install(ctx, o.Kube, prepared)
 	installed := Installed{Prepared: *prepared}
 	if err == nil {
 		installed.Fingerprint = prepared.Digest
 	}
-	return errors.Join(err, r.Kind.Remember("subject-"+suite.Name(), installed))
+	return errors.Join(err, o.Kind.Remember("subject-"+suite.Name(), installed))
 }

@@ -26,39 +26,39 @@ func platformKey() (string, error) {
 }
 
 // whyNotReuse says why the cluster that is there cannot be judged on. If it can, it connects.
-func (r *Own) whyNotReuse(ctx context.Context, was *origin) error {
+func (o *Own) whyNotReuse(ctx context.Context, was *origin) error {
 	var disturbed bool
 	platform, err := platformKey()
-	if err = errors.Join(err, r.Kind.Recall("origin", was), r.Kind.Recall("disturbed", &disturbed)); err != nil {
+	if err = errors.Join(err, o.Kind.Recall("origin", was), o.Kind.Recall("disturbed", &disturbed)); err != nil {
 		return err
 	}
-	if !r.Kind.State.Kept {
+	if !o.Kind.State.Kept {
 		return errors.New("a run that was cut off left it behind")
 	}
 	// What was kept stays kept, even if it has to be made again.
-	r.Keep = true
-	r.Settings = Settings{
-		Images: cmp.Or(r.Images, was.Settings.Images), Engine: cmp.Or(r.Engine, was.Settings.Engine),
-		Mirror: cmp.Or(r.Mirror, was.Settings.Mirror), NodeImage: cmp.Or(r.NodeImage, was.Settings.NodeImage),
+	o.Keep = true
+	o.Settings = Settings{
+		Images: cmp.Or(o.Images, was.Settings.Images), Engine: cmp.Or(o.Engine, was.Settings.Engine),
+		Mirror: cmp.Or(o.Mirror, was.Settings.Mirror), NodeImage: cmp.Or(o.NodeImage, was.Settings.NodeImage),
 	}
 	switch {
-	case r.Settings != was.Settings:
+	case o.Settings != was.Settings:
 		return fmt.Errorf("it was made with other settings: %+v", was.Settings)
 	case platform != was.Platform:
 		return errors.New("another version of wireproof made it")
 	case disturbed:
 		return errors.New("a run ended before it had put things back")
 	}
-	if err := errors.Join(r.Kind.EnsureForwarder(), r.reconnect(ctx)); err != nil {
+	if err := errors.Join(o.Kind.EnsureForwarder(), o.reconnect(ctx)); err != nil {
 		return fmt.Errorf("it is dead: %w", err)
 	}
 	return nil
 }
 
 // reconnect waits for an API server that is only slow, as on a busy machine. One that is dead refuses at once.
-func (r *Own) reconnect(ctx context.Context) error {
+func (o *Own) reconnect(ctx context.Context) error {
 	return wait.For(ctx, wait.BusyAPIServer, func(ctx context.Context) error {
-		err := r.connect(ctx, r.Kind.Kubeconfig())
+		err := o.connect(ctx, o.Kind.Kubeconfig())
 		if failure, ok := errors.AsType[net.Error](err); ok && failure.Timeout() {
 			return err
 		}
