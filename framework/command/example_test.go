@@ -12,7 +12,7 @@ import (
 func ExampleMain() {
 	shop := command.Suite{
 		Name:     "shop",
-		Contract: "{version: 1, name: shop, parties: {till: {deployment: shop/till}}}",
+		Contract: "{version: 1, name: shop, parties: {till: {deployment: shop/till, restricted: true}, street: {outside: true}}}",
 		Specs:    func() { ginkgo.It("SHOP-1 takes payments", ginkgo.Label("required"), func() {}) },
 	}
 	status := command.Main([]string{"list"}, command.Suites{BuiltIn: []command.Suite{{Name: "environment", Specs: func() {}}, shop}})
