@@ -213,7 +213,7 @@ func awaitMarker(ctx context.Context, job *ginkgorun.Job, members party.Members,
 
 func disagreements(policies netpol.Policies, cells []plan.Cell, observed []result.Cell) (err error) {
 	for i, cell := range cells {
-		decision, computed := policies.Decide(endpoint(cell.From), endpoint(cell.To[0]), cell.Port.Number, cell.Port.Protocol), result.Denied
+		decision, computed := policies.Decide(cell.From.Endpoint, cell.To[0].Endpoint, cell.Port.Number, cell.Port.Protocol), result.Denied
 		if decision.Allowed {
 			computed = result.Allowed
 		}
@@ -222,10 +222,4 @@ func disagreements(policies netpol.Policies, cells []plan.Cell, observed []resul
 		}
 	}
 	return err
-}
-
-func endpoint(member *party.Member) netpol.Endpoint {
-	e := member.Endpoint
-	e.Node, e.APIServer = member.Kind == party.Node, member.Party == "control-plane"
-	return e
 }

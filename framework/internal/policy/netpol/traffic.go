@@ -1,6 +1,7 @@
 package netpol
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -88,23 +89,21 @@ func (p Part) Ports() string {
 func (t Traffic) Describe() (peers, ports string) {
 	var each []string
 	var numbers portNumbers
+	byPeers := map[string]string{}
 	exceptions, named := false, false
 	for _, r := range t.set.regions {
 		each, numbers = append(each, r.describePorts()), numbers.union(r.ports)
+		byPeers[r.describePeers()] += r.describePorts() + "\n"
 		exceptions = exceptions || len(r.holesInPorts()) > 0
-		named = named || len(r.portNames(present)) > 0
+		named = named || len(r.portNames(present))+len(r.portNames(absent)) > 0
 	}
-	switch each = distinct(each); {
-	case len(each) > 1 && named:
-		ports = some(each, " or ") + ", depending on the peer"
-	case len(each) > 1:
-		ports = describeNumbers(numbers) + ", depending on the peer"
-	case len(each) == 0:
-		ports = describeNumbers(nil)
-	case exceptions:
-		ports = each[0] + ", with exceptions"
-	default:
-		ports = each[0]
+	if ports = describeNumbers(numbers); named {
+		ports = some(each, " or ")
+	}
+	if len(distinct(slices.Collect(maps.Values(byPeers)))) > 1 {
+		ports += ", depending on the peer"
+	} else if exceptions {
+		ports += ", with exceptions"
 	}
 	return describeRegions(t.set.regions), ports
 }

@@ -35,6 +35,7 @@ func TestDescriptions(t *testing.T) {
 		{all.Minus(Between(dns, tcp(53))), "anyone | every port, with exceptions", "any pod | every port (less 53/TCP with any pod labelled app=dns of the namespace dns)"},
 		{Between(Pods(nil, nil).Minus(dns), tcp(53)), "any pod (except any pod labelled app=dns of the namespace dns) | 53/TCP", ""},
 		{Between(Pods(nil, nil).Minus(payments), NamedPort("web", "")), "any pod of a namespace labelled team!=payments | the TCP port named web", ""},
+		{Between(payments, tcp(53).Union(NamedPort("dns", corev1.ProtocolUDP))), "any pod of a namespace labelled team=payments | 53/TCP or the UDP port named dns", "any pod of a namespace labelled team=payments | 53/TCP"},
 		{Between(AllNodes().Minus(Nodes(true)), PortRange(corev1.ProtocolUDP, 1, 9)), "any node that does not run the API server | 1-9/UDP", ""},
 		{
 			Between(Block(netip.MustParsePrefix("0.0.0.0/0"), netip.MustParsePrefix("10.0.0.0/8")).Intersect(Outside()), PortRange(corev1.ProtocolTCP, 1, maxPort)),
