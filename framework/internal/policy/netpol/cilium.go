@@ -210,10 +210,16 @@ func (r ciliumRule) addTo(m *model, e entry, place, field string) error {
 		reaches = []reach{{peers: Anyone()}}
 	}
 	for i := range reaches {
-		e.reach = reaches[i]
+		if e.reach, e.note = reaches[i], ""; e.direction == ingress && e.unsureOnIngress != "" {
+			// An allowance that may not match hides no opening, but such a denial would.
+			if e.note = e.unsureOnIngress; e.action == deny {
+				skipped = notEvaluated{errors.New(e.note)}
+				continue
+			}
+		}
 		m.add(e, place, field, list, i)
 	}
-	return nil
+	return skipped
 }
 
 // ciliumPeers reads each list of peers, by its name after "from" or "to".
@@ -262,7 +268,7 @@ func entityPeer(entity string, _ result.Object) (reach, error) {
 	case "host", "remote-node":
 		return reach{peers: AllNodes(), ownNode: new(entity == "host")}, nil
 	case "kube-apiserver":
-		return reach{peers: Nodes(true)}, nil
+		return reach{peers: Nodes(true), unsureOnIngress: "in tunnel mode, Cilium takes what the API server's node sends to a pod for remote-node, not kube-apiserver"}, nil
 	case "none":
 		return reach{}, nil
 	case "world-ipv4", "world-ipv6":

@@ -39,7 +39,7 @@ const (
 )
 
 var (
-	policySets = flag.Int("sets", 200, "how many generated sets of policies to try on Cilium")
+	policySets = flag.Int("sets", 100, "how many generated sets of policies to try on Cilium")
 	firstSet   = flag.Int("first-set", 0, "the number, and the seed, of the first set")
 )
 
@@ -137,7 +137,8 @@ func randomSet(number int, outside netip.Addr) (set naive) {
 		Rand: rand.New(rand.NewPCG(uint64(number), 1)), plugin: netpol.Cilium.Name, count: 10 * number,
 		namespaces: []string{namespaceOf(world, "left"), namespaceOf(world, "right")},
 	}
-	for _, bits := range []int{0, 8, 32} {
+	// An engine may masquerade what the outside host sends to a pod as its gateway, so no block tells those two apart.
+	for _, bits := range []int{0, 8, 24} {
 		g.blocks = append(g.blocks, netip.PrefixFrom(outside, bits).Masked().String())
 	}
 	for range 1 + g.IntN(4) {

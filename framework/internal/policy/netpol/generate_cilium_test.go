@@ -68,7 +68,7 @@ func (g *generator) ciliumRule(namespace, direction, field string) (object, naiv
 		key := peersKey[direction] + sort
 		text[key] = []any{}
 		for i := range oneOf(g, 1, 1, 1, 2, 2, 2, 0) {
-			peer, matches := g.ciliumPeer(sort, namespace)
+			peer, matches := g.ciliumPeer(sort, namespace, direction)
 			appendTo(text, key, peer)
 			rule.peers[fmt.Sprintf("%s.%s[%d]", field, key, i)] = matches
 		}
@@ -82,7 +82,7 @@ func (g *generator) ciliumRule(namespace, direction, field string) (object, naiv
 // ownNode is where the subject runs.
 const ownNode = "own"
 
-func (g *generator) ciliumPeer(sort, namespace string) (any, peerTest) {
+func (g *generator) ciliumPeer(sort, namespace, direction string) (any, peerTest) {
 	switch sort {
 	case "CIDR":
 		cidr, _, holds := g.block(false)
@@ -92,6 +92,10 @@ func (g *generator) ciliumPeer(sort, namespace string) (any, peerTest) {
 		return object{"cidr": cidr, "except": append([]any{}, except...)}, allOf(outsideOnly, holds)
 	case "Entities":
 		entity := oneOf(g, "all", "world", "cluster", "host", "remote-node", "kube-apiserver", "none")
+		if entity == "kube-apiserver" && direction == "ingress" {
+			// What that matches depends on how the cluster routes.
+			entity = "remote-node"
+		}
 		own := func(e *netpol.Endpoint) bool {
 			return e.Node && e.Name == ownNode || e.HostNetwork && e.NodeName == ownNode
 		}

@@ -92,6 +92,7 @@ func TestWhatIsNotUnderstoodIsUnread(t *testing.T) {
 		ciliumEgress(`toPorts: [{ports: [{port: "0", protocol: GRE}]}]`):                                 `"GRE"`,
 		ciliumEgress(`toPorts: [{ports: [{port: web, endPort: 90}]}]`):                                   "has an endPort",
 		ciliumEgress(``) + `, status: {conditions: [{type: Valid, status: "False", message: because}]}`:  "Cilium rejects it: because",
+		cnp + `spec: {endpointSelector: {}, ingressDeny: [{fromEntities: [kube-apiserver]}]}`:            "in tunnel mode",
 		cnp + `spec: {endpointSelector: {}}`:                                                             "no rule",
 		cnp + `spec: {nodeSelector: {}, egress: [{}]}`:                                                   "only a clusterwide",
 		cnp + `specs: [{endpointSelector: {}, egress: [{}]}, {endpointSelector: {matchLabels: {a: b}}}]`: "spec 1, Cilium rejects",
@@ -193,6 +194,9 @@ func TestNotesSayWhatWasAssumed(t *testing.T) {
 		notes := Of(tc.plugin, objectsOf(t, tc.text)...).Decide(web, tc.to, 80, corev1.ProtocolTCP).Notes
 		NewWithT(t).Expect(notes).To(ConsistOf(ContainSubstring(tc.note)), tc.text)
 	}
+	node.APIServer = true
+	decision := Of(Cilium, objectsOf(t, cnp+`spec: {endpointSelector: {}, ingress: [{fromEntities: [kube-apiserver]}]}`)...).Decide(node, web, 80, corev1.ProtocolTCP)
+	NewWithT(t).Expect(decision).To(And(HaveField("Allowed", true), HaveField("Notes", ConsistOf(ContainSubstring("in tunnel mode")))))
 }
 
 // lister stands in for a cluster that serves the kinds of its objects, and fails as it is told for other kinds.

@@ -79,6 +79,8 @@ type reach struct {
 	podsAt addresses
 	// ownNode, if set, keeps to the node that the subject runs on, or to the others.
 	ownNode *bool
+	// unsureOnIngress says why a source that is in peers may yet not match.
+	unsureOnIngress string
 }
 
 // gap is something in a policy that could not be read. With no direction it bears on both.
