@@ -6,7 +6,7 @@ ARGS ?=
 export CGO_ENABLED := 0
 export GOFLAGS += -trimpath
 
-MODULES := . reference scripts/modules/platform scripts/modules/kueue
+MODULES := . reference scripts/modules/platform scripts/modules/kueue examples/library
 WIREPROOF = exec bin/wireproof
 IMAGES_FLAG = $(if $(IMAGES),--images $(IMAGES))
 
