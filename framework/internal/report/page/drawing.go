@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/wireproof/wireproof/framework/internal/report/overview"
@@ -20,7 +21,7 @@ const (
 	charWidth = 7.4
 
 	boxesPerSide = 12
-	peerRows     = 6
+	peerRows     = 8
 	noteRows     = 4
 )
 
@@ -79,7 +80,10 @@ func boxOf(f *flow, width int) box {
 		if f.Direction == overview.Egress {
 			preposition = "to "
 		}
-		peers = append(peers, prose.Wrap(preposition+each, chars)...)
+		// Indenting shows where the next peer starts.
+		for i, row := range prose.Wrap(preposition+each, chars-1) {
+			peers = append(peers, strings.Repeat("\u00a0", min(i, 1)*2)+row)
+		}
 	}
 	b.write("", peers, peerRows)
 	b.write("note", prose.Wrap(f.Note, chars*13/12), noteRows)

@@ -97,6 +97,22 @@ func Render(o overview.Overview) ([]byte, error) {
 	return out.Bytes(), err
 }
 
+// LeftOutInAll sums up the counts by limit.
+func (p *page) LeftOutInAll() string {
+	skipped, unjudged := 0, 0
+	for _, spec := range p.Specs {
+		if spec.Standing == overview.Skipped {
+			skipped++
+		}
+		for _, cell := range spec.Evidence.Cells {
+			if cell.Expected == result.Unjudged {
+				unjudged++
+			}
+		}
+	}
+	return prose.Counted(skipped, "spec") + " skipped, " + prose.Counted(unjudged, "cell") + " unjudged"
+}
+
 // HasReadings reports whether there is any evidence but that of traffic.
 func (p *page) HasReadings() bool {
 	return len(p.Certificates)+len(p.Conditions)+len(p.Timings)+len(p.StepBars)+len(p.SpecBars) > 0

@@ -47,13 +47,7 @@ func Wrap(text string, width int) []string {
 	var rows []string
 	for each := range strings.Lines(strings.ReplaceAll(text, "\t", "  ")) {
 		for rest := []rune(strings.TrimRight(each, " \n")); len(rest) > 0; {
-			end := min(len(rest), width)
-			for i := end; end < len(rest) && i > width/4; i-- {
-				if rest[i] == ' ' {
-					end = i
-					break
-				}
-			}
+			end := endOfRow(rest, width)
 			rows = append(rows, string(rest[:end]))
 			for rest = rest[end:]; len(rest) > 0 && rest[0] == ' '; {
 				rest = rest[1:]
@@ -61,6 +55,24 @@ func Wrap(text string, width int) []string {
 		}
 	}
 	return rows
+}
+
+// endOfRow is at the last space that fits or, in a long name, after its last separator.
+func endOfRow(text []rune, width int) int {
+	if len(text) <= width {
+		return len(text)
+	}
+	for end := width; end > width/4; end-- {
+		if text[end] == ' ' {
+			return end
+		}
+	}
+	for end := width; end > width/4; end-- {
+		if strings.ContainsRune("/=,", text[end-1]) {
+			return end
+		}
+	}
+	return width
 }
 
 // Join joins the parts that are not empty.
