@@ -108,6 +108,10 @@ func TestPodsWitnessesOrderAndTimingsAreNoDifference(t *testing.T) {
 		e.Openings[0].Rule.Policy.Name = generated(4)
 		run.Specs[3].Evidence.Certificates[0].Source, run.Specs[3].Name = pod+" 8443/TCP", "C-TLS-1 "+generated(4)
 		run.Specs[1].Evidence.Findings[0].Message += " such as " + pod
+		waited := time.Duration(random.IntN(200_000)) * time.Millisecond
+		run.Specs[1].Evidence.Findings = append(run.Specs[1].Evidence.Findings, result.Finding{
+			Message: fmt.Sprintf("%s was silent for %s, at 10.0.0.%d\n  dropped on %s", pod, waited, random.IntN(256), e.Cells[0].To.Node),
+		})
 		random.Shuffle(len(e.Cells), func(i, j int) { e.Cells[i], e.Cells[j] = e.Cells[j], e.Cells[i] })
 		slices.Reverse(run.Specs[random.IntN(4):])
 		return run

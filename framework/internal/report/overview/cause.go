@@ -152,7 +152,12 @@ func (g *grouping) addCells(spec *Spec) {
 	}
 }
 
-var address = regexp.MustCompile(`\d+(?:\.\d+){3}(?::\d+)?`)
+var addressOrDuration = regexp.MustCompile(`\d+(?:\.\d+){3}(?::\d+)?|\b(?:\d+(?:\.\d+)? ?(?:[nµm]?s|min|m|h))+\b`)
+
+// steady leaves out what differs between two runs of one subject.
+func steady(text string) string {
+	return prose.WithoutPodNames(addressOrDuration.ReplaceAllString(text, ""))
+}
 
 func (g *grouping) cellCause(spec *Spec, cell result.Cell) string {
 	if cell.Verdict == result.Allowed {
@@ -166,9 +171,9 @@ func (g *grouping) cellCause(spec *Spec, cell result.Cell) string {
 		}
 	}
 	// With no rule to name, cells share a cause if their reasons differ only in who was at each end.
-	reason := prose.WithoutPodNames(address.ReplaceAllString(cell.Reason, ""))
+	reason := steady(cell.Reason)
 	for _, name := range []string{cell.From.Name, cell.To.Name} {
-		reason = strings.ReplaceAll(reason, prose.WithoutPodNames(name), "")
+		reason = strings.ReplaceAll(reason, steady(name), "")
 	}
 	if cell.Verdict == result.Denied || cell.Verdict == result.NotListening {
 		return string(cell.Verdict) + " " + cell.Port + " " + reason
@@ -187,7 +192,7 @@ func (g *grouping) addFindings(spec *Spec) {
 		for _, object := range finding.Objects {
 			about += " " + object.Kind + " " + object.Namespace + "/" + object.Name
 		}
-		cause := spec.ID + prose.WithoutPodNames(cmp.Or(about, " "+finding.Message))
+		cause := spec.ID + steady(cmp.Or(about, " "+prose.Headline(finding.Message)))
 		g.findings[cause]++
 		g.entry(spec, standing, finding.Known, fmt.Sprint(cause, " ", g.findings[cause])).Finding = &finding
 	}
