@@ -50,6 +50,7 @@ func (p *program) audit() *cobra.Command {
 				return err
 			}
 			audit.Versions = map[string]string{"wireproof": ownVersion()}
+			addAuditAgain(&audit, args[0], command.Flags())
 			return p.end(run.Publish(audit, report.Directory(reportDir)))
 		},
 	}

@@ -14,3 +14,8 @@ func TestDiffExitStatuses(t *testing.T) {
 	wireproof(t, "", "diff", ".", version1).expect(t, 2, "report.json: no such file")
 	wireproof(t, "", "diff", version1).expect(t, 2, "accepts 2 arg")
 }
+
+func TestAnAuditsMissHasItsLineAndTheCommandThatRepeatsIt(t *testing.T) {
+	auditOf(t, provedContract, provedDump+withPolicy("extra", "egress: [{ports: [{port: 5432}]}]"), "").
+		expect(t, 1, "allowed by extra", "computed, not observed", "| at ", "again: wireproof audit - --focus C-NET-2 --contract=")
+}
