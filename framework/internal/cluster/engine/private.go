@@ -83,7 +83,10 @@ func (e Engine) EnsureNamespace(ctx context.Context) error {
 	if _, err := process.Run(ctx, "ip", "-netns", e.Namespace, "link", "set", "lo", "up"); err != nil {
 		return errors.Join(addErr, err)
 	}
-	return nil
+	// Podman would masquerade what crosses its bridge for a pod, and a policy would not see the outside host's own address.
+	// A kernel without the setting does not filter bridges.
+	_, err := process.Run(ctx, "nsenter", "--net="+e.NamespacePath(), "sysctl", "--ignore", "--write", "net.bridge.bridge-nf-call-iptables=0")
+	return err
 }
 
 // RemoveNamespace removes a private Podman's network namespace. Call it when no cluster is left.

@@ -27,7 +27,7 @@ var (
 		{"debootstrap", "debootstrap"}, {"unshare", "util-linux"},
 		{"/usr/share/keyrings/debian-archive-keyring.gpg", "debian-archive-keyring"},
 	}
-	ForPodman = []Need{{"podman", "podman"}, {"runc", "runc"}, {"ip", "iproute2"}, {"iptables", "iptables"}, {"nsenter", "util-linux"}}
+	ForPodman = []Need{{"podman", "podman"}, {"runc", "runc"}, {"ip", "iproute2"}, {"iptables", "iptables"}, {"nsenter", "util-linux"}, {"sysctl", "procps"}}
 )
 
 // Podman only recommends the packages that its networks need, and keeps them off the PATH.
