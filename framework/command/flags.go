@@ -53,7 +53,7 @@ func subjectFlags(command *cobra.Command, request *run.Request) {
 	flags := command.Flags()
 	flags.StringVar(&request.Image, "operator-image", "", "your operator: an image reference, an image archive or a static Linux binary")
 	flags.StringVar(&request.OperandImage, "operand-image", "", "the operand, in the same forms; it goes in RELATED_IMAGE_OPERAND_IMAGE")
-	flags.StringArrayVar(&request.Manifests, "manifests", nil, "your operator's manifests: a file or a folder, not recursive; repeatable")
+	flags.StringArrayVar(&request.Manifests, "manifests", nil, "your operator's manifests: a chart, a kustomization, an OLM bundle, a file or a folder; repeatable")
 }
 
 func checkName(name string) error {

@@ -6,10 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -51,48 +47,15 @@ func Decode(content []byte) (Objects, error) {
 	}
 }
 
-// Read decodes a file, or the YAML and JSON files that are directly in a folder.
+// Read decodes a file.
 func Read(files fs.FS, name string) (Objects, error) {
-	names := []string{name}
-	if entries, notAFolder := fs.ReadDir(files, name); notAFolder == nil {
-		names = nil
-		for _, entry := range entries {
-			if !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(entry.Name())) {
-				names = append(names, path.Join(name, entry.Name()))
-			}
-		}
+	content, err := fs.ReadFile(files, name)
+	if err != nil {
+		return nil, err
 	}
-	var all Objects
-	for _, name := range names {
-		content, err := fs.ReadFile(files, name)
-		if err != nil {
-			return nil, err
-		}
-		objects, err := Decode(content)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		all = append(all, objects...)
+	objects, err := Decode(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if len(all) == 0 {
-		return nil, fmt.Errorf("%s holds no Kubernetes object", name)
-	}
-	return all, nil
-}
-
-// ReadPaths reads files and folders of this machine, in order.
-func ReadPaths(paths ...string) (Objects, error) {
-	var all Objects
-	for _, name := range paths {
-		absolute, err := filepath.Abs(name)
-		if err != nil {
-			return nil, err
-		}
-		objects, err := Read(os.DirFS(filepath.Dir(absolute)), filepath.Base(absolute))
-		if err != nil {
-			return nil, fmt.Errorf("in %s: %w", filepath.Dir(absolute), err)
-		}
-		all = append(all, objects...)
-	}
-	return all, nil
+	return objects, nil
 }

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -28,17 +27,6 @@ func TestManifestsAsUsersSaveThem(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { NewWithT(t).Expect(kube.Decode([]byte(text))).To(Equal(clean)) })
 	}
-}
-
-func TestAFolderIsReadWithoutItsFolders(t *testing.T) {
-	g := NewWithT(t)
-	files := fstest.MapFS{
-		"deploy/a.yaml": {Data: []byte(two)}, "deploy/README.md": {Data: []byte("text")}, "deploy/examples/bad.yaml": {Data: []byte("name: x")},
-		"empty/inner/a.yaml": {Data: []byte(two)},
-	}
-	g.Expect(kube.Read(files, "deploy")).To(HaveLen(2))
-	g.Expect(kube.Read(files, "deploy/examples")).Error().To(MatchError(ContainSubstring("bad.yaml: document 1 is not a Kubernetes object")))
-	g.Expect(kube.Read(files, "empty")).Error().To(MatchError(ContainSubstring("holds no Kubernetes object")))
 }
 
 func TestAStaleConditionIsRefused(t *testing.T) {

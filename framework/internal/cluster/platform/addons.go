@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/internal/cluster/render"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/manifests"
@@ -56,11 +57,11 @@ func (a Addon) Install(ctx context.Context, cluster *kube.Cluster) error {
 		}
 	}
 	if a.crds != "" {
-		crds, err := kube.ReadPaths(a.crds)
+		crds, err := render.Path(a.crds, render.Options{Flat: true})
 		if err != nil {
 			return err
 		}
-		objects = append(objects, crds...)
+		objects = append(objects, render.Plain(crds.Objects)...)
 	}
 	if err := cluster.Install(ctx, objects...); err != nil || workload == nil {
 		return err

@@ -18,6 +18,9 @@ func (s *Suite) Install(ctx context.Context, cluster *kube.Cluster, p *Prepared)
 	if err := p.release(ctx, cluster, s.Contract, nil); err != nil {
 		return err
 	}
+	if err := p.awaitWorkloads(ctx, cluster); err != nil {
+		return err
+	}
 	deadline := wait.SubjectReady
 	if len(p.Resources)+len(p.ownResources()) == 0 {
 		deadline = wait.PartyCreated
