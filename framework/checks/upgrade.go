@@ -19,8 +19,8 @@ import (
 )
 
 // Upgrades replaces the subject with the build of the contract's install.upgradeFrom, and upgrades it again under traffic.
-// It fails the spec if the upgrade does, or if an allowed path closed or a closed one opened on the way.
-// The spec needs suite.AnOwnCluster, and goes on to prove the contract on the upgraded subject.
+// It fails the spec if the upgrade does, if an allowed path closed or a closed one opened on the way, or if a sign of ContractHealth is lost.
+// The spec needs suite.AnOwnCluster, and goes on to prove the contract's traffic.
 func Upgrades(ctx context.Context) {
 	ginkgo.GinkgoHelper()
 	spec := ginkgorun.Current()
@@ -28,16 +28,15 @@ func Upgrades(ctx context.Context) {
 	if build == nil || build.Earlier == nil {
 		suite.Must(errors.New("there is no earlier build to upgrade from"))
 	}
-	uninstallBoth := func(ctx context.Context) error {
-		return errors.Join(build.Earlier.Uninstall(ctx, cluster), build.Uninstall(ctx, cluster))
-	}
 	upgraded := false
-	ginkgo.DeferCleanup(func(ctx context.Context) {
-		if !upgraded {
-			ginkgo.By("putting things back")
-			suite.Hold(uninstallBoth(ctx))
-			suite.Hold(build.Install(ctx, cluster, of))
+	asWhenNew := ContractHealth().WillDisrupt(ctx, func(ctx context.Context) error {
+		if upgraded {
+			return nil
 		}
+		if err := errors.Join(build.Earlier.Uninstall(ctx, cluster), build.Uninstall(ctx, cluster)); err != nil {
+			return err
+		}
+		return build.Install(ctx, cluster, of)
 	})
 	ginkgo.By("installing the earlier build")
 	heldBefore(build.Uninstall(ctx, cluster))
@@ -57,6 +56,7 @@ func Upgrades(ctx context.Context) {
 		misses = append(misses, errors.New("during the upgrade: "+lapse))
 	}
 	suite.Hold(misses...)
+	suite.Await(ctx, "the upgraded subject works as a new one does", subjectHealthy, asWhenNew)
 	if !way.Watched() && len(of.RestrictedParties()) > 0 {
 		suite.Must(errors.New("no packet got a firm verdict during the upgrade"))
 	}

@@ -32,7 +32,7 @@ func validate(against *jsonschema.Schema, content []byte) error {
 
 func TestEveryContractOfOursIsValidAndSatisfiesTheSchema(t *testing.T) {
 	g, compiled := NewWithT(t), schema(t)
-	for _, pattern := range []string{"../../manifests/*/contract.yaml", "../../examples/*/contract.yaml", "testdata/contract-*.yaml"} {
+	for _, pattern := range []string{"../../manifests/*/contract.yaml", "../../examples/*/contract*.yaml", "testdata/contract-*.yaml"} {
 		files, _ := filepath.Glob(pattern)
 		g.Expect(files).NotTo(BeEmpty(), pattern)
 		for _, file := range files {

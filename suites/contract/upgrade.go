@@ -21,16 +21,12 @@ func upgradeSpecs(of *contract.Contract) {
 		suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 			checks.Upgrades(ctx)
 
-			By("proving the contract")
+			By("proving the contract's traffic")
 			for _, name := range slices.Sorted(maps.Keys(of.Allow)) {
 				Expect(traffic.Allowance(ctx, name)).To(traffic.BeAsExpected())
 			}
 			if len(of.RestrictedParties()) > 0 {
 				checks.DeniesAllElse(ctx)
 			}
-			for _, name := range slices.Sorted(maps.Keys(of.Certificates)) {
-				suite.Hold(suite.Within(ctx, objectsCurrent, checks.Certificate(name)))
-			}
-			suite.Hold(suite.Within(ctx, objectsCurrent, checks.InTurn(checks.Policies(), suite.Conditions(of.Conditions...))))
 		})
 }

@@ -25,7 +25,9 @@ import (
 func served(ctx context.Context, cluster *kube.Cluster, objects kube.Objects) error {
 	for _, shipped := range objects {
 		isCertificate := shipped.GroupVersionKind().Group == certManager && shipped.GetKind() == "Certificate"
-		if !isCertificate && len(render.ClientConfigs(shipped)) == 0 {
+		// Kubebuilder's scaffolds name a conversion webhook even for a CRD of one version, for which it is never called.
+		versions, _, _ := unstructured.NestedFieldNoCopy(shipped.Object, "spec", "versions")
+		if list, _ := versions.([]any); len(list) == 1 || (!isCertificate && len(render.ClientConfigs(shipped)) == 0) {
 			continue
 		}
 		object := shipped.DeepCopy()

@@ -1,0 +1,29 @@
+# JobSet ships no NetworkPolicy. These close its controller to all but what it needs.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: jobset-ingress}
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: jobset}
+  policyTypes: [Ingress]
+  ingress:
+    # No selector matches the API server, so its rules name only a port.
+    - ports: [{port: 9443}]
+    - from:
+        - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}
+          podSelector: {matchLabels: {app: prometheus}}
+      ports: [{port: 8443}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: jobset-egress}
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: jobset}
+  policyTypes: [Egress]
+  egress:
+    - ports: [{port: 6443}]
+    - to:
+        - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: openshift-dns}}
+          podSelector: {matchLabels: {dns.operator.openshift.io/daemonset-dns: default}}
+      ports: [{port: 5353, protocol: UDP}, {port: 5353, protocol: TCP}]
