@@ -94,7 +94,7 @@ func TestAnchorsOutliveOrderPodNamesAndOtherSpecs(t *testing.T) {
 	run.Specs = append(run.Specs, other, other)
 	slices.Reverse(run.Specs)
 	after := anchorsOf(written(t, run)["index.html"])
-	for _, anchor := range append(before, "C-NET-2", "shop.nodes.to.web") {
+	for _, anchor := range append(before, "C-NET-2", "shop.nodes.to.web", "shop.witness.to.web") {
 		if !slices.Contains(after, anchor) {
 			t.Errorf("%s is not among %v", anchor, after)
 		}

@@ -35,13 +35,24 @@ type unjudgedTraffic struct {
 
 func partyOf(end result.End) string { return cmp.Or(end.Party, end.Name) }
 
+// cellsOf includes the witnesses: one may be the only cell that shows a miss.
+func cellsOf(spec *overview.Spec) []result.Cell {
+	cells := slices.Clip(spec.Evidence.Cells)
+	for _, opening := range spec.Evidence.Openings {
+		if opening.Witness != nil {
+			cells = append(cells, *opening.Witness)
+		}
+	}
+	return cells
+}
+
 func newGrid(specs overview.Specs, anchor func(from, to string) string) grid {
 	var g grid
 	squares := map[[2]string]*square{}
 	sources, targets := map[string]int{}, map[string]int{}
 	var passing []result.Cell
 	for _, spec := range specs {
-		for _, cell := range spec.Evidence.Cells {
+		for _, cell := range cellsOf(spec) {
 			g.count(cell)
 			from, to := partyOf(cell.From), partyOf(cell.To)
 			pair := [2]string{from, to}

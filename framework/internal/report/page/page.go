@@ -110,7 +110,14 @@ func (p *page) LeftOutInAll() string {
 			}
 		}
 	}
-	return prose.Counted(skipped, "spec") + " skipped, " + prose.Counted(unjudged, "cell") + " unjudged"
+	var parts []string
+	if skipped > 0 {
+		parts = append(parts, prose.Counted(skipped, "spec")+" skipped")
+	}
+	if unjudged > 0 {
+		parts = append(parts, prose.Counted(unjudged, "cell")+" unjudged")
+	}
+	return strings.Join(parts, ", ")
 }
 
 // HasReadings reports whether there is any evidence but that of traffic.
