@@ -51,6 +51,7 @@ func TestAPolicyThatIsNotUnderstoodIsNamedAndUnread(t *testing.T) {
 		"it has no name":                                                      strings.Replace(closed, "name: gate, ", "", 1),
 		"no kind NetworkPolicy in networking.k8s.io/v1beta1":                  strings.Replace(closed, "/v1", "/v1beta1", 1),
 		"no kind NetworkPolicy in v1":                                         strings.Replace(closed, "networking.k8s.io/", "", 1),
+		"no kind NetworkPolicy in network.k8s.io/v1":                          strings.Replace(closed, "networking", "network", 1),
 		"no kind Networkpolicy":                                               strings.Replace(closed, "NetworkPolicy", "Networkpolicy", 1),
 		"no kind NetworkPolcy":                                                strings.Replace(closed, "NetworkPolicy", "NetworkPolcy", 1),
 		"has no kind":                                                         "metadata: {name: gate, namespace: mill}\nspec: {podSelector: {}}",
@@ -82,6 +83,7 @@ func TestAPolicyInAnotherFormIsInForce(t *testing.T) {
 	for _, tc := range []struct{ name, text, note string }{
 		{"an old version", strings.Replace(closed, "networking.k8s.io/v1", "extensions/v1beta1", 1), "today's clusters refuse"},
 		{"with the status of Kubernetes 1.24", closed + "status: {}", ""},
+		{"beside what EKS makes of it", closed + "---\n{apiVersion: networking.k8s.aws/v1alpha1, kind: PolicyEndpoint, metadata: {name: gate-x, namespace: mill}, spec: {podSelector: {}}}", ""},
 		{"a merge key", policyHead + "spec: {<<: {podSelector: {matchLabels: {a: b}}}, podSelector: {}}", ""},
 		{"twice, with other labels", closed + "---\n" + strings.Replace(closed, "mill}", "mill, labels: {a: b}}", 1), ""},
 		{"captured, beside an older manifest", policyHead + "spec: {ingress: [{}]}\n---\n" + strings.Replace(closed, "mill}", "mill, uid: u}", 1), "differs between"},

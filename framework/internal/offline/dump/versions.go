@@ -2,6 +2,7 @@ package dump
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,15 +22,18 @@ var successors = map[string]string{
 	"ValidatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
 }
 
+var likeKubernetes = regexp.MustCompile(`\.(k8s?|kubernetes)(\.io)?$`)
+
 // settleVersion reads a removed version as its successor, and refuses a kind or version that never was.
 // Either would otherwise pass for a custom resource, which nothing reads.
 func (r *fileReader) settleVersion(u *unstructured.Unstructured) error {
 	written, apiVersion := u.GroupVersionKind(), u.GetAPIVersion()
+	_, selectsPods, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "podSelector")
+	misspelt := selectsPods && strings.EqualFold(written.Kind, networkPolicy.Kind) && likeKubernetes.MatchString(written.Group)
 	// The group of a custom resource has a dot in it, and is none of Kubernetes' own.
-	if strings.Contains(written.Group, ".") && !scheme().IsGroupRegistered(written.Group) && !strings.HasPrefix(written.Group, "networking.k8s") {
+	if strings.Contains(written.Group, ".") && !scheme().IsGroupRegistered(written.Group) && !misspelt {
 		return nil
 	}
-	_, selectsPods, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "podSelector")
 	for kind, current := range successors {
 		if !strings.EqualFold(kind, written.Kind) && (kind != networkPolicy.Kind || !selectsPods || scheme().Recognizes(written)) {
 			continue
