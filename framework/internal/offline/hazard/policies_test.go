@@ -88,7 +88,7 @@ func TestHostNetworkSelectors(t *testing.T) {
 		{"the subject", []string{pod("shop", "web", `hostNetwork: true`), policy("p", `podSelector: {matchLabels: {app: web}}`)}, "podSelector matches Pod shop/web"},
 		{"the pod network", []string{pod("ops", "agent", ``), from(atAgent)}, quiet},
 		{"a mixed namespace", []string{agent, pod("ops", "db", ``), from(`{` + inOps + `}`)}, quiet},
-		{"mended with an ipBlock", []string{web, agent, from(atAgent + `, {ipBlock: {cidr: 10.0.0.0/24}}`)}, quiet},
+		{"fixed with an ipBlock", []string{web, agent, from(atAgent + `, {ipBlock: {cidr: 10.0.0.0/24}}`)}, quiet},
 		{"pods not collected", []string{from(atAgent)}, notCollected},
 	})
 }

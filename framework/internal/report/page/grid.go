@@ -19,7 +19,7 @@ type grid struct {
 	// Surprises and Inconclusive count cells.
 	Surprises, Inconclusive int
 	Computed                bool
-	// Unjudged says why traffic that passes is not judged.
+	// Unjudged says why traffic that passes is left so.
 	Unjudged []unjudgedTraffic
 }
 
