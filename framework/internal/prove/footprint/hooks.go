@@ -81,12 +81,13 @@ func AdmissionWebhooks(ctx context.Context, reader client.Reader) (hooks []Hook,
 // CopyPrefix starts the name of a configuration in which wireproof copies webhooks. The API server calls them in the order of these names.
 const CopyPrefix = "0-wireproof-"
 
-// ConversionWebhooks is a Lister.
+// ConversionWebhooks is a Lister. It leaves out that of a CRD with one version, which the API server never calls.
 func ConversionWebhooks(ctx context.Context, reader client.Reader) (hooks []Hook, err error) {
 	var definitions apiextensionsv1.CustomResourceDefinitionList
 	err = reader.List(ctx, &definitions)
 	for _, definition := range definitions.Items {
-		if conversion := definition.Spec.Conversion; conversion != nil && conversion.Webhook != nil && conversion.Webhook.ClientConfig != nil {
+		if conversion := definition.Spec.Conversion; len(definition.Spec.Versions) > 1 &&
+			conversion != nil && conversion.Webhook != nil && conversion.Webhook.ClientConfig != nil {
 			config := conversion.Webhook.ClientConfig
 			hook := Hook{Title: "the CRD " + definition.Name, Kind: "CustomResourceDefinition", Name: definition.Name, Conversion: &definition}
 			hooks = append(hooks, hook.calling((*admissionv1.ServiceReference)(config.Service), config.CABundle))
