@@ -106,14 +106,14 @@ func saved(t *testing.T, name, text string) string {
 	return path
 }
 
-func millContract(t *testing.T, stone, more string) string {
+func millContract(t *testing.T, more string) string {
 	t.Helper()
 	return saved(t, "contract.yaml", "version: 2\nname: mill\nallow: {grain: {from: [cart], to: [stone], ports: [81/TCP]}}\nparties:\n"+
-		"  stone: {deployment: "+stone+", restricted: true}\n  cart: {deployment: mill/cart}\n  "+more)
+		"  stone: {deployment: mill/stone, restricted: true}\n  cart: {deployment: mill/cart}\n  "+more)
 }
 
 func TestAnAuditThatJudgesNothingOfWhatWasAskedForIsInconclusive(t *testing.T) {
-	wireproof(t, mill, "audit", "-", "--contract", millContract(t, "mill/stone", "")).expect(t, 0)
+	wireproof(t, mill, "audit", "-", "--contract", millContract(t, "")).expect(t, 0)
 	for _, asked := range [][]string{
 		{"--contract", saved(t, "contract.yaml", "version: 1\nname: mill\nconditions: [{apiVersion: example.com/v1, kind: Sail, name: mill/one, type: Ready, status: 'True'}]")},
 		{"--suite", "kueue"},
@@ -138,14 +138,14 @@ func TestAPartyThatTheDumpWouldHoldIsAMistake(t *testing.T) {
 		"{daemonSet: mill/cart}":  "that is a Deployment",
 		"{daemonSet: mill/owl}":   "optional:",
 	} {
-		wireproof(t, mill, "audit", "-", "--contract", millContract(t, "mill/stone", "other: "+party)).expect(t, 2, "parties.other.", says)
+		wireproof(t, mill, "audit", "-", "--contract", millContract(t, "other: "+party)).expect(t, 2, "parties.other.", says)
 	}
-	wireproof(t, mill, "audit", "-", "--contract", millContract(t, "mill/stone", "other: {daemonSet: mill/owl, optional: true}")).expect(t, 0)
+	wireproof(t, mill, "audit", "-", "--contract", millContract(t, "other: {daemonSet: mill/owl, optional: true}")).expect(t, 0)
 }
 
 func TestAPolicyThatIsNotUnderstoodProvesNothing(t *testing.T) {
 	for status, rule := range map[int]string{2: "  - {form: []}", 3: "  - {from: [{ipBlock: {cidr: x-ipv4-0000000007-x/24}}]}"} {
-		ended := wireproof(t, mill+rule, "audit", "-", "--contract", millContract(t, "mill/stone", ""))
+		ended := wireproof(t, mill+rule, "audit", "-", "--contract", millContract(t, ""))
 		ended.expect(t, status)
 		ended.expectSpec(t, "C-NET-2", "inconclusive", "gate")
 	}
@@ -153,7 +153,7 @@ func TestAPolicyThatIsNotUnderstoodProvesNothing(t *testing.T) {
 
 func TestAnAuditGivesTheLineOfEachRuleAndFinding(t *testing.T) {
 	path, reports := saved(t, "mill.yaml", mill+"  - ports: [{port: 82}]\n  - ports: [{port: flour}]\n"), t.TempDir()
-	wireproof(t, "", "audit", path, "--contract", millContract(t, "mill/stone", ""), "--report-dir", reports).expect(t, 1)
+	wireproof(t, "", "audit", path, "--contract", millContract(t, ""), "--report-dir", reports).expect(t, 1)
 	type located struct {
 		Location struct {
 			File string

@@ -67,7 +67,7 @@ func (t *tally) resolves(ctx context.Context, pod *corev1.Pod, services []corev1
 	}
 	reply, err := ask(ctx, memberOf(pod), agentapi.Request{Resolve: &agentapi.Resolve{Name: name}})
 	isTrue := slices.ContainsFunc(services, func(service corev1.Service) bool {
-		address, _ := clusterIP(&service)
+		address := clusterIP(&service)
 		return client.ObjectKeyFromObject(&service).String() == apiService && slices.Contains(reply.Addresses, address)
 	})
 	switch {
@@ -114,7 +114,7 @@ func APIServer(ctx context.Context) error {
 	if err := errors.Join(cluster.Get(ctx, key, &service), cluster.Get(ctx, key, &endpoints), cluster.Get(ctx, contract.Name("default/kube-root-ca.crt").Key(), &roots)); err != nil {
 		return suite.Inconclusive(err)
 	}
-	address, _ := clusterIP(&service)
+	address := clusterIP(&service)
 	request := agentapi.HTTP{URL: fmt.Sprintf("https://%s/version", netip.AddrPortFrom(address, uint16(service.Spec.Ports[0].Port))), ServerName: apiHost, Roots: []byte(roots.Data["ca.crt"])}
 	return eachPodThatMay(ctx, "reach the API server", leadsToAPIServer(&endpoints), func(found *tally, pod *corev1.Pod, _ bool) bool {
 		switch reply, err := ask(ctx, memberOf(pod), agentapi.Request{HTTP: &request}); {

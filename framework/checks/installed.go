@@ -102,8 +102,8 @@ func ask(ctx context.Context, member *party.Member, request agentapi.Request) (a
 	return ginkgorun.Current().Network().Ask(context.WithoutCancel(ctx), member, request)
 }
 
-// clusterIP returns a Service's address, if it has one.
-func clusterIP(service *corev1.Service) (netip.Addr, bool) {
-	address, err := netip.ParseAddr(service.Spec.ClusterIP)
-	return address, err == nil
+// clusterIP returns a Service's address, which is not valid if it has none.
+func clusterIP(service *corev1.Service) netip.Addr {
+	address, _ := netip.ParseAddr(service.Spec.ClusterIP)
+	return address
 }

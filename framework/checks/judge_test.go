@@ -68,7 +68,8 @@ func TestNoResolverOutsideTheClusterIsAsked(t *testing.T) {
 		{corev1.PodSpec{DNSPolicy: corev1.DNSNone, DNSConfig: servers("127.0.0.1")}, true},
 		{corev1.PodSpec{DNSPolicy: corev1.DNSNone, DNSConfig: servers("10.96.0.11")}, false},
 	} {
-		NewWithT(t).Expect(foreignResolver(&corev1.Pod{Spec: test.spec}, services) == "").To(Equal(test.asked), "%+v", test.spec)
+		asked := foreignResolver(&corev1.Pod{Spec: test.spec}, services) == ""
+		NewWithT(t).Expect(asked).To(Equal(test.asked), "%+v", test.spec)
 	}
 }
 

@@ -167,11 +167,12 @@ func (m *mistakes) parties(place string, names []string) {
 
 func (m *mistakes) ports(place string, ports ...Port) {
 	for _, port := range ports {
-		if port.malformed != "" {
+		switch {
+		case port.malformed != "":
 			m.addf(place, "%s", port.malformed)
-		} else if !port.Single() {
+		case !port.Single():
 			m.addf(place, "%v", notAPort(port.String()))
-		} else if port.Number == 0 {
+		case port.Number == 0:
 			m.addf(place, "missing")
 		}
 	}

@@ -33,12 +33,13 @@ func Members(ctx context.Context, parties ...string) []Member {
 	found := find(ctx, names)
 	for _, name := range names {
 		for _, member := range found[name] {
-			if member.Absent != "" && (!member.Excused || suite.Contract().Parties[name].Restricted && suite.OwnCluster()) {
-				suite.Must(errors.New(member.Absent))
-			} else if member.Absent != "" {
-				absent = append(absent, member.Absent)
-			} else {
+			switch {
+			case member.Absent == "":
 				members = append(members, Member{member})
+			case !member.Excused, suite.Contract().Parties[name].Restricted && suite.OwnCluster():
+				suite.Must(errors.New(member.Absent))
+			default:
+				absent = append(absent, member.Absent)
 			}
 		}
 	}

@@ -45,19 +45,19 @@ func TestAKeptClusterIsReusedWithItsSettings(t *testing.T) {
 }
 
 func TestAClusterThatCannotBeTrustedIsNotReused(t *testing.T) {
-	for says, spoil := range map[string]func(*Own, *httptest.Server) error{
-		"left it behind": func(own *Own, _ *httptest.Server) error { own.Kind.State.Kept = false; return nil },
-		"other settings": func(own *Own, _ *httptest.Server) error { own.Images = images.Pull; return nil },
-		"another version": func(own *Own, _ *httptest.Server) error {
-			return own.Kind.Remember("origin", origin{Platform: "older"})
+	for says, spoil := range map[string]func(Gomega, *Own, *httptest.Server){
+		"left it behind": func(_ Gomega, own *Own, _ *httptest.Server) { own.Kind.State.Kept = false },
+		"other settings": func(_ Gomega, own *Own, _ *httptest.Server) { own.Images = images.Pull },
+		"another version": func(g Gomega, own *Own, _ *httptest.Server) {
+			g.Expect(own.Kind.Remember("origin", origin{Platform: "older"})).To(Succeed())
 		},
-		"put things back": func(own *Own, _ *httptest.Server) error { return own.Disturbed(true) },
-		"it is dead":      func(_ *Own, server *httptest.Server) error { server.Close(); return nil },
+		"put things back": func(g Gomega, own *Own, _ *httptest.Server) { g.Expect(own.Disturbed(true)).To(Succeed()) },
+		"it is dead":      func(_ Gomega, _ *Own, server *httptest.Server) { server.Close() },
 	} {
 		t.Run(says, func(t *testing.T) {
 			g := NewWithT(t)
 			own, server := keptCluster(t)
-			g.Expect(spoil(own, server)).To(Succeed())
+			spoil(g, own, server)
 			g.Expect(own.whyNotReuse(t.Context(), &origin{})).To(MatchError(ContainSubstring(says)))
 			g.Expect(own.Keep).To(Equal(own.Kind.State.Kept), "what replaces a kept cluster is kept too")
 		})

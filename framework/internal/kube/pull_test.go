@@ -29,6 +29,7 @@ func TestOnlyAPullThatCannotWorkEndsTheWait(t *testing.T) {
 	} {
 		waiting := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: each.reason, Message: each.message}}
 		pod := &corev1.Pod{Status: corev1.PodStatus{InitContainerStatuses: []corev1.ContainerStatus{{State: waiting}}}}
-		NewWithT(t).Expect(kube.CannotStart(pod) != "").To(Equal(each.ends), "%+v", each)
+		ends := kube.CannotStart(pod) != ""
+		NewWithT(t).Expect(ends).To(Equal(each.ends), "%+v", each)
 	}
 }

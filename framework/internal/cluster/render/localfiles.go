@@ -64,6 +64,7 @@ func localKustomization(content []byte) ([]byte, error) {
 	}
 	parsed.BuildMetadata = append(parsed.BuildMetadata, types.OriginAnnotations)
 	// The same labels under their newer key, for which kustomize prints no warning.
+	//nolint:staticcheck // Users' files still have the older key.
 	if len(parsed.CommonLabels) > 0 {
 		parsed.Labels, parsed.CommonLabels = append(parsed.Labels, types.Label{Pairs: parsed.CommonLabels, IncludeSelectors: true}), nil
 	}

@@ -25,7 +25,7 @@ import (
 var decompressors = map[string]func(io.Reader) (io.Reader, error){
 	"\x1f\x8b":         func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
 	"\xfd7zXZ\x00":     func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) },
-	"BZh":              func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil },
+	"BZh":              func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }, //nolint:unparam // The table sets its form.
 	"\x28\xb5\x2f\xfd": newZstdReader,
 	// pzstd starts with a frame that is to be skipped.
 	"\x50\x2a\x4d\x18": newZstdReader,

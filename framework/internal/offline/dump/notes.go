@@ -61,7 +61,9 @@ func (d *Dump) note(about result.Object, format string, args ...any) {
 func (d *Dump) Unreadable() []string {
 	lines := slices.Clone(d.unreadable)
 	slices.SortStableFunc(lines, func(a, b string) int {
-		return cmp.Compare(a[:strings.Index(a, ": ")], b[:strings.Index(b, ": ")])
+		placeOfA, _, _ := strings.Cut(a, ": ")
+		placeOfB, _, _ := strings.Cut(b, ": ")
+		return cmp.Compare(placeOfA, placeOfB)
 	})
 	return slices.Compact(lines)
 }

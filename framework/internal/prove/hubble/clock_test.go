@@ -1,6 +1,7 @@
 package hubble_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -24,7 +25,7 @@ type skewedNode struct {
 func (n skewedNode) GetFlows(request *observer.GetFlowsRequest, stream observer.Observer_GetFlowsServer) error {
 	flows := n.old[max(0, len(n.old)-int(request.GetNumber())):]
 	if request.GetSince() != nil {
-		flows = append(n.old[:len(n.old):len(n.old)], n.fresh)
+		flows = append(slices.Clone(n.old), n.fresh)
 	}
 	for _, each := range flows {
 		if each.GetTime().AsTime().Before(request.GetSince().AsTime()) {

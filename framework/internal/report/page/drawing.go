@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -160,7 +161,7 @@ func drawWide(party string, in, out []*flow) drawing {
 	for i, b := range right {
 		join(&right[i], d.Workload.X+workloadWidth, onWorkload(i, len(right)), b.X, b.Y+b.Height/2)
 	}
-	d.Boxes = append(left, right...)
+	d.Boxes = slices.Concat(left, right)
 	return d
 }
 
@@ -188,6 +189,6 @@ func drawNarrow(party string, in, out []*flow) drawing {
 			below[i].Line, below[i].Tip = fmt.Sprintf("M%d %dH%d", rail, last, indent-arrowhead), b.tip(indent, last)
 		}
 	}
-	d.Rails, d.Boxes = d.Rails+fmt.Sprintf("M%d %dV%d", rail, top, last), append(above, below...)
+	d.Rails, d.Boxes = d.Rails+fmt.Sprintf("M%d %dV%d", rail, top, last), slices.Concat(above, below)
 	return d
 }
