@@ -17,7 +17,7 @@ require (
 	sigs.k8s.io/e2e-framework v0.7.0
 )
 
-require github.com/ulikunitz/xz v0.5.17 // indirect
+require github.com/ulikunitz/xz v0.5.17
 
 require (
 	dario.cat/mergo v1.0.1 // indirect

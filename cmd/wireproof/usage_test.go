@@ -20,9 +20,9 @@ func TestBadUsageEndsWithStatusTwoAndTheCause(t *testing.T) {
 		"audit . --suite nope":                    `there is no suite "nope"`,
 		"audit . --suite environment":             "no spec is selected",
 		"audit . --suite kueue --focus M-NET-1":   "no spec is selected",
-		"explain . --from a/b --to a/c":           `"port" not set`,
+		"explain . --from a/b --to a/c":           `cannot find "a/b"`,
 		"explain . --from a/b --to a/c --port 0":  `"0" is not a port`,
-		"explain . --from web --to a/c --port 80": "is not NAMESPACE/NAME",
+		"explain . --from web --to a/c --port 80": `cannot find "web"`,
 	} {
 		t.Run(line, func(t *testing.T) { wireproof(t, "", strings.Fields(line)...).expect(t, 2, says) })
 	}

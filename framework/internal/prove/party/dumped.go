@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/offline/workload"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
@@ -91,11 +92,11 @@ func (d Directory) dumpedPods(ctx context.Context, name string) ([]*Member, erro
 	key := (party.Deployment + party.DaemonSet).Key()
 	var deployment appsv1.Deployment
 	var set appsv1.DaemonSet
-	workload, template, selector := client.Object(&deployment), &deployment.Spec.Template, &deployment.Spec.Selector
+	object, selector := client.Object(&deployment), &deployment.Spec.Selector
 	if party.DaemonSet != "" {
-		workload, template, selector = &set, &set.Spec.Template, &set.Spec.Selector
+		object, selector = &set, &set.Spec.Selector
 	}
-	noWorkload := d.Reader.Get(ctx, key, workload)
+	noWorkload := d.Reader.Get(ctx, key, object)
 
 	// Pods that were not collected leave the template, whose absence is the error to give.
 	var list corev1.PodList
@@ -104,8 +105,7 @@ func (d Directory) dumpedPods(ctx context.Context, name string) ([]*Member, erro
 	if len(pods) == 0 && noWorkload != nil {
 		return nil, noWorkload
 	} else if len(pods) == 0 {
-		template.Namespace, template.Name = key.Namespace, key.Name
-		pods = []corev1.Pod{{ObjectMeta: template.ObjectMeta, Spec: template.Spec}}
+		pods = workload.TemplatePods(object)
 	}
 	if *selector == nil {
 		*selector = &metav1.LabelSelector{MatchLabels: ofEveryRevision(pods[0].Labels)}
