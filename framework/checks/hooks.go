@@ -98,7 +98,8 @@ func hooksAnswer(ctx context.Context, what string, list footprint.Lister, kinds 
 			}
 		}
 	}
-	for i, outcome := range caller.ThroughServices(ctx, calls) {
+	outcomes := caller.ThroughServices(ctx, calls)
+	for i, outcome := range outcomes {
 		found.call(outcome, calls[i], "through the Service "+calls[i].Hook.Service.String())
 	}
 	for i, outcome := range caller.OnReplicas(ctx, direct) {
@@ -109,11 +110,11 @@ func hooksAnswer(ctx context.Context, what string, list footprint.Lister, kinds 
 	} else if len(calls) == 0 {
 		return nothingToJudge("the subject has no " + what)
 	}
-	for _, route := range routes {
-		for _, hook := range route.hooks {
-			if slices.ContainsFunc(calls, func(call apicall.Call) bool { return call.Hook.Title == hook.Title }) {
-				note("%s answered through the Service %s, and on each of its replicas: %d", hook.Title, hook.Service, len(route.replicas))
-			}
+	for i, call := range calls {
+		if outcomes[i] != nil {
+			note("%s is reached; %v", call, outcomes[i])
+		} else {
+			note("%s answered through the Service %s, and on each replica", call, call.Hook.Service)
 		}
 	}
 	return nil
@@ -122,7 +123,7 @@ func hooksAnswer(ctx context.Context, what string, list footprint.Lister, kinds 
 func (t *tally) call(outcome error, call apicall.Call, where string) {
 	if errors.Is(outcome, apicall.ErrUnproved) {
 		t.inconclusive(fmt.Errorf("%s was called %s, and %w", call, where, outcome))
-	} else if outcome != nil {
+	} else if outcome != nil && !errors.Is(outcome, apicall.ErrDormant) {
 		t.miss(fmt.Errorf("%s does not answer the API server %s: %w", call, where, outcome))
 	}
 }

@@ -28,6 +28,10 @@ const (
 // ErrUnproved marks the error of a call that shows neither that the hook answers nor that it does not.
 var ErrUnproved = errors.New("this proves nothing")
 
+// ErrDormant marks a webhook whose server answers, and does not serve its path while the cluster has none of its API groups.
+// Operators register such a path only once those exist, and until then the API server never calls it.
+var ErrDormant = errors.New("its path is not served, but this cluster has none of the API groups that it is for")
+
 func unproved(err error) error { return fmt.Errorf("%w: %w", ErrUnproved, err) }
 
 // Call is one thing that a hook is asked.
@@ -36,6 +40,7 @@ type Call struct {
 	// sample is what a webhook is sent, and toVersion what a conversion webhook is to make of it.
 	sample    sample
 	toVersion string
+	dormant   bool
 }
 
 func (c Call) String() string {
@@ -50,6 +55,13 @@ type Caller struct {
 	Cluster *kube.Cluster
 	// Examples are objects that the subject is known to take.
 	Examples []*unstructured.Unstructured
+}
+
+func (c Call) notServed() error {
+	if c.dormant {
+		return ErrDormant
+	}
+	return fmt.Errorf("its path %q is not served: it answered 404", c.Hook.Path)
 }
 
 // failed words the failure of a call that may have been the fault of what was sent.

@@ -21,6 +21,7 @@ var (
 	admission  = Call{Hook: footprint.Hook{Admission: &admissionv1.ValidatingWebhook{}}, sample: sample{object: empty(configMaps, "shop")}}
 	conversion = Call{Hook: footprint.Hook{Conversion: &apiextensionsv1.CustomResourceDefinition{}}, sample: admission.sample}
 	aggregated = Call{Hook: footprint.Hook{APIService: &apiregistrationv1.APIService{}}}
+	dormant    = Call{Hook: admission.Hook, sample: admission.sample, dormant: true}
 	withReal   = Call{Hook: admission.Hook, sample: sample{object: admission.sample.object, real: true}}
 )
 
@@ -30,6 +31,8 @@ func verdict(outcome error) string {
 		return "answered"
 	case errors.Is(outcome, ErrUnproved):
 		return "unproved"
+	case errors.Is(outcome, ErrDormant):
+		return "dormant"
 	default:
 		return "missed"
 	}
@@ -50,6 +53,8 @@ func TestOnlyTheCopyOrItsStopProvesAnAnswer(t *testing.T) {
 		{admission, failed + "failed to call webhook: " + post + "tls: failed to verify certificate: x509: certificate signed by unknown authority", "missed"},
 		{admission, failed + "failed to call webhook: " + post + "context deadline exceeded", "missed"},
 		{admission, failed + "failed to call webhook: the server could not find the requested resource", "missed"},
+		{dormant, failed + "failed to call webhook: the server could not find the requested resource", "dormant"},
+		{dormant, failed + "failed to call webhook: " + post + "context deadline exceeded", "missed"},
 		{admission, failed + "could not get REST client: unable to load root certificates", "missed"},
 		{admission, failed + "failed to call webhook: " + post + "EOF", "unproved"},
 		{withReal, failed + "failed to call webhook: " + post + "EOF", "missed"},

@@ -37,17 +37,19 @@ var configMaps = served{schema.GroupVersionResource{Version: "v1", Resource: "co
 // Plan returns the calls that show that hooks answer. A CRD with one version gets none, since nothing is ever converted.
 func (c Caller) Plan(hooks []footprint.Hook) (calls []Call, err error) {
 	var kinds []served
+	var groups []*metav1.APIGroup
 	if slices.ContainsFunc(hooks, func(hook footprint.Hook) bool { return hook.Admission != nil }) {
-		_, groups, err := c.Cluster.Clientset.Discovery().ServerGroupsAndResources()
+		var resources []*metav1.APIResourceList
+		groups, resources, err = c.Cluster.Clientset.Discovery().ServerGroupsAndResources()
 		if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
 			return nil, err
 		}
-		kinds = creatable(groups)
+		kinds = creatable(resources)
 	}
 	for _, hook := range hooks {
 		switch {
 		case hook.Admission != nil:
-			calls = append(calls, Call{Hook: hook, sample: c.sampleFor(hook, kinds)})
+			calls = append(calls, Call{Hook: hook, sample: c.sampleFor(hook, kinds), dormant: !isForAny(hook.Admission, groups)})
 		case hook.Conversion != nil:
 			calls = append(calls, c.conversions(hook)...)
 		default:
@@ -55,6 +57,13 @@ func (c Caller) Plan(hooks []footprint.Hook) (calls []Call, err error) {
 		}
 	}
 	return calls, nil
+}
+
+func isForAny(webhook *admissionv1.ValidatingWebhook, groups []*metav1.APIGroup) bool {
+	return slices.ContainsFunc(webhook.Rules, func(rule admissionv1.RuleWithOperations) bool {
+		return slices.Contains(rule.APIGroups, "*") ||
+			slices.ContainsFunc(groups, func(group *metav1.APIGroup) bool { return slices.Contains(rule.APIGroups, group.Name) })
+	})
 }
 
 func creatable(groups []*metav1.APIResourceList) (kinds []served) {

@@ -118,7 +118,9 @@ func (c Call) answered(uid types.UID, status int, body []byte) error {
 	// The proxy passes on no identity, so a refusal is all that an API can answer.
 	case c.Hook.APIService != nil && slices.Contains([]int{http.StatusOK, http.StatusUnauthorized, http.StatusForbidden}, status):
 		return nil
-	case c.Hook.APIService != nil, status == http.StatusNotFound:
+	case status == http.StatusNotFound:
+		return c.notServed()
+	case c.Hook.APIService != nil:
 		return errors.New(whole)
 	case status/100 != 2 || got.Response.UID != uid:
 		return c.failed(whole)

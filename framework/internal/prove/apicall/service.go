@@ -136,7 +136,7 @@ func (c Call) outcome(id string, ending error) error {
 	case !failed:
 		return unproved(fmt.Errorf("the dry run did not get as far as the webhook: %w", ending))
 	case strings.Contains(cause, "could not find the requested resource"):
-		return fmt.Errorf("its path %q is not served: %s", c.Hook.Path, cause)
+		return c.notServed()
 	// A server that panics on an empty object hangs up.
 	case strings.HasPrefix(cause, "Post ") && !strings.HasSuffix(cause, "EOF"), strings.HasPrefix(cause, "could not get REST client"):
 		return errors.New(cause)
