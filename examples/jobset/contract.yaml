@@ -48,3 +48,9 @@ certificates:
     port: 9443/TCP
     secret: jobset-system/jobset-webhook-server-cert
     service: jobset-system/jobset-webhook-service
+
+lifecycle:
+  # JobSet fills in the Secret that it is shipped with.
+  renew: {webhook: empty-secret}
+  restart: [controller]
+  uninstall: true
