@@ -141,3 +141,14 @@ func TestWhatIsLeftOver(t *testing.T) {
 	g.Expect(left).To(ConsistOf(everywhere...))
 	g.Expect(withNamespace).To(ConsistOf("Secret/shop/tls"))
 }
+
+func TestAConversionWebhookCountsOnlyWithVersionsToConvert(t *testing.T) {
+	for versions, count := range map[string]int{"{name: v1}": 0, "{name: v1}, {name: v2}": 1} {
+		_, reader := find(t, cluster+`---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: tills.example.test}
+spec: {versions: [`+versions+`], conversion: {strategy: Webhook, webhook: {clientConfig: {service: {namespace: shop, name: web}}}}}`, "", shop)
+		NewWithT(t).Expect(footprint.ConversionWebhooks(t.Context(), reader)).To(HaveLen(count), versions)
+	}
+}
