@@ -96,7 +96,7 @@ func (n *Network) send(ctx context.Context, probes []*probe) {
 		}
 		probes = slices.DeleteFunc(probes, func(p *probe) bool {
 			unconfirmed := p.seen.Ending == agentapi.Silent && p.seen.Silences < verdict.SilencesThatDeny
-			transient := p.seen.Ending == agentapi.PortBusy || p.metStranger()
+			transient := p.seen.Ending == agentapi.PortBusy || p.seen.Ending == late || p.metStranger()
 			return p.seen.Fault != "" || (!unconfirmed && (!transient || time.Now().After(giveUp)))
 		})
 		if slices.ContainsFunc(probes, (*probe).metStranger) {

@@ -2,6 +2,7 @@ package probe_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"net"
@@ -13,6 +14,7 @@ import (
 	"github.com/wireproof/wireproof/framework/agent"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/prove/drops"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/plan"
@@ -82,4 +84,32 @@ func TestWhatCannotBeSentGetsNoVerdict(t *testing.T) {
 	g.Expect(observe(t, network, from, to, contract.Port{Number: 9, Protocol: "SCTP"}, result.Closed).Verdict).To(BeEmpty())
 	to.Endpoint.HostNetwork = true
 	g.Expect(observe(t, network, from, to, contract.TCP(freePort(t)), result.Closed).Verdict).To(BeEmpty())
+}
+
+func TestADialThatWasGivenNoTimeIsNoSilence(t *testing.T) {
+	network, from, to := onLoopback(t, contract.Party{})
+	healthy := network.Connect
+	network.Connect = func(ctx context.Context, member *party.Member) (io.ReadWriteCloser, error) {
+		if member != from {
+			return healthy(ctx, member)
+		}
+		ours, theirs := net.Pipe()
+		requests, starved := io.Pipe()
+		go func() { _ = agent.Serve(requests, theirs) }()
+		go starveTwice(theirs, starved)
+		return ours, nil
+	}
+	NewWithT(t).Expect(observe(t, network, from, to, contract.TCP(freePort(t)), result.Closed)).To(HaveField("Verdict", result.Allowed))
+}
+
+// starveTwice passes requests on, and leaves no time for the first two that dial.
+func starveTwice(in io.Reader, out io.WriteCloser) {
+	defer func() { _ = out.Close() }()
+	var request agentapi.Request
+	for decoder, left := json.NewDecoder(in), 2; decoder.Decode(&request) == nil; request = (agentapi.Request{}) {
+		if len(request.Dials) > 0 && left > 0 {
+			request.Timeout, left = 0, left-1
+		}
+		_ = json.NewEncoder(out).Encode(request)
+	}
 }

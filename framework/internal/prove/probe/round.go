@@ -19,6 +19,9 @@ const (
 	sentinelWhenBusy = 20 * time.Millisecond
 )
 
+// late ends a dial that was given no time to be answered. It is no silence.
+const late agentapi.Ending = "late"
+
 // round is one dial of each of a batch of probes.
 type round struct {
 	network  *Network
@@ -73,7 +76,10 @@ func (r *round) dial(ctx context.Context, source *agent, dials []agentapi.Dial, 
 	_, err := source.ask(ctx, agentapi.Request{Dials: dials, Timeout: timeout}, func(outcome agentapi.Outcome) {
 		r.end(dials[outcome.Index].SourcePort, func(p *probe) bool {
 			p.seen.Ending, p.seen.Error, p.seen.Took = outcome.Ending, outcome.Error, outcome.Took
-			if outcome.Ending == agentapi.Silent {
+			// The timeout runs from the request, so a starved agent may give up a dial that it has barely begun.
+			if outcome.Ending == agentapi.Silent && outcome.Took < timeout/2 {
+				p.seen.Ending, p.seen.Error = late, "its agent got no CPU in time"
+			} else if outcome.Ending == agentapi.Silent {
 				p.seen.Silences++
 			}
 			return true
