@@ -30,6 +30,8 @@ test:
 	go test $(ARGS) ./...
 	go -C reference test $(ARGS) ./...
 
+# golangci-lint caches findings with their absolute paths, and loses their nolint comments when another checkout reads them.
+lint: export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
 lint:
 	set -e; for module in $(MODULES); do \
 		go -C $$module vet ./...; \
