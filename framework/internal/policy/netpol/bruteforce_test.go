@@ -57,7 +57,7 @@ func (g *generator) policies() (all naive) {
 	for range g.IntN(4) {
 		all = append(all, g.networkPolicy())
 	}
-	if g.plugin != netpol.OVNKubernetes.Name {
+	if !g.onOVN() {
 		for range g.IntN(4) {
 			all = append(all, g.ciliumPolicy())
 		}
@@ -175,7 +175,7 @@ func (r *trial) excess(c *connection) bool {
 func TestArithmeticAgreesWithBruteForce(t *testing.T) {
 	counts := map[string]int{}
 	for seed := range *seeds {
-		plugin := []netpol.Plugin{netpol.AsDocumented, netpol.Cilium, netpol.AsDocumented, netpol.OVNKubernetes}[seed%4]
+		plugin := netpol.Plugins()[seed%4]
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), plugin: plugin.Name, namespaces: []string{"left", "right"},
 			blocks: []string{"0.0.0.0/0", "192.0.2.0/29", "192.0.2.4/30", "192.0.2.7/32"}}
 		set, subject := g.policies(), *oneOf(g, subjects...)

@@ -187,10 +187,16 @@ func (g *generator) networkPolicy() *naivePolicy {
 			if len(rule.peers) == 0 {
 				rule.peers[field] = anyone
 			}
+			var ports []object
 			for range g.IntN(3) {
 				port, matches := g.networkPort()
 				appendTo(text, "ports", port)
-				rule.ports = append(rule.ports, matches)
+				ports, rule.ports = append(ports, port), append(rule.ports, matches)
+			}
+			for j, port := range ports {
+				if _, isName := port["port"].(string); isName && g.onOVN() {
+					rule.ports[j] = g.unresolved(port, ports)
+				}
 			}
 			if len(rule.ports) == 0 {
 				rule.ports = []portTest{anyPort}
@@ -232,9 +238,9 @@ func (g *generator) networkPeer(namespace, direction string) (object, peerTest) 
 	case 1:
 		return object{"podSelector": pods}, allOf(in(namespace), podsMatch)
 	case 2:
-		text, matches, pods = object{"namespaceSelector": spaces}, spacesMatch, nil
+		text, matches = object{"namespaceSelector": spaces}, spacesMatch
 	}
-	if g.plugin == netpol.OVNKubernetes.Name && direction == "ingress" && len(pods) == 0 && spacesMatch(&netpol.Endpoint{Namespace: "openshift-host-network"}) {
+	if _, selectsPods := text["podSelector"]; g.onOVN() && direction == "ingress" && !selectsPods && spacesMatch(&netpol.Endpoint{Namespace: "openshift-host-network"}) {
 		return text, func(e *netpol.Endpoint) bool { return isNode(e) || matches(e) }
 	}
 	return text, matches
@@ -250,9 +256,7 @@ func (g *generator) networkPort() (object, portTest) {
 		return text, numbered(1, 65535, protocol)
 	case 1, 2:
 		name := oneOf(g, "web", "alt")
-		if text["port"] = name; g.plugin == netpol.OVNKubernetes.Name {
-			return text, numbered(1, 65535, protocol)
-		}
+		text["port"] = name
 		return text, named(name, protocol)
 	}
 	first, last := g.numbers()
@@ -260,4 +264,26 @@ func (g *generator) networkPort() (object, portTest) {
 		text["endPort"] = last
 	}
 	return text, numbered(first, last, protocol)
+}
+
+func (g *generator) onOVN() bool { return strings.HasSuffix(g.plugin, "OVN-Kubernetes") }
+
+// unresolved is what OVN-Kubernetes makes of a named port among a rule's ports.
+func (g *generator) unresolved(port object, all []object) portTest {
+	protocolOf := func(port object) corev1.Protocol {
+		if protocol, given := port["protocol"].(string); given {
+			return corev1.Protocol(protocol)
+		}
+		return corev1.ProtocolTCP
+	}
+	opens := g.plugin == netpol.OVNKubernetes.Name
+	for _, other := range all {
+		if _, isName := other["port"].(string); other["port"] != nil && !isName && protocolOf(other) == protocolOf(port) {
+			opens = false
+		}
+	}
+	if opens {
+		return numbered(1, 65535, protocolOf(port))
+	}
+	return numbered(1, 0, protocolOf(port))
 }

@@ -83,7 +83,7 @@ func (p Plugin) blockOf(block addresses) reach {
 }
 
 func (p Plugin) admitsNodes(peer networkingv1.NetworkPolicyPeer) bool {
-	return p.HostNetworkNamespace != nil && peer.NamespaceSelector != nil && len(termsOf(podLabel, peer.PodSelector)) == 0 &&
+	return p.HostNetworkNamespace != nil && peer.NamespaceSelector != nil && peer.PodSelector == nil &&
 		Pods(peer.NamespaceSelector, nil).Contains(*p.HostNetworkNamespace)
 }
 
@@ -114,10 +114,18 @@ func (p Plugin) checkSelector(selector *metav1.LabelSelector) error {
 func (p Plugin) rulePorts(listed []networkingv1.NetworkPolicyPort) (ports Ports, note string) {
 	each := make([]Ports, len(listed))
 	for i, port := range listed {
-		each[i] = portsOf(port)
-		if name, named := PortName(port); named && p.NameOpensEveryPort {
+		name, named := PortName(port)
+		if !named || p.NamedPorts == NameIsResolved {
+			each[i] = portsOf(port)
+			continue
+		}
+		besideNumber := slices.ContainsFunc(listed, func(other networkingv1.NetworkPolicyPort) bool {
+			_, named := PortName(other)
+			return other.Port != nil && !named && Protocol(other) == Protocol(port)
+		})
+		if p.NamedPorts == NameIsEveryPort && !besideNumber {
 			each[i] = Ports{numbers: everyPort(Protocol(port))}
-			note = fmt.Sprintf("%s does not resolve the port name %s: older versions open every port for it, as is assumed here, and newer ones none", p.Name, name)
+			note = fmt.Sprintf("%s does not resolve the port name %s, and opens every %s port for it", p.Name, name, Protocol(port))
 		}
 	}
 	return ports.Union(each...), note

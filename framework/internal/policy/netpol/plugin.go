@@ -1,32 +1,49 @@
 package netpol
 
-import "regexp"
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
 
 // Plugin is where a network plugin departs from Kubernetes as documented, which is the zero value.
 type Plugin struct {
-	Name string
+	// ID is what --plugin calls it, and Name what a report does.
+	ID, Name string
 	// BlocksOnlyOutside keeps a block of addresses from matching a pod or a node.
 	BlocksOnlyOutside bool
 	// EnforcesUnlistedRules makes rules isolate and admit in a direction that policyTypes leaves out.
 	EnforcesUnlistedRules bool
 	// SelectsByIdentity makes a pod selector see the labels of Cilium's identity in place of the pod's own.
 	SelectsByIdentity bool
-	// NameOpensEveryPort makes a NetworkPolicy's named port stand for every port of its protocol.
-	NameOpensEveryPort bool
+	// NamedPorts is what a NetworkPolicy's named port stands for.
+	NamedPorts NameReading
 	// HostNetworkNamespace is a namespace of which the nodes count as members, in a NetworkPolicy's ingress
-	// peer that selects no pod by label.
+	// peer that has no podSelector.
 	HostNetworkNamespace *Endpoint
 	// Unenforced gives, for each kind that the plugin cannot be trusted to enforce, the reason.
 	Unenforced map[string]string
 }
 
+// NameReading is how a plugin reads a port's name.
+type NameReading int
+
+const (
+	// NameIsResolved is the port that the destination declares under the name.
+	NameIsResolved NameReading = iota
+	// NameIsEveryPort is every port of the protocol, or none in a rule that also lists a number of that protocol.
+	NameIsEveryPort
+	// NameIsNoPort opens nothing.
+	NameIsNoPort
+)
+
 var (
-	// AsDocumented is Kubernetes' own definition, and the default where the plugin is unknown.
-	AsDocumented = Plugin{Name: "Kubernetes as documented"}
+	// AsDocumented is Kubernetes' own definition.
+	AsDocumented = Plugin{ID: "documented", Name: "Kubernetes as documented"}
 
 	// Cilium is version 1.20 with its default settings. The sources are files of github.com/cilium/cilium.
 	Cilium = Plugin{
-		Name: "Cilium",
+		ID: "cilium", Name: "Cilium",
 		// CIDRSelector.Matches in pkg/policy/types/selector.go.
 		BlocksOnlyOutside: true,
 		// ParseNetworkPolicy in pkg/k8s/network_policy.go.
@@ -41,13 +58,14 @@ var (
 		},
 	}
 
-	// OVNKubernetes is the plugin as OpenShift sets it up. This was read, and never run.
+	// OVNKubernetes is v1.0 to v1.3, and master at 8871cd9ce, as OpenShift sets it up. This was read, and never run.
+	// The sources are files under go-controller/pkg of github.com/ovn-kubernetes/ovn-kubernetes.
 	OVNKubernetes = Plugin{
-		Name: "OVN-Kubernetes",
-		// addPortPolicy in go-controller/pkg/ovn/gress_policy.go never resolves a name. Older code opens every
-		// port for it, and newer code none: the wider reading is the one that hides no opening.
-		NameOpensEveryPort: true,
-		// Pull requests 2093 and 3669 of ovn-kubernetes/ovn-kubernetes, with the name and label that OpenShift gives it.
+		ID: "ovn-kubernetes", Name: "OVN-Kubernetes",
+		// addPortPolicy in ovn/gress_policy.go takes a name for port 0. Since da9b065ae, getProtocolPortsMap (now in
+		// libovsdb/util) leaves 0 out of the protocol's list, and an empty list matches the whole protocol.
+		NamedPorts: NameIsEveryPort,
+		// useNamespaceAddrSet in ovn/base_network_controller_policy.go, with the name and label that OpenShift gives it.
 		HostNetworkNamespace: &Endpoint{Namespace: "openshift-host-network", NamespaceLabels: map[string]string{
 			"policy-group.network.openshift.io/host-network": "",
 		}},
@@ -56,7 +74,37 @@ var (
 			ciliumClusterwideKind: "only Cilium enforces this kind",
 		},
 	}
+
+	// NewerOVNKubernetes passes over a named port. Pull request 2929 of openshift/cluster-monitoring-operator says that
+	// names are ignored, but no commit up to 8871cd9ce of August 2026 does this, so it is never detected.
+	NewerOVNKubernetes = Plugin{
+		ID: "ovn-kubernetes-newer", Name: "newer OVN-Kubernetes",
+		NamedPorts: NameIsNoPort, HostNetworkNamespace: OVNKubernetes.HostNetworkNamespace, Unenforced: OVNKubernetes.Unenforced,
+	}
 )
+
+// Plugins lists every reading that can be asked for by name.
+func Plugins() []Plugin { return []Plugin{AsDocumented, Cilium, OVNKubernetes, NewerOVNKubernetes} }
+
+// PluginIDs reads like "documented, cilium or ovn-kubernetes".
+func PluginIDs() string {
+	var ids []string
+	for _, plugin := range Plugins() {
+		ids = append(ids, plugin.ID)
+	}
+	return strings.Join(ids[:len(ids)-1], ", ") + " or " + ids[len(ids)-1]
+}
+
+// ParsePlugin finds a plugin by its ID, whatever the case and the hyphens: OpenShift writes OVNKubernetes.
+func ParsePlugin(id string) (Plugin, error) {
+	bare := func(text string) string { return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(text)), "-", "") }
+	for _, plugin := range Plugins() {
+		if bare(plugin.ID) == bare(id) {
+			return plugin, nil
+		}
+	}
+	return Plugin{}, fmt.Errorf("%q is not %s", id, PluginIDs())
+}
 
 // notInIdentity matches the keys of a pod's labels that Cilium leaves out of its identity.
 var notInIdentity = regexp.MustCompile(`^(io\.kubernetes|io\.cilium\.k8s|kubernetes\.io|k8s\.io|.*beta\.kubernetes\.io|topology\.kubernetes\.io|` +
