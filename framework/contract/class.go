@@ -52,10 +52,13 @@ func (m *mistakes) class(place, name string, class Class) {
 	if class.Namespace != "" && class.Namespaces != nil {
 		m.addf(place, "has both namespace and namespaces: keep one")
 	}
-	for key, selector := range map[string]*metav1.LabelSelector{"namespaces": class.Namespaces, "pods": class.Pods} {
-		for _, wrong := range metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, field.NewPath(key)) {
-			m.addf(place+"."+key, "%s", wrong.ErrorBody())
-		}
+	m.selector(place, "namespaces", class.Namespaces)
+	m.selector(place, "pods", class.Pods)
+}
+
+func (m *mistakes) selector(place, key string, selector *metav1.LabelSelector) {
+	for _, wrong := range metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, field.NewPath(key)) {
+		m.addf(place+"."+key, "%s", wrong.ErrorBody())
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -34,6 +35,8 @@ type Contract struct {
 	Conditions   []Condition                               `json:"conditions,omitempty"`
 	Lifecycle    Lifecycle                                 `json:"lifecycle,omitzero"`
 	Names        map[string]string                         `json:"names,omitempty"`
+	// Incomplete says what `wireproof learn` could not see. A contract that has it is refused.
+	Incomplete []string `json:"incomplete,omitempty"`
 }
 
 // Party is something that sends or receives traffic. Exactly one of its first five fields is set.
@@ -43,6 +46,8 @@ type Party struct {
 	StandIn    *StandIn `json:"standIn,omitempty"`
 	Nodes      Nodes    `json:"nodes,omitempty"`
 	Outside    bool     `json:"outside,omitempty"`
+	// Selector is the workload's own, for writing policies where neither a cluster nor the manifests show it. No spec reads it.
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
 	// Restricted parties may use only the paths that the contract allows.
 	Restricted bool `json:"restricted,omitempty"`
 	// Optional lets an existing cluster or a dump lack the workload or the real pods of a party that is not restricted.

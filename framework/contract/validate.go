@@ -25,6 +25,10 @@ func (m *mistakes) addf(place, format string, args ...any) {
 func (c *Contract) validate() error {
 	m := &mistakes{Contract: c}
 	m.label("name", c.Name)
+	m.needsVersion2("incomplete", c.Incomplete != nil)
+	if len(c.Incomplete) > 0 {
+		m.addf("incomplete", "%s; learn it again, or add the paths that it lacks and remove this key", strings.Join(c.Incomplete, "; "))
+	}
 	for name, party := range c.Parties {
 		m.party("parties."+name, name, party)
 	}
@@ -102,6 +106,11 @@ func (m *mistakes) party(place, name string, party Party) {
 	if workload := party.Deployment + party.DaemonSet; workload != "" {
 		m.namespaced(place, workload)
 	}
+	m.needsVersion2(place+".selector", party.Selector != nil)
+	if selector := party.Selector; selector != nil && (party.Deployment+party.DaemonSet == "" || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0) {
+		m.addf(place+".selector", "is that of a deployment or a daemonSet, and needs matchLabels or matchExpressions")
+	}
+	m.selector(place, "selector", party.Selector)
 	if party.Nodes != "" && party.Nodes != ControlPlane && party.Nodes != Workers {
 		m.addf(place+".nodes", "%q is neither %s nor %s", party.Nodes, ControlPlane, Workers)
 	}

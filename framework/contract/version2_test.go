@@ -53,6 +53,10 @@ func TestMistakesOfVersionTwo(t *testing.T) {
 		{"any-pod: {", "logs: {", "a party or a group has this name"},
 		{"restricted: true", "restricted: true, serves: [1-2]", `"1-2/TCP" is not a port`},
 		{"restricted: true", "restricted: true, optional: true", "a restricted party must be there"},
+		{"restricted: true", "restricted: true, selector: {}", "parties.web.selector: is that of a deployment"},
+		{"restricted: true", "restricted: true, selector: {matchLabels: {a: b c}}", "parties.web.selector: "},
+		{"version: 2", "version: 2\nincomplete: [flows were lost]", "incomplete: flows were lost; learn it again"},
+		{"version: 2", "version: 1\nincomplete: []", `incomplete: needs "version: 2"`},
 		{"from: [web], to: [tellers]", "from: [teams], to: [tellers]", "neither end is restricted"},
 	} {
 		_, err := contract.Parse("c.yaml", []byte(strings.Replace(stored(t, "contract-v2.yaml"), mistake.old, mistake.new, 1)))
