@@ -51,6 +51,14 @@ type Feed struct {
 
 // Follow subscribes over a connection to Hubble's socket. Every drop from now on goes to each.
 func Follow(ctx context.Context, node string, socket net.Conn, each func(Drop)) (*Feed, error) {
+	return Subscribe(ctx, node, socket, &observer.GetFlowsRequest{
+		Whitelist: []*flow.FlowFilter{{EventType: []*flow.EventTypeFilter{{Type: dropEvent}}}},
+		FieldMask: &fieldmaskpb.FieldMask{Paths: []string{"IP", "l4", "drop_reason_desc", "traffic_direction", "source.identity", "destination.identity"}},
+	}, func(event *flow.Flow) { each(dropOf(node, event)) })
+}
+
+// Subscribe is Follow for whatever events a request selects.
+func Subscribe(ctx context.Context, node string, socket net.Conn, request *observer.GetFlowsRequest, each func(*flow.Flow)) (*Feed, error) {
 	var used atomic.Bool
 	connection, err := grpc.NewClient("passthrough:///"+node, grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window),
@@ -72,17 +80,14 @@ func Follow(ctx context.Context, node string, socket net.Conn, each func(Drop)) 
 	// Asking from a moment ago closes the gap between this call and the server's first read.
 	since, err := afterLastFlow(ctx, hubble)
 	if err == nil {
-		flows, err = hubble.GetFlows(lifetime, &observer.GetFlowsRequest{
-			Follow: true, Since: since,
-			Whitelist: []*flow.FlowFilter{{EventType: []*flow.EventTypeFilter{{Type: dropEvent}}}},
-			FieldMask: &fieldmaskpb.FieldMask{Paths: []string{"IP", "l4", "drop_reason_desc", "traffic_direction", "source.identity", "destination.identity"}},
-		})
+		request.Follow, request.Since = true, since
+		flows, err = hubble.GetFlows(lifetime, request)
 	}
 	if err != nil {
 		feed.Close()
 		return nil, err
 	}
-	go feed.read(node, flows, each)
+	go feed.read(flows, each)
 	return feed, nil
 }
 
@@ -102,7 +107,7 @@ func afterLastFlow(ctx context.Context, hubble observer.ObserverClient) (*timest
 	return timestamppb.New(last.Add(time.Nanosecond)), nil
 }
 
-func (f *Feed) read(node string, flows observer.Observer_GetFlowsClient, each func(Drop)) {
+func (f *Feed) read(flows observer.Observer_GetFlowsClient, each func(*flow.Flow)) {
 	for {
 		response, err := flows.Recv()
 		switch {
@@ -112,7 +117,7 @@ func (f *Feed) read(node string, flows observer.Observer_GetFlowsClient, each fu
 		case response.GetLostEvents() != nil:
 			f.gaps.Add(1)
 		case response.GetFlow() != nil:
-			each(dropOf(node, response.GetFlow()))
+			each(response.GetFlow())
 		}
 	}
 }
