@@ -28,6 +28,14 @@ spec:
 // keptCluster is the name of one.
 type keptCluster string
 
+func jobSetCluster(t *testing.T) keptCluster {
+	name := os.Getenv("WIREPROOF_JOBSET_CLUSTER")
+	if name == "" {
+		t.Skip("this needs a kept cluster, named in $WIREPROOF_JOBSET_CLUSTER")
+	}
+	return keptCluster(name)
+}
+
 func (c keptCluster) kubectl(t *testing.T, stdin string, args ...string) string {
 	t.Helper()
 	ended := wireproof(t, stdin, append([]string{"exec", "--name", string(c), "--", "kubectl", "--namespace=jobset-system"}, args...)...)
@@ -74,10 +82,7 @@ func (c keptCluster) withWrongCABundle(t *testing.T) string {
 }
 
 func TestFaultsInJobSet(t *testing.T) {
-	cluster := keptCluster(os.Getenv("WIREPROOF_JOBSET_CLUSTER"))
-	if cluster == "" {
-		t.Skip("this needs a kept cluster, named in $WIREPROOF_JOBSET_CLUSTER")
-	}
+	cluster := jobSetCluster(t)
 	const metrics = "stated answer"
 	sound := func() { cluster.judge(t, "C-SVC-1", "C-HOOK-1", "C-TLS-2", "C-DNS-1", metrics).expect(t, 0) }
 	sound()
