@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed platform environment kueue maas bench faults
 var Files embed.FS
+
+// Durations maps each built-in requirement to its seconds in one whole run. docs/nightly.md says how to measure them again.
+//
+//go:embed durations.json
+var Durations []byte

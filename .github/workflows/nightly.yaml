@@ -10,12 +10,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        subject: [kueue, maas]
         # "pinned" is the version of the node image that kind's module pins.
         kubernetes: [pinned, v1.34.3]
     uses: ./.github/workflows/e2e.yaml
     with:
-      name: ${{ matrix.subject }}-${{ matrix.kubernetes }}
+      name: ${{ matrix.kubernetes }}
       args: >-
-        --suite ${{ matrix.subject }}
         ${{ matrix.kubernetes != 'pinned' && format('--node-image kindest/node:{0}', matrix.kubernetes) || '' }}

@@ -52,7 +52,7 @@ func Main(args []string, suites Suites) int {
 			"Bad usage or input is 2.",
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(p.run(), p.lend(), p.up(), p.down(), p.exec(), p.list(), p.audit(), p.explain(), p.diff(), p.version(), p.agentImage(), p.dist())
+	root.AddCommand(p.run(), p.lend(), p.up(), p.down(), p.exec(), p.list(), p.audit(), p.explain(), p.diff(), p.merge(), p.version(), p.agentImage(), p.dist())
 	root.AddCommand(p.measurements()...)
 	root.AddCommand(&cobra.Command{Use: run.ProcessCommand, Hidden: true, RunE: func(*cobra.Command, []string) error {
 		return run.ServeProcess(p.catalogue)

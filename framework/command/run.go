@@ -52,7 +52,10 @@ func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Comm
 }
 
 func (p *program) run() *cobra.Command {
-	return p.judgingCommand("run", "Run the suites on the kept cluster, or on a new one that is then removed", &clusterJob{})
+	job := &clusterJob{}
+	command := p.judgingCommand("run", "Run the suites on the kept cluster, or on a new one that is then removed", job)
+	shardFlags(command, &job.request)
+	return command
 }
 
 func (p *program) lend() *cobra.Command {

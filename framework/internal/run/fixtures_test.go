@@ -31,7 +31,7 @@ func declared(suite, id string, labels ...string) result.Spec {
 func allSpecs() []result.Spec {
 	return []result.Spec{
 		declared("environment", "ENV-1"),
-		declared("kueue", "K-1"), declared("kueue", "K-2", ginkgorun.Disruptive),
+		declared("kueue", "K-1"), declared("kueue", "K-2", ginkgorun.Disruptive, ginkgorun.Alone),
 		declared("maas", "M-1"), declared("maas", "M-2", ginkgorun.Disruptive),
 	}
 }
@@ -39,7 +39,8 @@ func allSpecs() []result.Spec {
 func filtered(specs []result.Spec, filter ginkgorun.Filter) []result.Spec {
 	matches := types.MustParseLabelFilter(filter.Labels)
 	return slices.DeleteFunc(slices.Clone(specs), func(spec result.Spec) bool {
-		return !matches(spec.Labels) || (len(filter.Focus) > 0 && !slices.Contains(filter.Focus, spec.ID))
+		return !matches(spec.Labels) || (len(filter.Focus) > 0 && !slices.Contains(filter.Focus, spec.ID)) ||
+			(len(filter.Names) > 0 && !slices.Contains(filter.Names, spec.Name))
 	})
 }
 
@@ -98,7 +99,7 @@ func (s *script) Close(ctx context.Context) error {
 }
 
 func (s *script) spawn(_ context.Context, what order, _ time.Duration, send func(result.Spec)) error {
-	for _, spec := range filtered(allSpecs(), what.Filter.And(what.Job.Name())) {
+	for _, spec := range filtered(allSpecs(), ginkgorun.Filter{Labels: what.Job.Name(), Names: what.Filter.Names}) {
 		s.record(spec.ID)
 		if spec.Outcome = result.Passed; s.each != nil {
 			if err := s.each(&spec); err != nil {

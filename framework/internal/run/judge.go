@@ -54,14 +54,13 @@ func (j *Judge) run(ctx context.Context, phases ...phase) error {
 }
 
 func (j *Judge) sideBySide(ctx context.Context, of phase) ([]result.Spec, error) {
-	adjective := ""
-	if of.disruptive {
-		adjective = "disruptive "
-	}
-	specs, errs := make([][]result.Spec, len(of.suites)), make([]error, len(of.suites))
+	suites := j.Selection.Suites
+	specs, errs := make([][]result.Spec, len(suites)), make([]error, len(suites))
 	var group sync.WaitGroup
-	for i, suite := range of.suites {
-		group.Go(func() { specs[i], errs[i] = j.Phase(ctx, suite, of.filter, adjective) })
+	for i, suite := range suites {
+		if filter := (ginkgorun.Filter{Names: of.namesIn(suite.Name()), Seed: j.Selection.Filter.Seed}); len(filter.Names) > 0 {
+			group.Go(func() { specs[i], errs[i] = j.Phase(ctx, suite, filter, of.adjective()) })
+		}
 	}
 	group.Wait()
 	return slices.Concat(specs...), errors.Join(errs...)

@@ -3,40 +3,70 @@ package run
 import (
 	"slices"
 
-	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
-// phase is some suites that run side by side. A phase starts when the one before it has ended.
+// phase is some specs, whose suites run side by side. A phase starts when the one before it has ended.
 type phase struct {
-	suites []*subject.Suite
-	filter ginkgorun.Filter
+	specs []result.Spec
 	// gate ends the run unless all of the phase's specs pass.
 	gate bool
 	// disruptive specs may leave the cluster changed.
 	disruptive bool
+	// clusterWide specs are known to change more than their own subject.
+	clusterWide bool
+}
+
+// namesIn returns the names of a suite's specs in this phase.
+func (p phase) namesIn(suite string) (names []string) {
+	for _, spec := range p.specs {
+		if spec.Suite == suite {
+			names = append(names, spec.Name)
+		}
+	}
+	return names
 }
 
 func isDisruptive(spec result.Spec) bool { return slices.Contains(spec.Labels, ginkgorun.Disruptive) }
 
 // fitness is the phase that shows that the cluster is fit to judge on. No filter narrows it.
 func (s *Selection) fitness() phase {
-	return phase{suites: []*subject.Suite{s.Named(result.EnvironmentSuite)}, gate: true}
+	return phase{specs: s.specsOf(result.EnvironmentSuite), gate: true}
 }
 
-// phases are the environment suite, then the subjects side by side, then each one's disruptive specs alone.
+// phases are the environment suite, the specs that change nothing, those that change only their own subject,
+// and last each subject's other specs alone.
 func (s *Selection) phases() []phase {
-	together := phase{filter: s.Filter.And("!" + ginkgorun.Disruptive)}
-	var alone []phase
+	reading, contained := phase{}, phase{disruptive: true}
+	var last []phase
 	for _, suite := range s.Subjects() {
-		specs := s.specsOf(suite.Name())
-		if slices.ContainsFunc(specs, func(spec result.Spec) bool { return !isDisruptive(spec) }) {
-			together.suites = append(together.suites, suite)
+		alone := phase{disruptive: true, clusterWide: suite.File == ""}
+		for _, spec := range s.specsOf(suite.Name()) {
+			switch {
+			case !isDisruptive(spec):
+				reading.specs = append(reading.specs, spec)
+			// Only of a built-in suite is it known what its specs touch.
+			case suite.File != "" || slices.Contains(spec.Labels, ginkgorun.NeedsOwnCluster) || slices.Contains(spec.Labels, ginkgorun.Alone):
+				alone.specs = append(alone.specs, spec)
+			default:
+				contained.specs = append(contained.specs, spec)
+			}
 		}
-		if slices.ContainsFunc(specs, isDisruptive) {
-			alone = append(alone, phase{suites: []*subject.Suite{suite}, filter: s.Filter.And(ginkgorun.Disruptive), disruptive: true})
-		}
+		last = append(last, alone)
 	}
-	return append([]phase{s.fitness(), together}, alone...)
+	later := slices.DeleteFunc(append([]phase{reading, contained}, last...), func(one phase) bool { return len(one.specs) == 0 })
+	return append([]phase{s.fitness()}, later...)
+}
+
+// adjective tells a suite's steps apart.
+func (p phase) adjective() string {
+	switch {
+	case p.clusterWide:
+		return "cluster-wide "
+	case p.disruptive:
+		return "disruptive "
+	default:
+		return ""
+	}
 }

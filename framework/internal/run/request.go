@@ -18,6 +18,8 @@ type Request struct {
 	OperandImage string
 	Manifests    []string
 	Strict       bool
+	// Shard is I/N, and Durations a report whose times divide the specs among the shards.
+	Shard, Durations string
 	// NoInstall is set when nothing will be installed, so that the files of a subject need not be at hand.
 	NoInstall bool
 }

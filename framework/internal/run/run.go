@@ -29,6 +29,7 @@ type Run struct {
 	Borrower func(context.Context, *ginkgorun.Job) error
 
 	spawn spawner
+	ready time.Duration
 }
 
 // Do carries out the run, and returns its exit status.
@@ -37,6 +38,9 @@ func (r Run) Do(ctx context.Context) (int, error) {
 	leftOut, err := r.leaveOut(ctx)
 	if err == nil {
 		err = r.Cluster.Prepare(ctx, r.Selection.Suites)
+	}
+	if err == nil {
+		r.ready = time.Since(r.Cluster.Known().Log.Started)
 	}
 	switch named := r.Selection.Named(r.Selection.Suite); {
 	case err != nil:
@@ -64,7 +68,7 @@ func (r Run) release(ctx context.Context, err error) (int, error) {
 func (r Run) finish(ctx context.Context, judge *Judge, leftOut []result.Spec, ended error) (int, error) {
 	known := r.Cluster.Known()
 	run := result.Run{Started: known.Log.Started, Interrupted: ctx.Err() != nil, Versions: known.Versions, Subjects: known.Subjects}
-	run.Versions["wireproof"] = r.Version
+	run.Versions["wireproof"], run.Ready, run.Shard = r.Version, r.ready.Seconds(), r.Selection.Share
 	if mistake, ok := errors.AsType[*subject.MistakeError](ended); ok && !run.Interrupted {
 		run.BadInput = []string{mistake.Error()}
 	}

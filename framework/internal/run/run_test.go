@@ -125,3 +125,17 @@ func TestOnlyAFitClusterThatHasTheOperatorIsLent(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyWhatTouchesItsOwnSubjectIsDisruptedSideBySide(t *testing.T) {
+	g := NewWithT(t)
+	specs := append(allSpecs(), declared("kueue", "K-3", ginkgorun.Disruptive), declared("maas", "M-3", ginkgorun.Disruptive, ginkgorun.NeedsOwnCluster),
+		declared("shop", "S-1", ginkgorun.Disruptive))
+	catalogue := Catalogue{Suites: append([]Entry{{Name: "shop", Contract: "{version: 2, name: shop, install: {operator: shop/till}}"}}, threeSuites.Suites...)}
+	selection, err := selectFrom(catalogue, specs, Request{NoInstall: true})
+	g.Expect(err).NotTo(HaveOccurred())
+	var phases []string
+	for _, phase := range selection.phases() {
+		phases = append(phases, ids(phase.specs))
+	}
+	g.Expect(phases).To(Equal([]string{"ENV-1", "M-1 K-1", "M-2 K-3", "S-1", "M-3", "K-2"}))
+}

@@ -18,6 +18,8 @@ type Selection struct {
 	// Specs lists what will run.
 	Specs []result.Spec
 	Known contract.KnownIssues
+	// Share is set if other machines run the rest of the specs.
+	Share *result.Shard
 }
 
 // Select loads a request, and works out which specs it selects. It declares them, so a process calls it once.
@@ -53,6 +55,9 @@ func (s *Selection) narrow(all, chosen []result.Spec) error {
 	s.Specs = slices.DeleteFunc(all, func(spec result.Spec) bool {
 		return spec.Suite != result.EnvironmentSuite && !slices.ContainsFunc(chosen, func(other result.Spec) bool { return same(spec, other) })
 	})
+	if err := s.keepShare(); err != nil {
+		return err
+	}
 	s.Suites = slices.DeleteFunc(s.Suites, func(suite *subject.Suite) bool { return len(s.specsOf(suite.Name())) == 0 })
 	return nil
 }

@@ -2,6 +2,7 @@
 package overview
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -48,6 +49,9 @@ type Verdict struct {
 
 func (o Overview) verdict() Verdict {
 	var parts []string
+	if shard := o.Run.Shard; shard != nil {
+		parts = append(parts, fmt.Sprintf("shard %d of %d", shard.Index, shard.Count))
+	}
 	if o.Run.Interrupted {
 		parts = append(parts, "interrupted")
 	}
@@ -76,7 +80,7 @@ func (o Overview) verdict() Verdict {
 // NothingJudged reports whether the run would have no verdict even if nothing had gone wrong in it.
 func (o Overview) NothingJudged() bool {
 	firm := slices.DeleteFunc(slices.Clone(o.Run.Specs), func(spec result.Spec) bool { return spec.Outcome == result.Unproved || notRun(spec) })
-	return result.Run{Dump: o.Run.Dump, Subjects: o.Run.Subjects, Specs: firm}.Status() == result.StatusInconclusive
+	return result.Run{Dump: o.Run.Dump, Shard: o.Run.Shard, Subjects: o.Run.Subjects, Specs: firm}.Status() == result.StatusInconclusive
 }
 
 // NotRun returns the IDs of the specs that were skipped for no stated limit.

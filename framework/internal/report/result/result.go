@@ -11,6 +11,10 @@ type Run struct {
 	Version int       `json:"version"`
 	Started time.Time `json:"started"`
 	Seconds float64   `json:"seconds"`
+	// Ready is how many seconds passed until every subject was ready.
+	Ready float64 `json:"ready,omitempty"`
+	// Shard is set if this is one part of a run.
+	Shard *Shard `json:"shard,omitempty"`
 	// Dump is the audited path. It is empty when a cluster was judged.
 	Dump string `json:"dump,omitempty"`
 	// Strict makes advisory findings fail the run.

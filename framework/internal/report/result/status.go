@@ -52,7 +52,8 @@ func (r Run) Status() int {
 		return StatusBadInput
 	case r.Interrupted, len(r.FailedSteps()) > 0, slices.ContainsFunc(r.Specs, inconclusive):
 		return StatusInconclusive
-	case onlyEnvironment, slices.ContainsFunc(r.Specs, judgesSubject):
+	// All that a shard was given may be skipped. The merged run must have judged something.
+	case onlyEnvironment, r.Shard != nil, slices.ContainsFunc(r.Specs, judgesSubject):
 		return StatusPassed
 	default:
 		return StatusInconclusive

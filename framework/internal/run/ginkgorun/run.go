@@ -18,24 +18,20 @@ import (
 // Disruptive labels a spec that reconfigures, restarts, breaks or removes the subject.
 const Disruptive = "disruptive"
 
+// Alone labels a disruptive spec that other subjects would notice, though it may run on an existing cluster.
+const Alone = "alone"
+
 // Filter selects specs.
 type Filter struct {
 	Labels string   `json:"labels,omitempty"`
 	Focus  []string `json:"focus,omitempty"`
+	// Names, in place of Focus, selects the specs with just these names.
+	Names []string `json:"names,omitempty"`
 	// Seed, when set, shuffles the specs.
 	Seed int64 `json:"seed,omitempty"`
 }
 
 var requirementID = regexp.MustCompile(`^[A-Z]+(-[A-Z]+)*-[0-9]+$`)
-
-// And narrows a filter by a label expression.
-func (f Filter) And(labels string) Filter {
-	if f.Labels != "" {
-		labels = fmt.Sprintf("(%s) && (%s)", f.Labels, labels)
-	}
-	f.Labels = labels
-	return f
-}
 
 // Check says what is wrong with a filter.
 func (f Filter) Check() error {
@@ -61,6 +57,9 @@ func (f Filter) Config() types.SuiteConfig {
 			focus = `(^|\s)` + focus + `\s`
 		}
 		config.FocusStrings = append(config.FocusStrings, focus)
+	}
+	for _, name := range f.Names {
+		config.FocusStrings = append(config.FocusStrings, `(^|\s)`+regexp.QuoteMeta(name)+`$`)
 	}
 	return config
 }

@@ -1,0 +1,52 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wireproof/wireproof/framework/internal/report"
+	"github.com/wireproof/wireproof/framework/internal/report/merge"
+	"github.com/wireproof/wireproof/framework/internal/run"
+)
+
+func shardFlags(command *cobra.Command, request *run.Request) {
+	command.Flags().StringVar(&request.Shard, "shard", "", "run only part I of N, as in 1/3; 'wireproof merge' joins the reports")
+	command.Flags().StringVar(&request.Durations, "durations", "", "with --shard: an earlier report, whose times divide the specs")
+}
+
+func (p *program) merge() *cobra.Command {
+	var reportDir string
+	command := &cobra.Command{
+		Use: "merge REPORT...", Short: "Join the reports of a run's shards, each a report.json or its folder", Args: cobra.MinimumNArgs(1),
+		Long: "Join the reports of a run's shards, each a report.json or its folder, and write those of the whole run.\n\n" +
+			"The exit status is the whole run's. A missing shard makes it inconclusive, and reports of different runs are bad input.",
+		RunE: func(_ *cobra.Command, paths []string) error {
+			var parts []merge.Part
+			for _, path := range paths {
+				switch shard, err := report.Read(path); {
+				case errors.Is(err, fs.ErrNotExist):
+					// A machine that died wrote none.
+					fmt.Fprintln(os.Stderr, "wireproof:", err)
+				case err != nil:
+					return err
+				default:
+					parts = append(parts, merge.Part{File: path, Run: shard})
+				}
+			}
+			if len(parts) == 0 {
+				return p.unless(errors.New("every shard is missing"))
+			}
+			whole, err := merge.Join(parts)
+			if err != nil {
+				return err
+			}
+			return p.end(run.Publish(whole, report.Directory(reportDir)))
+		},
+	}
+	reportFlag(command, &reportDir)
+	return command
+}
