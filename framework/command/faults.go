@@ -2,11 +2,13 @@ package command
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/tools/faults"
 )
@@ -21,8 +23,13 @@ func (p *program) faults() *cobra.Command {
 			return fmt.Errorf("--only: %w", err)
 		}
 		status := result.StatusPassed
-		err = p.onCluster("faults", options, reportDir, func(ctx context.Context, held *cluster.Own) (any, error) {
+		err = p.measure("faults", options, reportDir, func(ctx context.Context, log *progress.Log) (any, error) {
+			held, err := cluster.OpenOwn(options, log)
+			if err != nil {
+				return nil, err
+			}
 			report, err := plan.Run(ctx, held)
+			err = errors.Join(err, held.Close(ctx))
 			if report == nil {
 				return nil, err
 			}

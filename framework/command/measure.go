@@ -9,32 +9,23 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster"
-	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
-	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/report"
 	"github.com/wireproof/wireproof/framework/internal/report/progress"
-	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/tools/bench"
 )
 
 func (p *program) measurements() []*cobra.Command { return []*cobra.Command{p.bench(), p.faults()} }
 
-// onCluster holds a cluster while a measurement runs, and saves its figures as NAME.json.
-func (p *program) onCluster(name string, options cluster.Options, reportDir string, measure func(context.Context, *cluster.Own) (any, error)) error {
+// measure runs a measurement, and saves its figures as NAME.json.
+func (p *program) measure(name string, options cluster.Options, reportDir string, take func(context.Context, *progress.Log) (any, error)) error {
 	if err := checkOptions(options); err != nil {
 		return err
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	held, err := cluster.OpenOwn(options, progress.New(os.Stdout))
-	if err != nil {
-		return p.unless(err)
-	}
-	figures, err := measure(ctx, held)
-	err = errors.Join(err, held.Close(ctx))
+	figures, err := take(ctx, progress.New(os.Stdout))
 	if figures != nil {
 		fmt.Println(figures)
 		dir := report.Directory(reportDir)
@@ -45,38 +36,23 @@ func (p *program) onCluster(name string, options cluster.Options, reportDir stri
 }
 
 func (p *program) bench() *cobra.Command {
-	var options cluster.Options
+	var plan bench.Plan
 	var reportDir string
-	command := &cobra.Command{Use: "bench", Short: "Time a deny-all matrix, against the usual way of probing", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
-		return p.onCluster("bench", options, reportDir, benchmark)
-	}}
-	clusterFlags(command, &options)
+	command := &cobra.Command{
+		Use: "bench", Short: "Time a deny-all matrix against the usual way of probing, and whole runs against their set-up", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			plan.Flags = repeated(command)
+			return p.measure("bench", plan.Cluster, reportDir, func(ctx context.Context, log *progress.Log) (any, error) {
+				figures, err := plan.Run(ctx, log)
+				if err != nil {
+					return nil, err
+				}
+				return figures, nil
+			})
+		},
+	}
+	clusterFlags(command, &plan.Cluster)
 	reportFlag(command, &reportDir)
+	command.Flags().BoolVar(&plan.MatrixOnly, "matrix", false, "time only the matrix, and no run")
 	return command
-}
-
-func benchmark(ctx context.Context, held *cluster.Own) (any, error) {
-	suite, err := subject.BuiltIn("bench")
-	if err != nil {
-		return nil, err
-	}
-	if err := held.Prepare(ctx, []*subject.Suite{suite}); err != nil {
-		return nil, err
-	}
-	job := &ginkgorun.Job{Access: held.Access, Contract: suite.Contract}
-	defer job.Close()
-	var figures bench.Figures
-	err = held.Log.Step(ctx, "measure", func() (err error) {
-		if err = job.Connect(); err == nil {
-			figures, err = bench.Measure(ctx, job)
-		}
-		return err
-	})
-	if held.Lasts() {
-		err = errors.Join(err, held.Kube.Uninstall(context.WithoutCancel(ctx), kube.Object("v1", "Namespace", client.ObjectKey{Name: subject.Namespaces(suite.Contract)[0]})))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return figures, nil
 }

@@ -1,125 +1,85 @@
-// Package bench times a matrix of denied connections, our way and the usual way.
+// Package bench times a matrix of denied connections, our way and the usual way, and whole runs against their floor.
 package bench
 
 import (
 	"context"
-	"fmt"
-	"runtime"
-	"slices"
-	"syscall"
-	"time"
+	"errors"
+	"os"
 
-	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
-	"github.com/wireproof/wireproof/framework/internal/prove/party"
-	"github.com/wireproof/wireproof/framework/internal/prove/plan"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster"
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/report/progress"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
-const firstPort = 7000
+// wholeRunCluster is never kept, so that a run on it starts from nothing.
+const wholeRunCluster = "bench-whole-run"
 
-// Figures is bench.json. Times are medians, in milliseconds.
-type Figures struct {
-	Version int `json:"version"`
-	// Ratio is the baseline's time for the 81 cells, over ours.
-	Ratio          float64         `json:"ratio"`
-	CellsPerSecond map[int]float64 `json:"cellsPerSecond"`
-	BaselineMillis float64         `json:"baselineMillis"`
-	MatrixMillis   float64         `json:"matrixMillis"`
-	// FirstMatrixMillis is one run that also opens the streams to the agents and to Hubble.
-	FirstMatrixMillis float64 `json:"firstMatrixMillis"`
-	AgentPeakMiB      float64 `json:"agentPeakMiB"`
-	HostPeakMiB       float64 `json:"hostPeakMiB"`
+// Plan is what to time, and on which cluster.
+type Plan struct {
+	Cluster cluster.Options
+	// Flags are those that chose the cluster.
+	Flags      []string
+	MatrixOnly bool
 }
 
-func (f Figures) String() string {
-	return fmt.Sprintf(`81 cells, 72 denied
-  baseline (one exec per cell, %d workers, %s timeout)  %8.0f ms
-  wireproof, controls included                          %8.1f ms   %.0f times as fast
-  wireproof, the first time, opening its streams        %8.0f ms
-1,000 denied cells    %6.0f cells/s
-10,000 denied cells   %6.0f cells/s
-peak memory: an agent %.1f MiB, wireproof %.0f MiB`, baselineWorkers, baselineTimeout, f.BaselineMillis, f.MatrixMillis, f.Ratio,
-		f.FirstMatrixMillis, f.CellsPerSecond[1000], f.CellsPerSecond[10000], f.AgentPeakMiB, f.HostPeakMiB)
-}
-
-// Measure runs the benchmark on a job's nine pods. A run with any verdict but a policy drop is an error, not a time.
-func Measure(ctx context.Context, job *ginkgorun.Job) (figures Figures, err error) {
-	members, err := job.Directory().Find(ctx, job.Contract.Expand(contract.Everyone))
+// Run takes the figures. It leaves a kept cluster only if there was one.
+func (p Plan) Run(ctx context.Context, log *progress.Log) (figures Figures, err error) {
+	if p.MatrixOnly {
+		return p.matrix(ctx, log)
+	}
+	reports, err := os.MkdirTemp("", "wireproof-bench")
 	if err != nil {
 		return figures, err
 	}
-	ours := func(cells []plan.Cell) func() error {
-		return func() error { return allDropped(job.Network().Observe(ctx, cells)) }
+	defer func() { _ = os.RemoveAll(reports) }()
+	do, runs, name := commands{log: log, flags: p.Flags, reports: reports}, &Runs{}, p.Cluster.Name
+	_, notKept := cluster.Kept(name)
+	if err = do.up(ctx, name); err == nil {
+		err = runs.timeKept(ctx, do, name)
 	}
-	matrix := onPorts(job.Contract, members, 1)
-	figures = Figures{Version: 1, CellsPerSecond: map[int]float64{}}
-	if figures.FirstMatrixMillis, err = medianMillis(1, ours(matrix)); err != nil {
+	if err == nil {
+		figures, err = p.matrix(ctx, log)
+	}
+	if errors.Is(notKept, cluster.ErrNoKeptCluster) {
+		err = errors.Join(err, do.run(context.WithoutCancel(ctx), name, result.StatusPassed, "down"))
+	} else {
+		log.Sayf("the cluster %q stays, and its load raises the floor", name)
+	}
+	if err != nil {
 		return figures, err
 	}
-	if figures.BaselineMillis, err = medianMillis(3, func() error { return baseline(ctx, job.Cluster(), matrix) }); err != nil {
+	figures.Runs = runs
+	return figures, runs.timeWhole(ctx, do, wholeRunCluster)
+}
+
+func (p Plan) matrix(ctx context.Context, log *progress.Log) (figures Figures, err error) {
+	suite, err := subject.BuiltIn("bench")
+	if err != nil {
 		return figures, err
 	}
-	if figures.MatrixMillis, err = medianMillis(21, ours(matrix)); err != nil {
+	held, err := cluster.OpenOwn(p.Cluster, log)
+	if err != nil {
 		return figures, err
 	}
-	figures.Ratio = figures.BaselineMillis / figures.MatrixMillis
-	for _, size := range []int{1000, 10000} {
-		cells := slices.DeleteFunc(onPorts(job.Contract, members, size/72+1), func(cell plan.Cell) bool { return cell.Expected == result.Unjudged })
-		millis, err := medianMillis(7, ours(cells[:size]))
-		if err != nil {
-			return figures, err
+	defer func() { err = errors.Join(err, held.Close(ctx)) }()
+	if err := held.Prepare(ctx, []*subject.Suite{suite}); err != nil {
+		return figures, err
+	}
+	job := &ginkgorun.Job{Access: held.Access, Contract: suite.Contract}
+	defer job.Close()
+	err = log.Step(ctx, "time the matrix", func() (err error) {
+		if err = job.Connect(); err == nil {
+			figures, err = timeMatrix(ctx, job)
 		}
-		figures.CellsPerSecond[size] = float64(size) / millis * 1000
+		return err
+	})
+	if held.Lasts() {
+		err = errors.Join(err, held.Kube.Uninstall(context.WithoutCancel(ctx), kube.Object("v1", "Namespace", client.ObjectKey{Name: subject.Namespaces(suite.Contract)[0]})))
 	}
-	figures.HostPeakMiB = hostPeakMiB()
-	for _, cell := range matrix {
-		reply, err := job.Network().Ask(ctx, cell.From, agentapi.Request{})
-		if err != nil {
-			return figures, err
-		}
-		figures.AgentPeakMiB = max(figures.AgentPeakMiB, float64(reply.PeakKiB)/1024)
-	}
-	return figures, nil
-}
-
-func onPorts(of *contract.Contract, members party.Members, count int) []plan.Cell {
-	everyone := plan.Selection{From: []string{contract.Everyone}, To: []string{contract.Everyone}}
-	for i := range count {
-		everyone.Ports = append(everyone.Ports, contract.TCP(int32(firstPort+i)))
-	}
-	return plan.Cells(of, members, everyone)
-}
-
-func allDropped(cells []result.Cell) error {
-	for _, cell := range cells {
-		if cell.Expected == result.Closed && cell.Proof != result.PolicyDrop {
-			return fmt.Errorf("%s -> %s %s was %s %s, and should have been dropped: %s", cell.From.Name, cell.To.Name, cell.Port, cell.Verdict, cell.Proof, cell.Reason)
-		}
-	}
-	return nil
-}
-
-func medianMillis(runs int, work func() error) (float64, error) {
-	var times []time.Duration
-	for range runs {
-		began := time.Now()
-		if err := work(); err != nil {
-			return 0, err
-		}
-		times = append(times, time.Since(began))
-	}
-	slices.Sort(times)
-	return times[runs/2].Seconds() * 1000, nil
-}
-
-func hostPeakMiB() float64 {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	// macOS counts bytes, and Linux KiB.
-	if runtime.GOOS == "darwin" {
-		return float64(usage.Maxrss) / (1 << 20)
-	}
-	return float64(usage.Maxrss) / (1 << 10)
+	return figures, err
 }

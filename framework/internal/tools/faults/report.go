@@ -116,14 +116,17 @@ func (r *Report) String() string {
 			fmt.Fprintln(&text, trial)
 		}
 	}
-	fmt.Fprintf(&text, "%d of %d faults caught", r.Caught, r.Total)
+	var totals []string
+	if r.Total > 0 {
+		totals = append(totals, fmt.Sprintf("%d of %d faults caught", r.Caught, r.Total))
+	}
 	if len(r.Mutants) > 0 {
-		fmt.Fprintf(&text, "; of %d mutants, %d caught and %d equivalent", len(r.Mutants), count(r.Mutants, Caught), count(r.Mutants, Equivalent))
+		totals = append(totals, fmt.Sprintf("of %d mutants, %d caught and %d equivalent", len(r.Mutants), count(r.Mutants, Caught), count(r.Mutants, Equivalent)))
 	}
 	if len(r.Extras) > 0 {
 		witnessed := slices.DeleteFunc(slices.Clone(r.Extras), func(trial Trial) bool { return !trial.Witnessed })
-		fmt.Fprintf(&text, "; of %d generated policies, %d caught (%d with a witness) and %d harmless and green",
-			len(r.Extras), count(r.Extras, Caught), len(witnessed), count(r.Extras, Harmless))
+		totals = append(totals, fmt.Sprintf("of %d generated policies, %d caught (%d with a witness) and %d harmless and green",
+			len(r.Extras), count(r.Extras, Caught), len(witnessed), count(r.Extras, Harmless)))
 	}
-	return fmt.Sprintf("%s; %.0f s", text.String(), r.Seconds)
+	return text.String() + strings.Join(append(totals, fmt.Sprintf("%.0f s", r.Seconds)), "; ")
 }
