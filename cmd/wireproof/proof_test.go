@@ -143,3 +143,12 @@ func TestAClassMustBeOpenAsAWhole(t *testing.T) {
 	auditOf(t, contract, provedDump+rule("192.0.2.0/24", "8098"), "").expectSpec(t, "SHOP-2", "missed", "8099")
 	auditOf(t, contract, provedDump+rule("192.0.2.0/24", "8100"), "").expectSpec(t, "C-NET-2", "missed", "8100")
 }
+
+func TestAStatefulSetIsAParty(t *testing.T) {
+	contract := strings.NewReplacer("version: 1", "version: 2", "deployment:", "statefulSet:").Replace(provedContract)
+	dump := strings.Replace(provedDump, "kind: Deployment", "kind: StatefulSet", 1)
+	auditOf(t, contract, dump, "").expect(t, 0)
+	auditOf(t, contract, dump+withPolicy("extra", "egress: [{ports: [{port: 5432}]}]"), "").expect(t, 1, "allowed by extra")
+	auditOf(t, contract, provedDump, "").expect(t, 2, "parties.web.statefulSet")
+	auditOf(t, strings.Replace(contract, "version: 2", "version: 1", 1), dump, "").expect(t, 2, `needs "version: 2"`)
+}

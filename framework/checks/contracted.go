@@ -3,12 +3,8 @@ package checks
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-
-	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
@@ -41,22 +37,7 @@ func workloadsReady(ctx context.Context) (misses error) {
 }
 
 func rolledOut(ctx context.Context, workload footprint.Workload) error {
-	switch cluster := ginkgorun.Current().Cluster(); workload.Kind {
-	case "Deployment":
-		return cluster.DeploymentReady(ctx, workload.Key)
-	case "DaemonSet":
-		var set appsv1.DaemonSet
-		if err := cluster.Get(ctx, workload.Key, &set); err != nil || (set.Status.ObservedGeneration > 0 && set.Status.DesiredNumberScheduled == 0) {
-			return err
-		}
-		return cluster.DaemonSetReady(ctx, workload.Key)
-	default:
-		var set appsv1.StatefulSet
-		if err := cluster.Get(ctx, workload.Key, &set); err != nil || set.Status.ReadyReplicas == ptr.Deref(set.Spec.Replicas, 1) {
-			return err
-		}
-		return fmt.Errorf("the StatefulSet %s has only %d pods ready", workload.Key, set.Status.ReadyReplicas)
-	}
+	return kube.WorkloadReady(ctx, suite.Objects(), kube.Object("apps/v1", workload.Kind, workload.Key))
 }
 
 // manifests returns what the subject was installed from, if wireproof installed it.

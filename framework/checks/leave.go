@@ -40,7 +40,7 @@ func leadsToDNS(of *contract.Contract, path contract.Path) bool {
 		slices.ContainsFunc(path.Ports, func(port contract.Port) bool { return port.Name == "dns" || port.Name == "dns-tcp" })
 	return ofDNS && (slices.Contains(path.To, contract.Everyone) ||
 		slices.ContainsFunc(of.ClassesIn(path.To...), func(name string) bool { return of.Classes[name].CIDR == "" }) ||
-		slices.ContainsFunc(of.Expand(path.To...), func(name string) bool { return of.Parties[name].Deployment+of.Parties[name].DaemonSet != "" }))
+		slices.ContainsFunc(of.Expand(path.To...), func(name string) bool { return of.Parties[name].Workload() != "" }))
 }
 
 func leadsToAPIServer(endpoints *discoveryv1.EndpointSlice) grant {

@@ -61,7 +61,7 @@ func (m *mistakes) answer(place string, path Path) {
 	}
 	for _, name := range m.Expand(path.To...) {
 		if party := m.Parties[name]; party.Outside || party.StandIn != nil {
-			m.addf(place, "%q runs no program that could answer: give the answer a path to a deployment, a daemonSet or nodes", name)
+			m.addf(place, "%q runs no program that could answer: give the answer a path to a deployment, a daemonSet, a statefulSet or nodes", name)
 		}
 	}
 }

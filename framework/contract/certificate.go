@@ -34,8 +34,8 @@ func (c Certificate) RequiredNames() []string {
 
 func (m *mistakes) certificate(place string, certificate Certificate) {
 	m.parties(place+".party", []string{certificate.Party})
-	if party, known := m.Parties[certificate.Party]; known && party.Deployment+party.DaemonSet == "" {
-		m.addf(place+".party", "%q is neither a deployment nor a daemonSet, so it serves no certificate", certificate.Party)
+	if party, known := m.Parties[certificate.Party]; known && party.Workload() == "" {
+		m.addf(place+".party", "%q is no deployment, daemonSet or statefulSet, so it serves no certificate", certificate.Party)
 	}
 	m.ports(place+".port", certificate.Port)
 	if certificate.Port == UDP(certificate.Port.Number) {

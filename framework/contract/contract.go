@@ -41,11 +41,12 @@ type Contract struct {
 
 // Party is something that sends or receives traffic. Exactly one of its first five fields is set.
 type Party struct {
-	Deployment Name     `json:"deployment,omitempty"`
-	DaemonSet  Name     `json:"daemonSet,omitempty"`
-	StandIn    *StandIn `json:"standIn,omitempty"`
-	Nodes      Nodes    `json:"nodes,omitempty"`
-	Outside    bool     `json:"outside,omitempty"`
+	Deployment  Name     `json:"deployment,omitempty"`
+	DaemonSet   Name     `json:"daemonSet,omitempty"`
+	StatefulSet Name     `json:"statefulSet,omitempty"`
+	StandIn     *StandIn `json:"standIn,omitempty"`
+	Nodes       Nodes    `json:"nodes,omitempty"`
+	Outside     bool     `json:"outside,omitempty"`
 	// Selector is the workload's own, for writing policies where neither a cluster nor the manifests show it. No spec reads it.
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
 	// Restricted parties may use only the paths that the contract allows.
@@ -56,6 +57,9 @@ type Party struct {
 	Serves   []Port    `json:"serves,omitempty"`
 	Services []Service `json:"services,omitempty"`
 }
+
+// Workload names the party's Deployment, DaemonSet or StatefulSet. It is empty for any other party.
+func (p Party) Workload() Name { return p.Deployment + p.DaemonSet + p.StatefulSet }
 
 // Nodes selects nodes by role.
 type Nodes string

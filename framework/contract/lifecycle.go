@@ -58,8 +58,8 @@ func (m *mistakes) lifecycle(lifecycle Lifecycle) {
 	}
 	for _, name := range lifecycle.Restart {
 		m.parties("lifecycle.restart", []string{name})
-		if party, known := m.Parties[name]; known && party.Deployment+party.DaemonSet == "" {
-			m.addf("lifecycle.restart", "%q is neither a deployment nor a daemonSet, so nothing would replace its pods", name)
+		if party, known := m.Parties[name]; known && party.Workload() == "" {
+			m.addf("lifecycle.restart", "%q is no deployment, daemonSet or statefulSet, so nothing would replace its pods", name)
 		}
 	}
 	if len(slices.Compact(slices.Sorted(slices.Values(lifecycle.Restart)))) < len(lifecycle.Restart) {
@@ -77,5 +77,5 @@ func (m *mistakes) lifecycle(lifecycle Lifecycle) {
 // namesASubject reports whether there are installed objects to judge, with nothing more in the contract.
 func (c *Contract) namesASubject() bool {
 	return c.Install.Operator != "" || len(c.Install.Manifests) > 0 ||
-		slices.ContainsFunc(slices.Collect(maps.Values(c.Parties)), func(party Party) bool { return party.Deployment+party.DaemonSet != "" })
+		slices.ContainsFunc(slices.Collect(maps.Values(c.Parties)), func(party Party) bool { return party.Workload() != "" })
 }

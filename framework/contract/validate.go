@@ -99,16 +99,17 @@ func (m *mistakes) party(place, name string, party Party) {
 	if name == Everyone {
 		m.addf(place, "this name is that of the built-in group")
 	}
-	kinds := []bool{party.Deployment != "", party.DaemonSet != "", party.StandIn != nil, party.Nodes != "", party.Outside}
+	kinds := []bool{party.Deployment != "", party.DaemonSet != "", party.StatefulSet != "", party.StandIn != nil, party.Nodes != "", party.Outside}
 	if len(slices.DeleteFunc(kinds, func(set bool) bool { return !set })) != 1 {
-		m.addf(place, "needs exactly one of deployment, daemonSet, standIn, nodes and outside")
+		m.addf(place, "needs exactly one of deployment, daemonSet, statefulSet, standIn, nodes and outside")
 	}
-	if workload := party.Deployment + party.DaemonSet; workload != "" {
+	if workload := party.Workload(); workload != "" {
 		m.namespaced(place, workload)
 	}
+	m.needsVersion2(place+".statefulSet", party.StatefulSet != "")
 	m.needsVersion2(place+".selector", party.Selector != nil)
-	if selector := party.Selector; selector != nil && (party.Deployment+party.DaemonSet == "" || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0) {
-		m.addf(place+".selector", "is that of a deployment or a daemonSet, and needs matchLabels or matchExpressions")
+	if selector := party.Selector; selector != nil && (party.Workload() == "" || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0) {
+		m.addf(place+".selector", "is that of a deployment, a daemonSet or a statefulSet, and needs matchLabels or matchExpressions")
 	}
 	m.selector(place, "selector", party.Selector)
 	if party.Nodes != "" && party.Nodes != ControlPlane && party.Nodes != Workers {

@@ -45,7 +45,7 @@ func Get[T client.Object](ctx context.Context, name contract.Name, object T) T {
 	return object
 }
 
-// Pods returns every replica of a party's Deployment or DaemonSet, Ready or not.
+// Pods returns every replica of a party's workload, Ready or not.
 func Pods(ctx context.Context, name string) (pods []corev1.Pod) {
 	ginkgo.GinkgoHelper()
 	Must(Within(ctx, wait.PodsPresent, func(ctx context.Context) (err error) {

@@ -29,7 +29,7 @@ func WorkloadReady(ctx context.Context, reader client.Reader, workload *unstruct
 	case "DaemonSet":
 		return readAnd(ctx, reader, key, &appsv1.DaemonSet{}, onEachNode)
 	case "StatefulSet":
-		return readAnd(ctx, reader, key, &appsv1.StatefulSet{}, statefulSetRolledOut)
+		return readAnd(ctx, reader, key, &appsv1.StatefulSet{}, StatefulSetRolledOut)
 	case "Job":
 		// A finished Job may have been removed for its ttlSecondsAfterFinished.
 		return client.IgnoreNotFound(readAnd(ctx, reader, key, &batchv1.Job{}, complete))
@@ -55,7 +55,8 @@ func onEachNode(set *appsv1.DaemonSet) error {
 	return nil
 }
 
-func statefulSetRolledOut(set *appsv1.StatefulSet) error {
+// StatefulSetRolledOut says why a StatefulSet does not have all its pods ready, and as current as its strategy makes them.
+func StatefulSetRolledOut(set *appsv1.StatefulSet) error {
 	wanted, status, strategy := ptr.Deref(set.Spec.Replicas, 1), set.Status, set.Spec.UpdateStrategy
 	current := wanted
 	if strategy.Type == appsv1.OnDeleteStatefulSetStrategyType {

@@ -32,7 +32,7 @@ func (p Prover) policiesOf(ctx context.Context, members []*party.Member) (netpol
 		if of := p.Contract.Parties[name]; of.StandIn != nil {
 			namespaces = append(namespaces, of.StandIn.Namespace)
 		} else {
-			namespaces = append(namespaces, (of.Deployment + of.DaemonSet).Key().Namespace)
+			namespaces = append(namespaces, of.Workload().Key().Namespace)
 		}
 	}
 	for _, member := range members {

@@ -33,11 +33,13 @@ func checkPartiesIn(ctx context.Context, objects *dump.Dump, suite *subject.Suit
 		party, key, kind := parties[name], "deployment", "Deployment"
 		if party.DaemonSet != "" {
 			key, kind = "daemonSet", "DaemonSet"
+		} else if party.StatefulSet != "" {
+			key, kind = "statefulSet", "StatefulSet"
 		}
-		if party.Optional || party.Deployment+party.DaemonSet == "" {
+		if party.Optional || party.Workload() == "" {
 			continue
 		}
-		cause, err := whyAbsent(ctx, objects, kind, party.Deployment+party.DaemonSet)
+		cause, err := whyAbsent(ctx, objects, kind, party.Workload())
 		if cause != "" {
 			return &subject.MistakeError{File: suite.File, Place: "parties." + name + "." + key, Cause: cause}
 		} else if err != nil {

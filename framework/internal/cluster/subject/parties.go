@@ -62,6 +62,14 @@ func whyNoPod(ctx context.Context, reader client.Reader, party contract.Party) (
 			cause = fmt.Sprintf("the DaemonSet %s matches no pod: it fits no node", party.DaemonSet)
 		}
 		return "daemonSet", cause, err
+	case party.StatefulSet != "":
+		var set appsv1.StatefulSet
+		if err = reader.Get(ctx, party.StatefulSet.Key(), &set); apierrors.IsNotFound(err) {
+			cause = fmt.Sprintf("there is no StatefulSet %s%s", party.StatefulSet, nearestWorkload(ctx, reader, party.StatefulSet, &appsv1.StatefulSetList{}))
+		} else if err == nil && ptr.Deref(set.Spec.Replicas, 1) == 0 {
+			cause = fmt.Sprintf("the StatefulSet %s matches no pod: it has 0 replicas", party.StatefulSet)
+		}
+		return "statefulSet", cause, err
 	default:
 		return "", "", nil
 	}

@@ -70,6 +70,11 @@ func ready(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) (m
 				return nil, fmt.Errorf("party %s: %w", name, err)
 			}
 		}
+		if key := of.Parties[name].StatefulSet; key != "" {
+			if err := kube.WorkloadReady(ctx, cluster, kube.Object("apps/v1", "StatefulSet", key.Key())); err != nil {
+				return nil, fmt.Errorf("party %s: %w", name, err)
+			}
+		}
 		if key := of.Parties[name].Deployment; key != "" {
 			var deployment appsv1.Deployment
 			if err := cluster.Get(ctx, key.Key(), &deployment); err != nil {

@@ -52,7 +52,7 @@ func defaultNamespace(of *contract.Contract, format render.Format) string {
 	}
 	namespace := cmp.Or(of.Install.Namespace, of.Install.Operator.Key().Namespace)
 	for _, name := range of.RestrictedParties() {
-		namespace = cmp.Or(namespace, (of.Parties[name].Deployment + of.Parties[name].DaemonSet).Key().Namespace)
+		namespace = cmp.Or(namespace, of.Parties[name].Workload().Key().Namespace)
 	}
 	if format == render.Bundle {
 		return namespace

@@ -34,7 +34,7 @@ func Namespaces(of *contract.Contract) []string {
 	names := []string{of.Install.Operator.Key().Namespace, of.Install.Namespace}
 	for _, name := range of.RestrictedParties() {
 		party := of.Parties[name]
-		if names = append(names, (party.Deployment + party.DaemonSet).Key().Namespace); party.StandIn != nil {
+		if names = append(names, party.Workload().Key().Namespace); party.StandIn != nil {
 			names = append(names, party.StandIn.Namespace)
 		}
 	}

@@ -27,10 +27,14 @@ type Workload struct {
 
 // WorkloadOf returns a party's workload. It has no name if the party has none.
 func WorkloadOf(party contract.Party) Workload {
-	if party.DaemonSet != "" {
-		return Workload{"DaemonSet", party.DaemonSet.Key()}
+	switch key := party.Workload().Key(); {
+	case party.DaemonSet != "":
+		return Workload{"DaemonSet", key}
+	case party.StatefulSet != "":
+		return Workload{"StatefulSet", key}
+	default:
+		return Workload{"Deployment", key}
 	}
-	return Workload{"Deployment", party.Deployment.Key()}
 }
 
 // Runs reports whether a pod is one of the workload's.

@@ -178,7 +178,7 @@ func (w World) guesses(path plan.Path, pod *party.Member) (grants []Grant) {
 		for _, member := range w.Members.Of(far.Parties...) {
 			guess, of := Grant{Direction: direction, Standing: result.Undecided, Path: path.Name}, w.Contract.Parties[member.Party]
 			var peers netpol.Peers
-			switch workload := of.Deployment + of.DaemonSet; {
+			switch workload := of.Workload(); {
 			case workload != "" && member.Absent != "":
 				peers, guess.Reason = plan.PodsOf(workload.Key().Namespace, nil), "these may be the pods of "+member.Absent
 			case of.Nodes != "" && !member.Endpoint.IP.IsValid():

@@ -90,7 +90,7 @@ func (d Directory) find(ctx context.Context, name string) ([]*Member, error) {
 	}
 	pods, selector, err := replicas(ctx, d.Reader, party)
 	if apierrors.IsNotFound(err) && d.Existing && !party.Restricted {
-		return d.missing(name, fmt.Sprintf("this cluster has no %s", party.Deployment+party.DaemonSet)), nil
+		return d.missing(name, fmt.Sprintf("this cluster has no %s", party.Workload())), nil
 	} else if err != nil {
 		return nil, err
 	}

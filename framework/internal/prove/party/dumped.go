@@ -43,7 +43,7 @@ func (d Directory) FindInDump(ctx context.Context, names []string) (Members, err
 			if members[name], err = d.dumpedPods(ctx, name); err != nil && party.Restricted {
 				return nil, fmt.Errorf("party %s: %w", name, err)
 			} else if err != nil {
-				members[name] = d.missing(name, fmt.Sprintf("the dump lacks %s or its pods", party.Deployment+party.DaemonSet))
+				members[name] = d.missing(name, fmt.Sprintf("the dump lacks %s or its pods", party.Workload()))
 			}
 		}
 		for _, member := range members[name] {
@@ -89,12 +89,15 @@ func (d Directory) dumpedNodes(ctx context.Context, name string, role contract.N
 // dumpedPods returns a workload's running pods or, where the dump has none, the pod that its template would give.
 func (d Directory) dumpedPods(ctx context.Context, name string) ([]*Member, error) {
 	party := d.Contract.Parties[name]
-	key := (party.Deployment + party.DaemonSet).Key()
+	key := party.Workload().Key()
 	var deployment appsv1.Deployment
 	var set appsv1.DaemonSet
+	var stateful appsv1.StatefulSet
 	object, selector := client.Object(&deployment), &deployment.Spec.Selector
 	if party.DaemonSet != "" {
 		object, selector = &set, &set.Spec.Selector
+	} else if party.StatefulSet != "" {
+		object, selector = &stateful, &stateful.Spec.Selector
 	}
 	noWorkload := d.Reader.Get(ctx, key, object)
 
@@ -116,7 +119,9 @@ func (d Directory) dumpedPods(ctx context.Context, name string) ([]*Member, erro
 // ofEveryRevision returns a pod's labels less those that its controller adds.
 func ofEveryRevision(ofPod map[string]string) map[string]string {
 	kept := maps.Clone(ofPod)
-	for _, key := range []string{appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey, "pod-template-generation"} {
+	for _, key := range []string{
+		appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey, "pod-template-generation", appsv1.StatefulSetPodNameLabel, appsv1.PodIndexLabel,
+	} {
 		delete(kept, key)
 	}
 	return kept

@@ -13,9 +13,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/kube"
 )
 
-// RunningPods returns every replica of a party's Deployment or DaemonSet, Ready or not. They are found through
+// RunningPods returns every replica of a party's workload, Ready or not. They are found through
 // their workload, never by a label under test. It is an error while any is missing or about to be replaced.
 func RunningPods(ctx context.Context, reader client.Reader, party contract.Party) ([]corev1.Pod, error) {
 	pods, _, err := replicas(ctx, reader, party)
@@ -23,16 +24,27 @@ func RunningPods(ctx context.Context, reader client.Reader, party contract.Party
 }
 
 func replicas(ctx context.Context, reader client.Reader, party contract.Party) ([]corev1.Pod, *metav1.LabelSelector, error) {
-	key := (party.Deployment + party.DaemonSet).Key()
+	key := party.Workload().Key()
 	var selector *metav1.LabelSelector
 	var wanted, current int32
-	if party.Deployment != "" {
+	switch {
+	case party.Deployment != "":
 		var deployment appsv1.Deployment
 		if err := reader.Get(ctx, key, &deployment); err != nil {
 			return nil, nil, err
 		}
 		selector, wanted, current = deployment.Spec.Selector, ptr.Deref(deployment.Spec.Replicas, 1), deployment.Status.UpdatedReplicas
-	} else {
+	case party.StatefulSet != "":
+		var set appsv1.StatefulSet
+		if err := reader.Get(ctx, key, &set); err != nil {
+			return nil, nil, err
+		}
+		selector, wanted, current = set.Spec.Selector, ptr.Deref(set.Spec.Replicas, 1), set.Status.UpdatedReplicas
+		// A partition, or OnDelete, keeps old pods for good.
+		if kube.StatefulSetRolledOut(&set) == nil {
+			current = wanted
+		}
+	default:
 		var set appsv1.DaemonSet
 		if err := reader.Get(ctx, key, &set); err != nil {
 			return nil, nil, err

@@ -27,8 +27,8 @@ const logLines = 2000
 
 var (
 	namespacedKinds = []string{
-		"Pod.v1.", "Service.v1.", "ConfigMap.v1.", "Secret.v1.", "Event.v1.", "Deployment.v1.apps", "DaemonSet.v1.apps", "ReplicaSet.v1.apps",
-		"EndpointSlice.v1.discovery.k8s.io", "NetworkPolicy.v1.networking.k8s.io", "CiliumNetworkPolicy.v2.cilium.io",
+		"Pod.v1.", "Service.v1.", "ConfigMap.v1.", "Secret.v1.", "Event.v1.", "Deployment.v1.apps", "DaemonSet.v1.apps", "StatefulSet.v1.apps",
+		"ReplicaSet.v1.apps", "EndpointSlice.v1.discovery.k8s.io", "NetworkPolicy.v1.networking.k8s.io", "CiliumNetworkPolicy.v2.cilium.io",
 		"Certificate.v1.cert-manager.io", "ServiceMonitor.v1.monitoring.coreos.com",
 	}
 	clusterKinds = []string{
