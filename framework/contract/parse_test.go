@@ -51,7 +51,7 @@ func TestAMistakeNamesTheFileThePlaceAndTheCause(t *testing.T) {
 		{"allow:", "conditions: [{type: A}, {status: True}]\nallow:", "conditions[1].status: is true or false"},
 		{"from: [client]", "from: client", "allow.in.from: is text, and must be a list"},
 		{"allow:", "policies: {deny: {}}\nallow:", `policies: "deny" is not NAMESPACE/NAME`},
-		{"allow:", "certificates: {c: {party: client}}\nallow:", "certificates.c.party: \"client\" is neither"},
+		{"allow:", "certificates: {c: {party: client}}\nallow:", "certificates.c.party: \"client\" is no deployment"},
 		{"shop}}", "shop, namespaceLabels: {k: a}}}\n  other: {standIn: {namespace: shop, namespaceLabels: {k: b}}}", "for the party other in the same namespace"},
 		{"version: 1", "version: 3", "reads versions 1 and 2"},
 		{"version: 1\n", "", "version: missing"},
