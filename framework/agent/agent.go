@@ -2,11 +2,8 @@
 package agent
 
 import (
-	"context"
 	"errors"
 	"os"
-	"os/signal"
-	"syscall"
 )
 
 // Main runs the agent's command line. That command line is private to wireproof.
@@ -14,10 +11,9 @@ func Main(args []string) error {
 	command, argument := append(args, "")[0], append(args, "", "")[1]
 	switch command {
 	case "idle":
-		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
-		defer stop()
-		<-ctx.Done()
-		return nil
+		return idle(argument)
+	case "expire":
+		return expire(argument)
 	case "stream":
 		return Serve(os.Stdin, os.Stdout)
 	case "relay":
@@ -27,6 +23,6 @@ func Main(args []string) error {
 	case "registry":
 		return serveRegistry(argument)
 	default:
-		return errors.New("usage: agent idle | stream | relay SOCKET | forward ADDRESS | registry DIR")
+		return errors.New("usage: agent idle [DEADLINE] | expire DEADLINE | stream | relay SOCKET | forward ADDRESS | registry DIR")
 	}
 }

@@ -2,13 +2,17 @@ package checks
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
 )
@@ -35,8 +39,22 @@ func DNSAnswers(ctx context.Context, clients, resolvers string) {
 		}
 		for _, asker := range askers {
 			for _, server := range servers {
-				gomega.Expect(asker.Resolve(ctx, network, server, apiFQDN)).To(gomega.ConsistOf(answer), "%s asking %s over %s", asker, server, network)
+				got, err := asker.Resolve(ctx, network, server, apiFQDN)
+				if err != nil || !slices.Contains(got, answer) {
+					suite.Must(resolversWork(ctx, replicas, service.Target, answer))
+				}
+				gomega.Expect(got, err).To(gomega.ConsistOf(answer), "%s asking %s over %s", asker, server, network)
 			}
 		}
 	}
+}
+
+// resolversWork has each resolver ask itself, where no policy of the subject's stands in the way.
+func resolversWork(ctx context.Context, replicas []traffic.Member, port contract.Port, answer netip.Addr) error {
+	for _, replica := range replicas {
+		if got, err := replica.Resolve(ctx, strings.ToLower(string(port.Protocol)), replica.At(port), apiFQDN); err != nil || !slices.Contains(got, answer) {
+			return errors.Join(fmt.Errorf("the resolver %s gives no true answer even to itself, but %v", replica, got), err)
+		}
+	}
+	return nil
 }

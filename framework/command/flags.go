@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -12,11 +14,14 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster"
 	"github.com/wireproof/wireproof/framework/internal/cluster/engine"
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/run"
 )
 
 // A node's host name is "wireproof-", this name and "-control-plane", in at most 63 characters.
 const longestName = 30
+
+const shortestDeadline, longestDeadline = 30 * time.Second, 24 * time.Hour
 
 func nameFlag(command *cobra.Command, name *string) {
 	command.Flags().StringVar(name, "name", cluster.DefaultName, "name of the cluster, so that several can run side by side")
@@ -56,6 +61,41 @@ func subjectFlags(command *cobra.Command, request *run.Request) {
 	flags.StringArrayVar(&request.Manifests, "manifests", nil, "your operator's manifests: a chart, a kustomization, an OLM bundle, a file or a folder; repeatable")
 }
 
+func namespacesFlag(command *cobra.Command, namespaces *[]string) {
+	command.Flags().StringSliceVar(namespaces, "namespaces", nil, "with --kubeconfig: keep to these namespaces, with no right elsewhere and no privileged pod")
+}
+
+// checkExisting refuses an empty value, as an unset variable gives: the command would then go for more, or for another cluster.
+func checkExisting(command *cobra.Command, options cluster.Options) error {
+	given := command.Flags().Changed
+	if options.Kubeconfig == "" {
+		if given("kubeconfig") {
+			return errors.New("--kubeconfig: no file is named")
+		}
+		for _, flag := range []string{"namespaces", "deadline", "dry-run"} {
+			if given(flag) {
+				return fmt.Errorf("--%s needs --kubeconfig", flag)
+			}
+		}
+		return nil
+	}
+	if given("namespaces") && len(options.Namespaces) == 0 {
+		return errors.New("--namespaces: none is named")
+	}
+	for _, name := range options.Namespaces {
+		if len(validation.IsDNS1123Label(name)) > 0 {
+			return fmt.Errorf("--namespaces: %q is not the name of a namespace", name)
+		}
+	}
+	if options.Deadline < shortestDeadline || options.Deadline > longestDeadline {
+		return fmt.Errorf("--deadline: %s is not from %s to %s", options.Deadline, shortestDeadline, longestDeadline)
+	}
+	if _, err := kube.Connect(options.Kubeconfig); err != nil {
+		return fmt.Errorf("--kubeconfig: %w", err)
+	}
+	return nil
+}
+
 func checkName(name string) error {
 	if len(validation.IsDNS1123Label(name)) > 0 || len(name) > longestName {
 		return fmt.Errorf("--name: %q is not a name of up to %d lower-case letters, digits and hyphens", name, longestName)
@@ -84,6 +124,8 @@ func repeated(command *cobra.Command) []string {
 	command.Flags().Visit(func(flag *pflag.Flag) {
 		if slices.Contains([]string{"name", "images", "engine", "mirror", "node-image", "kubeconfig", "agent-image", "contract", "known-issues"}, flag.Name) {
 			args = append(args, "--"+flag.Name, flag.Value.String())
+		} else if list, is := flag.Value.(pflag.SliceValue); is && flag.Name == "namespaces" {
+			args = append(args, "--namespaces", strings.Join(list.GetSlice(), ","))
 		} else if flag.Name == "strict" || flag.Name == "disruptive" {
 			args = append(args, "--"+flag.Name+"="+flag.Value.String())
 		}

@@ -1,13 +1,14 @@
 package command
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster"
-	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/report"
 	"github.com/wireproof/wireproof/framework/internal/report/progress"
 	"github.com/wireproof/wireproof/framework/internal/run"
@@ -19,6 +20,7 @@ type clusterJob struct {
 	options cluster.Options
 	request run.Request
 	run     run.Run
+	dryRun  bool
 }
 
 func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Command {
@@ -26,10 +28,8 @@ func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Comm
 		if err := checkOptions(job.options); err != nil {
 			return err
 		}
-		if job.options.Kubeconfig != "" {
-			if _, err := kube.Connect(job.options.Kubeconfig); err != nil {
-				return fmt.Errorf("--kubeconfig: %w", err)
-			}
+		if err := checkExisting(command, job.options); err != nil {
+			return err
 		}
 		whole := job.run
 		job.request.NoInstall = job.options.Kubeconfig != ""
@@ -38,6 +38,11 @@ func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Comm
 		}
 		ctx, stop := interruptible()
 		defer stop()
+		ctx, job.options.Interrupt = context.WithCancel(ctx)
+		job.options.Disruptive = whole.Disruptive
+		if job.dryRun {
+			return p.end(whole.DryRun(ctx, cluster.OpenExisting(job.options, progress.New(os.Stdout)), os.Stdout))
+		}
 		if whole.Cluster, err = cluster.Open(job.options, progress.New(os.Stdout)); err != nil {
 			return p.unless(err)
 		}
@@ -55,6 +60,7 @@ func (p *program) run() *cobra.Command {
 	job := &clusterJob{}
 	command := p.judgingCommand("run", "Run the suites on the kept cluster, or on a new one that is then removed", job)
 	shardFlags(command, &job.request)
+	command.Flags().BoolVar(&job.dryRun, "dry-run", false, "with --kubeconfig: check the rights, list what a run would create and touch, and change nothing")
 	return command
 }
 
@@ -73,6 +79,8 @@ func (p *program) judgingCommand(use, short string, job *clusterJob) *cobra.Comm
 	flags.StringVar(&job.options.Kubeconfig, "kubeconfig", "", "judge the operator that is installed in this existing cluster")
 	flags.StringVar(&job.options.AgentImage, "agent-image", "", "with --kubeconfig: where that cluster can pull the agent from")
 	flags.BoolVar(&job.run.Disruptive, "disruptive", false, "with --kubeconfig: also run the specs that change the subject")
+	flags.DurationVar(&job.options.Deadline, "deadline", cluster.DefaultDeadline, "with --kubeconfig: when the run ends and all that it made goes, even if it was killed")
+	namespacesFlag(command, &job.options.Namespaces)
 	command.MarkFlagsRequiredTogether("kubeconfig", "agent-image")
 	for _, other := range []string{"keep", "name", "images", "engine", "mirror", "node-image", "operator-image", "operand-image", "manifests"} {
 		command.MarkFlagsMutuallyExclusive("kubeconfig", other)
@@ -86,13 +94,17 @@ func (p *program) up() *cobra.Command {
 }
 
 func (p *program) down() *cobra.Command {
-	var options cluster.Options
-	command := &cobra.Command{Use: "down", Short: "Remove the kept cluster, or what a killed run left", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
-		if err := checkName(options.Name); err != nil {
+	options := cluster.Options{Deadline: cluster.DefaultDeadline}
+	command := &cobra.Command{Use: "down", Short: "Remove the kept cluster, or what a killed run left", Args: cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error {
+		if err := errors.Join(checkName(options.Name), checkExisting(command, options)); err != nil {
 			return err
 		}
 		ctx, stop := interruptible()
 		defer stop()
+		if options.Kubeconfig != "" {
+			ctx, options.Interrupt = context.WithCancel(ctx)
+			return p.unless(cluster.OpenExisting(options, progress.New(os.Stdout)).RemoveLeftovers(ctx))
+		}
 		held, err := cluster.OpenOwn(options, progress.New(os.Stdout))
 		if err != nil {
 			return p.unless(err)
@@ -104,5 +116,8 @@ func (p *program) down() *cobra.Command {
 		return p.unless(held.Remove(ctx))
 	}}
 	nameFlag(command, &options.Name)
+	command.Flags().StringVar(&options.Kubeconfig, "kubeconfig", "", "remove what dead runs left in this existing cluster, and nothing else")
+	namespacesFlag(command, &options.Namespaces)
+	command.MarkFlagsMutuallyExclusive("kubeconfig", "name")
 	return command
 }

@@ -39,7 +39,13 @@ func Within(ctx context.Context, deadline time.Duration, check Check) error {
 	if !Live() {
 		return check(ctx)
 	}
-	return wait.For(ctx, deadline, check)
+	return wait.For(ctx, deadline, func(ctx context.Context) error {
+		err := check(ctx)
+		if gravityOf(err) == outOfReach {
+			return wait.Final(err)
+		}
+		return err
+	})
 }
 
 // Await fails the spec unless a check passes in time, and reports how long it took.

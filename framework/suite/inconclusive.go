@@ -4,17 +4,22 @@ import (
 	"context"
 	"errors"
 
+	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
 type inconclusive struct{ error }
 
 func (i inconclusive) Unwrap() error { return i.error }
 
-// Inconclusive marks a check's error as no fault of the subject's. A wait goes on through it, and Hold treats it as Must does.
+// Inconclusive marks a check's error as no fault of the subject's. A wait goes on through it, and a spec that fails on it is inconclusive.
 func Inconclusive(err error) error {
 	if err == nil {
 		return nil
+	}
+	if gravityOf(err) >= notTheSubjects {
+		ginkgorun.Excuse(err)
 	}
 	return inconclusive{err}
 }
@@ -28,6 +33,7 @@ type gravity int
 const (
 	noError gravity = iota
 	notCollected
+	outOfReach
 	notTheSubjects
 	aMiss
 )
@@ -39,6 +45,8 @@ func gravityOf(err error) (gravest gravity) {
 		return noError
 	case *dump.NotCollectedError:
 		return notCollected
+	case *kube.OutOfReachError:
+		return outOfReach
 	case inconclusive:
 		return min(gravityOf(err.error), notTheSubjects)
 	case interface{ Unwrap() []error }:

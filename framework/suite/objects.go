@@ -55,7 +55,8 @@ func Pods(ctx context.Context, name string) (pods []corev1.Pod) {
 	return pods
 }
 
-// Create makes the objects of a YAML text, and removes them, last first, when the spec ends.
+// Create makes the objects of a YAML text, and removes them, last first, when the spec ends. In an existing cluster they
+// get the run's ID and go with it, even if it is killed; what a spec creates through [Cluster] does not.
 func Create(ctx context.Context, manifests string) {
 	ginkgo.GinkgoHelper()
 	cluster, objects := live(), Decode(manifests)
@@ -70,7 +71,7 @@ func Create(ctx context.Context, manifests string) {
 		return err
 	})
 	for _, object := range objects {
-		Must(cluster.Create(ctx, object))
+		Must(cluster.Make(ctx, object))
 		created = append(created, object)
 	}
 }

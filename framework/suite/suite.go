@@ -4,7 +4,6 @@ package suite
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
@@ -29,12 +28,17 @@ func OwnCluster() bool { return Live() && !ginkgorun.Current().Existing }
 // IsReference reports whether the subject is the bundled reference operator.
 func IsReference() bool { return ginkgorun.Current().Reference }
 
-// Must ends the spec without blaming the subject: as inconclusive or, where a dump lacks an object, as skipped.
+// Must ends the spec without blaming the subject: as inconclusive or, where a dump lacks an object or --namespaces
+// leaves it out, as skipped.
 func Must(err error) {
 	ginkgo.GinkgoHelper()
-	if gravityOf(err) == notCollected {
+	switch gravityOf(err) {
+	case noError:
+	case notCollected:
 		ginkgorun.Current().Skip(result.NotCollected, err.Error())
-	} else if err != nil {
+	case outOfReach:
+		ginkgorun.Current().Skip(result.OutOfReach, err.Error())
+	default:
 		ginkgorun.Current().Inconclusive(err.Error())
 	}
 }
@@ -72,7 +76,7 @@ func Hold(misses ...error) {
 		}
 	}
 	if len(lines) > 0 {
-		ginkgo.Fail(strings.Join(lines, "\n"))
+		ginkgorun.Current().Miss(lines)
 	}
 	Must(errors.Join(misses...))
 }

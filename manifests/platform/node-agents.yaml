@@ -6,6 +6,9 @@ metadata:
   labels:
     pod-security.kubernetes.io/enforce: privileged
     security.openshift.io/scc.podSecurityLabelSync: "false"
+  annotations:
+    # Otherwise OpenShift gives each pod the cluster's default node selector, which the other nodes refuse.
+    openshift.io/node-selector: ""
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

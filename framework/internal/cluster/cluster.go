@@ -3,6 +3,7 @@ package cluster
 
 import (
 	"context"
+	"time"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
@@ -32,6 +33,13 @@ type Options struct {
 	// Kubeconfig chooses an existing cluster, which gets its agents from AgentImage.
 	Kubeconfig string
 	AgentImage string
+	// Namespaces, if there are any, are all of it that the run may reach. What the run makes there goes by itself after Deadline.
+	Namespaces []string
+	Deadline   time.Duration
+	// Disruptive lets disruptive specs run there.
+	Disruptive bool
+	// Interrupt ends the run, when it may not stay in that cluster.
+	Interrupt func()
 }
 
 // Cluster is one command's hold on a cluster: an Own or an Existing one.

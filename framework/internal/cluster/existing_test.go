@@ -8,10 +8,16 @@ import (
 
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta/testrestmapper"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -29,14 +35,26 @@ func shop(calls interceptor.Funcs) *Existing {
 	calls.Create = func(context.Context, client.WithWatch, client.Object, ...client.CreateOption) error {
 		return errReadOnly
 	}
-	calls.Apply = func(context.Context, client.WithWatch, runtime.ApplyConfiguration, ...client.ApplyOption) error {
-		return errReadOnly
-	}
 	named := func(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: "shop", Name: name} }
-	existing := OpenExisting(Options{Kubeconfig: "unused"}, progress.New(io.Discard))
-	existing.Kube = &kube.Cluster{WithWatch: fake.NewClientBuilder().WithInterceptorFuncs(calls).WithRESTMapper(testrestmapper.TestOnlyStaticRESTMapper(scheme.Scheme)).
+	kinds := runtime.NewScheme()
+	builder := runtime.NewSchemeBuilder(scheme.AddToScheme, apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme)
+	utilruntime.Must(builder.AddToScheme(kinds))
+	existing := OpenExisting(Options{Kubeconfig: "unused", Deadline: DefaultDeadline}, progress.New(io.Discard))
+	existing.Kube = &kube.Cluster{Run: existing.Access.Run, Clientset: clientset{}, WithWatch: fake.NewClientBuilder().WithInterceptorFuncs(calls).
+		WithScheme(kinds).WithRESTMapper(testrestmapper.TestOnlyStaticRESTMapper(kinds)).
 		WithObjects(&appsv1.Deployment{ObjectMeta: named("till")}, &appsv1.Deployment{ObjectMeta: named("frontend")}, &appsv1.DaemonSet{ObjectMeta: named("scraper")}).Build()}
 	return existing
+}
+
+// clientset discovers nothing.
+type clientset struct{ kubernetes.Interface }
+
+type serving struct{ discovery.DiscoveryInterface }
+
+func (clientset) Discovery() discovery.DiscoveryInterface { return serving{} }
+
+func (serving) ServerGroupsAndResources() ([]*metav1.APIGroup, []*metav1.APIResourceList, error) {
+	return nil, nil, nil
 }
 
 func suiteWith(peer contract.Party) *subject.Suite {
@@ -59,7 +77,7 @@ func TestAMistypedWorkloadIsAMistakeInTheContract(t *testing.T) {
 		err := existing.Prepare(t.Context(), []*subject.Suite{suiteWith(each.peer)})
 		g.Expect(err).To(BeAssignableToTypeOf(&subject.MistakeError{}))
 		g.Expect(err).To(MatchError(And(ContainSubstring("parties.peer"), ContainSubstring(each.says))))
-		g.Expect(existing.created).To(BeNil(), "something was put in the cluster")
+		g.Expect(existing.leases).To(BeNil(), "something was put in the cluster")
 	}
 }
 
@@ -67,7 +85,9 @@ func TestAnOptionalWorkloadMayBeAbsent(t *testing.T) {
 	builtIn := suiteWith(contract.Party{Deployment: "bank/vault"})
 	builtIn.File = ""
 	for _, suite := range []*subject.Suite{suiteWith(contract.Party{Deployment: "bank/vault", Optional: true}), builtIn} {
-		NewWithT(t).Expect(shop(interceptor.Funcs{}).Prepare(t.Context(), []*subject.Suite{suite})).To(MatchError(errReadOnly))
+		g, existing := NewWithT(t), shop(interceptor.Funcs{})
+		g.Expect(existing.Prepare(t.Context(), []*subject.Suite{suite})).To(MatchError(errReadOnly))
+		g.Expect(existing.Close(t.Context())).To(Succeed())
 	}
 }
 
@@ -86,4 +106,18 @@ func TestOnlyAnOperatorThatIsNotFoundIsLacking(t *testing.T) {
 		return forbidden
 	}})
 	g.Expect(refusing.Lacks(t.Context(), of("shop/till"))).Error().To(MatchError(forbidden))
+}
+
+func TestWithoutCiliumANodesAgentIsNotRootAndMountsNothing(t *testing.T) {
+	g, existing := NewWithT(t), shop(interceptor.Funcs{List: func(_ context.Context, _ client.WithWatch, list client.ObjectList, _ ...client.ListOption) error {
+		ready := corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}}
+		list.(*corev1.NodeList).Items = []corev1.Node{{ObjectMeta: metav1.ObjectMeta{Name: "down"}}, {ObjectMeta: metav1.ObjectMeta{Name: "up"}, Status: ready}}
+		return nil
+	}})
+	objects, err := existing.nodeAgents(t.Context())
+	g.Expect(objects, err).To(HaveLen(3))
+	g.Expect(objects[0].GetAnnotations()).To(HaveKeyWithValue("openshift.io/node-selector", ""))
+	pod := objects[2].(*corev1.Pod).Spec
+	g.Expect(pod).To(And(HaveField("NodeName", "up"), HaveField("HostNetwork", true), HaveField("Volumes", BeEmpty())))
+	g.Expect(pod.Containers[0].SecurityContext.RunAsNonRoot).To(HaveValue(BeTrue()))
 }

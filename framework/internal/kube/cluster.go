@@ -2,8 +2,10 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"net/http"
 
 	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -26,6 +28,10 @@ type Cluster struct {
 	client.WithWatch
 	Config    *rest.Config
 	Clientset kubernetes.Interface
+	// Run is set, before the first request, in a cluster that wireproof did not create.
+	Run *Run
+
+	failures failures
 }
 
 // Connect reads one kubeconfig file, and nothing from the environment.
@@ -49,12 +55,17 @@ func Connect(kubeconfig string) (*Cluster, error) {
 	scheme := runtime.NewScheme()
 	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme)
 	utilruntime.Must(types.AddToScheme(scheme))
-	objects, err := client.NewWithWatch(config, client.Options{Scheme: scheme})
+	plain, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
 	}
-	clientset, err := kubernetes.NewForConfig(config)
-	return &Cluster{WithWatch: objects, Config: config, Clientset: clientset}, err
+	cluster := &Cluster{Config: config}
+	recorded := &http.Client{Transport: transport{next: cmp.Or(plain.Transport, http.DefaultTransport), cluster: cluster}}
+	if cluster.WithWatch, err = client.NewWithWatch(config, client.Options{Scheme: scheme, HTTPClient: recorded}); err != nil {
+		return nil, err
+	}
+	cluster.Clientset, err = kubernetes.NewForConfigAndClient(config, recorded)
+	return cluster, err
 }
 
 // Object names an object of any kind.

@@ -91,7 +91,7 @@ func (c *Cluster) diagnose(ctx context.Context, namespaces []string) string {
 	ctx, cancel := context.WithTimeout(ctx, wait.Diagnosis)
 	defer cancel()
 	var text strings.Builder
-	pods := slices.DeleteFunc(c.pods(ctx, namespaces), func(pod corev1.Pod) bool { return len(pod.OwnerReferences) == 0 && PodReady(&pod) })
+	pods := slices.DeleteFunc(c.pods(ctx, namespaces), func(pod corev1.Pod) bool { return isFineAndBare(&pod) })
 	// When every pod is ready, the cause is in the log of one that is.
 	if unready := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return PodReady(&pod) }); len(unready) > 0 {
 		pods = unready
@@ -120,6 +120,11 @@ func (c *Cluster) diagnose(ctx context.Context, namespaces []string) string {
 		}
 	}
 	return strings.TrimSpace(text.String())
+}
+
+// isFineAndBare reports whether a pod runs as it should, and is wireproof's own or no workload's.
+func isFineAndBare(pod *corev1.Pod) bool {
+	return (IsNeverReady(pod) && pod.Status.Phase == corev1.PodRunning) || (len(pod.OwnerReferences) == 0 && PodReady(pod))
 }
 
 func describeState(status corev1.ContainerStatus) string {

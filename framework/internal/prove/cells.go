@@ -51,7 +51,7 @@ func (p Prover) judge(ctx context.Context, planned []plan.Cell, read func() (net
 			if err != nil {
 				return Result{}, err
 			}
-			cell = withPolicies(cell, one, policies)
+			cell = p.amongOthers(cell, withPolicies(cell, one, policies), one, policies)
 		}
 		if cell.Surprising() || cell.Verdict == result.Inconclusive {
 			cell.Known = p.acceptance(one, cell)

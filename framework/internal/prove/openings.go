@@ -56,7 +56,7 @@ func (p Prover) openings(ctx context.Context, parties []string, directions []net
 			judged.Openings = append(judged.Openings, fromItsOwnNode(pod))
 		}
 		openings = slices.DeleteFunc(openings, func(one netpol.Opening) bool { return !slices.Contains(directions, one.Direction) })
-		for _, part := range opening.Subtract(pod, openings, append(grants(world, pod), p.acceptedGrants(world, pod)...)) {
+		for _, part := range opening.Subtract(pod, openings, slices.Concat(grants(world, pod), p.acceptedGrants(world, pod), p.unseenNamespaces(pod))) {
 			// Replicas mostly have the same openings, but a label can set one apart.
 			if !slices.ContainsFunc(parts, func(other opening.Part) bool { return sameOpening(part.Opening, other.Opening) }) {
 				parts = append(parts, part)

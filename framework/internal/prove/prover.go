@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/opening"
@@ -21,6 +21,8 @@ type Prover struct {
 	Reader   client.Reader
 	Observer Observer
 	Plugin   netpol.Plugin
+	// Run is set in a cluster that wireproof did not create.
+	Run *kube.Run
 	// Known are the known issues of the spec's requirement.
 	Known []contract.KnownIssue
 }
@@ -52,11 +54,9 @@ func (p Prover) survey(ctx context.Context) (world opening.World, policies netpo
 	if world.Members, err = p.Observer.Members(ctx, everyone); err != nil {
 		return world, policies, err
 	}
-	var namespaces corev1.NamespaceList
-	if err := p.Reader.List(ctx, &namespaces); err != nil && !dump.IsNotCollected(err) {
+	if world.Namespaces, err = p.namespaces(ctx); err != nil && !dump.IsNotCollected(err) {
 		return world, policies, err
 	}
-	world.Namespaces = namespaces.Items
 	policies, err = p.policiesOf(ctx, world.Members.Of(everyone...))
 	return world, policies, err
 }

@@ -20,9 +20,13 @@ func (r Run) leaveOut(ctx context.Context) (leftOut []result.Spec, err error) {
 			known.Log.Sayf("leaving out the %s suite: the cluster has no %s", suite.Name(), lacking[suite.Name()])
 		}
 	}
-	selection.Suites = slices.DeleteFunc(selection.Suites, func(suite *subject.Suite) bool { return lacking[suite.Name()] != "" })
+	// The environment suite needs a namespace of its own.
+	outOfReach := func(suite string) bool { return suite == result.EnvironmentSuite && known.Access.Run.Confined() }
+	selection.Suites = slices.DeleteFunc(selection.Suites, func(suite *subject.Suite) bool { return lacking[suite.Name()] != "" || outOfReach(suite.Name()) })
 	selection.Specs = slices.DeleteFunc(selection.Specs, func(spec result.Spec) bool {
 		switch {
+		case outOfReach(spec.Suite):
+			leftOut = append(leftOut, notRun(spec, "it needs a namespace of its own", result.OutOfReach))
 		case lacking[spec.Suite] != "" && selection.choosesSpecs():
 			leftOut = append(leftOut, notRun(spec, "it was asked for, and the cluster has no "+lacking[spec.Suite], ""))
 		case lacking[spec.Suite] != "":

@@ -30,7 +30,7 @@ func (p phase) namesIn(suite string) (names []string) {
 
 func isDisruptive(spec result.Spec) bool { return slices.Contains(spec.Labels, ginkgorun.Disruptive) }
 
-// fitness is the phase that shows that the cluster is fit to judge on. No filter narrows it.
+// fitness is the phase that shows that the cluster is fit to judge on. No filter narrows it, but --namespaces leaves it out.
 func (s *Selection) fitness() phase {
 	return phase{specs: s.specsOf(result.EnvironmentSuite), gate: true}
 }

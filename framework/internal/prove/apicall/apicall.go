@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
@@ -48,6 +49,14 @@ func (c Call) String() string {
 		return fmt.Sprintf("the conversion webhook of %s, from %s to %s,", c.Hook.Title, c.sample.resource.Version, c.toVersion)
 	}
 	return c.Hook.Title
+}
+
+// DryRun returns the resource and namespace of the dry run that makes the call through its Service. An APIService needs none.
+func (c Call) DryRun() (resource schema.GroupResource, namespace string, needed bool) {
+	if c.sample.object == nil {
+		return resource, "", false
+	}
+	return c.sample.resource.GroupResource(), c.sample.object.GetNamespace(), true
 }
 
 // Caller makes calls through one API server. Its methods may run in any goroutine.

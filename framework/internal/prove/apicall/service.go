@@ -69,7 +69,7 @@ func (c Caller) register(ctx context.Context, name string, calls []Call) (remove
 		// One that stays matches nothing.
 		_ = c.Cluster.Delete(ctx, configuration)
 	}
-	if err := c.Cluster.Create(ctx, configuration); err != nil {
+	if err := c.Cluster.Make(ctx, configuration); err != nil {
 		return remove, fmt.Errorf("the webhooks could not be copied: %w", err)
 	}
 	return remove, wait.For(ctx, configurationRead, func(ctx context.Context) error {

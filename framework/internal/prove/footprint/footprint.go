@@ -140,5 +140,7 @@ func selects(service *corev1.Service, pod *corev1.Pod) bool {
 
 // isWireproofs tells a stand-in, a witness, or another object that wireproof made for its own use.
 func isWireproofs(object metav1.Object) bool {
-	return object.GetLabels()["wireproof.dev/party"] != "" || (strings.HasPrefix(object.GetName(), "wireproof-") && metav1.GetControllerOf(object) == nil)
+	owner := metav1.GetControllerOf(object)
+	return object.GetLabels()["wireproof.dev/party"]+object.GetLabels()[kube.RunLabel] != "" ||
+		(strings.HasPrefix(object.GetName(), "wireproof-") && (owner == nil || owner.Kind == "Namespace"))
 }

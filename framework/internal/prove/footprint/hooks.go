@@ -123,8 +123,11 @@ func AllHooks(ctx context.Context, reader client.Reader) (hooks []Hook, err erro
 // Hooks returns the subject's: those that call it, and those that came with its manifests, whatever they call.
 func (f *Footprint) Hooks(ctx context.Context, reader client.Reader, list Lister) ([]Hook, error) {
 	hooks, err := list(ctx, reader)
-	return slices.DeleteFunc(hooks, func(hook Hook) bool {
-		return !f.Has(hook.Service.Namespace) && !f.Shipped(hook.Kind, client.ObjectKey{Name: hook.Name}) &&
-			!slices.ContainsFunc(f.Services, func(service corev1.Service) bool { return client.ObjectKeyFromObject(&service) == hook.Service })
-	}), err
+	return slices.DeleteFunc(hooks, func(hook Hook) bool { return !f.HasHook(hook) }), err
+}
+
+// HasHook reports whether a hook is the subject's.
+func (f *Footprint) HasHook(hook Hook) bool {
+	return f.Has(hook.Service.Namespace) || f.Shipped(hook.Kind, client.ObjectKey{Name: hook.Name}) ||
+		slices.ContainsFunc(f.Services, func(service corev1.Service) bool { return client.ObjectKeyFromObject(&service) == hook.Service })
 }

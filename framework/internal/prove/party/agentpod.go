@@ -1,21 +1,26 @@
 package party
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 // AgentContainer is the name of the agent's container in a stand-in, in a witness and on a node.
 const AgentContainer = "agent"
 
-// Restricted is the security context of every agent in a pod's network. It meets restricted Pod Security.
+// Restricted is the security context of an agent that is not root. It meets restricted Pod Security.
 func Restricted() *corev1.SecurityContext {
 	return &corev1.SecurityContext{
 		RunAsNonRoot:             new(true),
@@ -25,42 +30,82 @@ func Restricted() *corev1.SecurityContext {
 	}
 }
 
-func agentPod(key client.ObjectKey, image, node string, ports []corev1.ContainerPort) *corev1.Pod {
+// agentPod is a stand-in or a witness. It may wear a real workload's labels, so it is never Ready: no Service sends it traffic.
+func agentPod(namespace *corev1.Namespace, name, image, node string, ports []corev1.ContainerPort) *corev1.Pod {
+	security := Restricted()
+	start, _, _ := strings.Cut(strings.Replace(namespace.Annotations[openShiftUIDs], "-", "/", 1), "/")
+	if user, err := strconv.ParseInt(start, 10, 64); err == nil && user > 0 {
+		security.RunAsUser = &user
+	}
 	return &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace.Name, Name: name},
 		Spec: corev1.PodSpec{
 			NodeName:                      node,
 			AutomountServiceAccountToken:  new(false),
 			TerminationGracePeriodSeconds: new(int64(1)),
+			ReadinessGates:                []corev1.PodReadinessGate{{ConditionType: kube.NeverReady}},
+			// CRI-O keeps the ports below 1024 from a canary otherwise. Pod Security and OpenShift count this sysctl as safe.
+			SecurityContext: &corev1.PodSecurityContext{Sysctls: []corev1.Sysctl{{Name: "net.ipv4.ip_unprivileged_port_start", Value: "0"}}},
 			Containers: []corev1.Container{{
-				Name: AgentContainer, Image: image, Args: []string{"idle"}, Ports: ports, SecurityContext: Restricted(),
+				Name: AgentContainer, Image: image, Args: []string{"idle"}, Ports: ports, SecurityContext: security,
+				// An autoscaler stops working if a pod that its target selects states no request.
+				Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: resource.Quantity{}, corev1.ResourceMemory: resource.Quantity{}}},
 			}},
 		},
 	}
 }
 
+// giveController keeps any workload from adopting a pod. In an existing cluster, Make gives it the run's anchor.
+func giveController(run *kube.Run, pod *corev1.Pod, namespace *corev1.Namespace) {
+	if run == nil {
+		pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Namespace", Name: namespace.Name, UID: namespace.UID, Controller: new(true)}}
+	}
+}
+
+// hasStarted reports whether a pod's agent runs, and whether the pod is Ready if it is ever to be.
+func hasStarted(pod *corev1.Pod) bool {
+	return len(running([]corev1.Pod{*pod})) == 1 && (kube.IsNeverReady(pod) || kube.PodReady(pod)) &&
+		slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+			return status.Name == AgentContainer && status.State.Running != nil
+		})
+}
+
+// standing is a pod's phase, with the reason if it has no node.
+func standing(pod *corev1.Pod) string {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
+			return "not scheduled: " + condition.Message
+		}
+	}
+	return string(pod.Status.Phase)
+}
+
+// AwaitAgent waits until the agent of a pod that has been created runs.
+func AwaitAgent(ctx context.Context, cluster *kube.Cluster, key client.ObjectKey) error {
+	return wait.For(ctx, wait.SubjectReady, func(ctx context.Context) error {
+		var pod corev1.Pod
+		switch err := cluster.Get(ctx, key, &pod); {
+		case err != nil || hasStarted(&pod):
+			return err
+		case pod.Status.Phase == corev1.PodFailed || kube.CannotStart(&pod) != "":
+			return wait.Final(fmt.Errorf("the pod %s cannot start: %s", key, cmp.Or(kube.CannotStart(&pod), pod.Status.Message)))
+		default:
+			return fmt.Errorf("the pod %s is %s", key, standing(&pod))
+		}
+	})
+}
+
+// CreatePod creates a pod, in a namespace that may be new.
+func CreatePod(ctx context.Context, cluster *kube.Cluster, pod *corev1.Pod) error {
+	return wait.For(ctx, wait.PodsPresent, func(ctx context.Context) error {
+		err := cluster.Create(ctx, pod)
+		if err != nil && lacksServiceAccount(err) {
+			return err
+		}
+		return wait.Final(err)
+	})
+}
+
 // lacksServiceAccount tells the refusal of a pod in a new namespace, which gets its account a moment later.
 // The admission plugin gives it no status of its own.
 func lacksServiceAccount(err error) bool { return strings.Contains(err.Error(), "service account") }
-
-// workers returns the nodes that agents' pods go on.
-func workers(ctx context.Context, cluster *kube.Cluster) ([]string, error) {
-	var nodes corev1.NodeList
-	if err := cluster.List(ctx, &nodes); err != nil {
-		return nil, err
-	}
-	var all, workers []string
-	for _, node := range nodes.Items {
-		all = append(all, node.Name)
-		if _, isControlPlane := node.Labels[controlPlaneLabel]; !isControlPlane {
-			workers = append(workers, node.Name)
-		}
-	}
-	if len(all) == 0 {
-		return nil, fmt.Errorf("the cluster at %s has no node", cluster.Config.Host)
-	}
-	if len(workers) == 0 {
-		return all, nil
-	}
-	return workers, nil
-}

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
@@ -33,6 +34,8 @@ type Directory struct {
 	Outside netip.Addr
 	// Existing is set for a cluster that wireproof did not create, where a party may be absent.
 	Existing bool
+	// Run is the run in such a cluster.
+	Run *kube.Run
 }
 
 // Members lists the members of each party.
@@ -83,6 +86,8 @@ func (d Directory) find(ctx context.Context, name string) ([]*Member, error) {
 		return Absent(name, "this cluster has no outside host"), nil
 	case party.Outside:
 		return []*Member{{End: result.End{Name: "outside-host"}, Kind: OutsideHost, Endpoint: netpol.Endpoint{Name: name, IP: d.Outside, External: true}}}, nil
+	case !d.Run.Reaches(NamespaceOf(party)):
+		return Absent(name, "it is outside --namespaces"), nil
 	case party.Nodes != "":
 		return d.nodes(ctx, name, party.Nodes)
 	case party.StandIn != nil:
@@ -95,6 +100,14 @@ func (d Directory) find(ctx context.Context, name string) ([]*Member, error) {
 		return nil, err
 	}
 	return d.ofPods(ctx, name, RealPod, pods, selector)
+}
+
+// NamespaceOf returns the namespace of a party's pods. It is empty for nodes and for the outside host.
+func NamespaceOf(party contract.Party) string {
+	if party.StandIn != nil {
+		return party.StandIn.Namespace
+	}
+	return (party.Deployment + party.DaemonSet).Key().Namespace
 }
 
 // Absent returns the one member of a party that this kind of cluster need not have, so that its cells are listed with the reason.
@@ -144,11 +157,18 @@ func (d Directory) standIns(ctx context.Context, name string, standIn contract.S
 	if err := d.checkNoneLostItsLabel(ctx, name, standIn); err != nil {
 		return nil, wait.Final(err)
 	}
+	if harm, err := harmOf(ctx, d.Reader, d.Run, standIn.Namespace, labelsOf(d.Contract, name)); err != nil {
+		return nil, err
+	} else if harm != "" {
+		members := Absent(name, "no stand-in is run, since "+harm+`; select the real pods with "realLabels"`)
+		members[0].Excused = false
+		return members, nil
+	}
 	var list corev1.PodList
 	if err := d.Reader.List(ctx, &list, client.InNamespace(standIn.Namespace), client.MatchingLabels(standInLabels(d.Contract.Name, name))); err != nil {
 		return nil, err
 	}
-	pods := running(list.Items)
+	pods := slices.DeleteFunc(running(list.Items), func(pod corev1.Pod) bool { return !d.Run.Made(&pod) })
 	if len(pods) < max(1, standIn.Replicas) {
 		return nil, fmt.Errorf("only %d of its stand-in pods run in %s", len(pods), standIn.Namespace)
 	}
@@ -161,7 +181,10 @@ func NodeAgents(ctx context.Context, reader client.Reader) (map[string]*corev1.P
 	err := reader.List(ctx, &pods, client.InNamespace(NodeAgentNamespace))
 	agents := map[string]*corev1.Pod{}
 	for _, pod := range running(pods.Items) {
-		agents[pod.Spec.NodeName] = &pod
+		// A kept cluster that is judged as an existing one has agents of its own too.
+		if agents[pod.Spec.NodeName] == nil || pod.Labels[kube.RunLabel] != "" {
+			agents[pod.Spec.NodeName] = &pod
+		}
 	}
 	return agents, err
 }
@@ -181,7 +204,10 @@ func (d Directory) nodes(ctx context.Context, name string, role contract.Nodes) 
 			continue
 		}
 		agent := agents[node.Name]
-		if agent == nil {
+		if agent == nil && d.Existing && !CanRunAgent(&node) {
+			members = append(members, Absent(name, "the node "+node.Name+" is not Ready, or does not run Linux")...)
+			continue
+		} else if agent == nil {
 			return nil, fmt.Errorf("no agent runs on the node %s", node.Name)
 		}
 		address, err := netip.ParseAddr(agent.Status.PodIP)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,16 +20,25 @@ const openShiftUIDs = "openshift.io/sa.scc.uid-range"
 
 // IsOpenShift reports whether a cluster runs OpenShift.
 func IsOpenShift(ctx context.Context, reader client.Reader) (bool, error) {
-	var always corev1.Namespace
-	err := reader.Get(ctx, client.ObjectKey{Name: metav1.NamespaceDefault}, &always)
-	return always.Annotations[openShiftUIDs] != "", err
+	return hasUIDRange(ctx, reader, metav1.NamespaceDefault)
+}
+
+func hasUIDRange(ctx context.Context, reader client.Reader, name string) (bool, error) {
+	var namespace corev1.Namespace
+	err := reader.Get(ctx, client.ObjectKey{Name: name}, &namespace)
+	return namespace.Annotations[openShiftUIDs] != "", err
 }
 
 // yieldsToReal reports whether a stand-in must not run: in one of OpenShift's own namespaces, or beside the real
-// pods that it imitates, whose Service would send it their traffic.
+// pods that it imitates, which are the ones to judge.
 func yieldsToReal(ctx context.Context, reader client.Reader, standIn contract.StandIn) (bool, error) {
 	if strings.HasPrefix(standIn.Namespace, "openshift-") {
-		if is, err := IsOpenShift(ctx, reader); err != nil || is {
+		// A run that keeps to some namespaces may read no other.
+		is, err := hasUIDRange(ctx, reader, standIn.Namespace)
+		if apierrors.IsNotFound(err) {
+			is, err = IsOpenShift(ctx, reader)
+		}
+		if err != nil || is {
 			return is, err
 		}
 	}

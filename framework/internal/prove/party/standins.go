@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
@@ -30,79 +29,119 @@ func standInLabels(contractName, party string) map[string]string {
 	return map[string]string{contractLabel: contractName, partyLabel: party}
 }
 
-// StandIns runs the stand-in pods of contracts, and remembers what it created.
+// StandIns runs the stand-in pods of contracts.
 type StandIns struct {
 	Cluster    *kube.Cluster
 	AgentImage string
-
-	mutex   sync.Mutex
-	created kube.Objects
 }
 
-// Created returns the namespaces and pods that did not exist before.
-func (s *StandIns) Created() kube.Objects {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return slices.Clone(s.created)
+// Plan is what a contract's stand-ins need in a cluster as it is now.
+type Plan struct {
+	// Namespaces has those that exist as they are, and the others with no UID.
+	Namespaces []*corev1.Namespace
+	Pods       []*corev1.Pod
+	// Withheld says, of each stand-in that would do harm, what it would do.
+	Withheld []string
 }
 
-// Ensure brings a contract's stand-ins up to date, spread over the workers, and waits until they run.
+// Plan changes nothing.
+func (s *StandIns) Plan(ctx context.Context, of *contract.Contract) (plan Plan, err error) {
+	var nodes []string
+	if !s.Cluster.Run.Confined() {
+		if nodes, err = workers(ctx, s.Cluster); err != nil {
+			return plan, err
+		}
+	}
+	for _, name := range of.Expand(contract.Everyone) {
+		standIn := of.Parties[name].StandIn
+		if standIn == nil || !s.Cluster.Run.Reaches(standIn.Namespace) {
+			continue
+		}
+		if isReal, err := yieldsToReal(ctx, s.Cluster, *standIn); err != nil {
+			return plan, err
+		} else if isReal {
+			continue
+		}
+		if harm, err := harmOf(ctx, s.Cluster, s.Cluster.Run, standIn.Namespace, labelsOf(of, name)); err != nil {
+			return plan, err
+		} else if harm != "" {
+			plan.Withheld = append(plan.Withheld, name+": "+harm)
+			continue
+		}
+		at := slices.IndexFunc(plan.Namespaces, func(namespace *corev1.Namespace) bool { return namespace.Name == standIn.Namespace })
+		if at < 0 {
+			namespace, err := s.namespace(ctx, of, standIn.Namespace)
+			if err != nil {
+				return plan, err
+			}
+			at, plan.Namespaces = len(plan.Namespaces), append(plan.Namespaces, namespace)
+		}
+		for replica := range max(1, standIn.Replicas) {
+			// Someone else's namespace may be kept to some nodes, which only the scheduler knows.
+			node := ""
+			if len(nodes) > 0 && (s.Cluster.Run == nil || plan.Namespaces[at].Labels[StandInLabel] != "") {
+				node = nodes[len(plan.Pods)%len(nodes)]
+			}
+			plan.Pods = append(plan.Pods, s.pod(of, name, plan.Namespaces[at], replica, node))
+		}
+	}
+	return plan, nil
+}
+
+// Ensure brings a contract's stand-ins up to date, spread over two workers, and waits until they run.
 func (s *StandIns) Ensure(ctx context.Context, of *contract.Contract) error {
-	workers, err := workers(ctx, s.Cluster)
+	plan, err := s.Plan(ctx, of)
 	if err != nil {
 		return err
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
-	var placed []client.ObjectKey
-	for _, name := range of.Expand(contract.Everyone) {
-		standIn := of.Parties[name].StandIn
-		if standIn == nil {
-			continue
-		}
-		if isReal, err := yieldsToReal(ctx, s.Cluster, *standIn); err != nil {
-			return err
-		} else if isReal {
-			continue
-		}
-		if err := s.ensureNamespace(ctx, of, standIn.Namespace); err != nil {
+	for _, namespace := range plan.Namespaces {
+		if err := s.ensureNamespace(ctx, of, namespace); err != nil {
 			return err
 		}
-		for replica := range max(1, standIn.Replicas) {
-			pod := s.pod(of.Name, name, *standIn, replica, workers[len(placed)%len(workers)])
-			placed = append(placed, client.ObjectKeyFromObject(pod))
-			group.Go(func() error {
-				return wait.For(groupCtx, wait.SubjectReady, func(ctx context.Context) error { return s.converge(ctx, pod) })
-			})
+		for _, pod := range plan.Pods {
+			if pod.Namespace == namespace.Name {
+				giveController(s.Cluster.Run, pod, namespace)
+				group.Go(func() error {
+					return wait.For(groupCtx, wait.SubjectReady, func(ctx context.Context) error { return s.converge(ctx, pod) })
+				})
+			}
 		}
 	}
-	return errors.Join(group.Wait(), s.removeOthers(ctx, of, placed))
+	if err := group.Wait(); err != nil || s.Cluster.Run != nil {
+		return err
+	}
+	return s.removeOthers(ctx, of, plan.Pods)
 }
 
 // removeOthers removes the stand-ins that only an earlier edition of a contract asked for.
-func (s *StandIns) removeOthers(ctx context.Context, of *contract.Contract, wanted []client.ObjectKey) error {
+func (s *StandIns) removeOthers(ctx context.Context, of *contract.Contract, wanted []*corev1.Pod) error {
 	var pods corev1.PodList
 	err := s.Cluster.List(ctx, &pods, client.MatchingLabels{contractLabel: of.Name})
 	for _, pod := range pods.Items {
-		if pod.Annotations[specKey] != "" && !slices.Contains(wanted, client.ObjectKeyFromObject(&pod)) {
+		isWanted := slices.ContainsFunc(wanted, func(other *corev1.Pod) bool { return other.Namespace == pod.Namespace && other.Name == pod.Name })
+		if pod.Annotations[specKey] != "" && s.Cluster.Run.Made(&pod) && !isWanted {
 			err = errors.Join(err, client.IgnoreNotFound(s.Cluster.Delete(ctx, &pod)))
 		}
 	}
 	return err
 }
 
-func (s *StandIns) remember(kind string, object client.Object) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.created = append(s.created, kube.Object("v1", kind, client.ObjectKeyFromObject(object)))
+func (s *StandIns) pod(of *contract.Contract, name string, namespace *corev1.Namespace, replica int, node string) *corev1.Pod {
+	party := of.Parties[name]
+	pod := agentPod(namespace, s.Cluster.Run.Name(fmt.Sprintf("%s-%d", name, replica)), s.AgentImage, node, party.StandIn.ContainerPorts())
+	pod.Labels = labelsOf(of, name)
+	// Only in a cluster of wireproof's own are the Services that the contract puts it behind made by wireproof too.
+	if s.Cluster.Run == nil && len(party.Services) > 0 {
+		pod.Spec.ReadinessGates = nil
+	}
+	described, _ := json.Marshal([]any{party.StandIn, pod.Spec.ReadinessGates})
+	pod.Annotations = map[string]string{specKey: cache.Key(of.Name, described, node)}
+	return pod
 }
 
-func (s *StandIns) pod(contractName, party string, standIn contract.StandIn, replica int, node string) *corev1.Pod {
-	key := client.ObjectKey{Namespace: standIn.Namespace, Name: fmt.Sprintf("%s-%d", party, replica)}
-	pod := agentPod(key, s.AgentImage, node, standIn.ContainerPorts())
-	pod.Labels = labels.Merge(standInLabels(contractName, party), standIn.Labels)
-	described, _ := json.Marshal(standIn)
-	pod.Annotations = map[string]string{specKey: cache.Key(contractName, described, node)}
-	return pod
+func labelsOf(of *contract.Contract, party string) labels.Set {
+	return labels.Merge(standInLabels(of.Name, party), of.Parties[party].StandIn.Labels)
 }
 
 func (s *StandIns) converge(ctx context.Context, wanted *corev1.Pod) error {
@@ -110,12 +149,9 @@ func (s *StandIns) converge(ctx context.Context, wanted *corev1.Pod) error {
 	var pod corev1.Pod
 	switch err := s.Cluster.Get(ctx, key, &pod); {
 	case apierrors.IsNotFound(err):
-		err := s.Cluster.Create(ctx, wanted.DeepCopy())
+		err := s.Cluster.Make(ctx, wanted.DeepCopy())
 		if err != nil && !lacksServiceAccount(err) {
 			return wait.Final(err)
-		}
-		if err == nil {
-			s.remember("Pod", wanted)
 		}
 		return fmt.Errorf("the stand-in %s is not there yet", key)
 	case err != nil:
@@ -124,11 +160,11 @@ func (s *StandIns) converge(ctx context.Context, wanted *corev1.Pod) error {
 		return wait.Final(fmt.Errorf("the pod %s is not a stand-in, and has the name of one: rename the party", key))
 	case pod.Annotations[specKey] != wanted.Annotations[specKey] || pod.Status.Phase == corev1.PodFailed:
 		return errors.Join(fmt.Errorf("the stand-in %s is being replaced", key), s.Cluster.Delete(ctx, &pod))
-	case pod.DeletionTimestamp == nil && kube.PodReady(&pod):
+	case hasStarted(&pod):
 		return nil
 	case kube.CannotStart(&pod) != "":
 		return wait.Final(fmt.Errorf("the stand-in %s cannot start: %s", key, kube.CannotStart(&pod)))
 	default:
-		return fmt.Errorf("the stand-in %s is %s", key, pod.Status.Phase)
+		return fmt.Errorf("the stand-in %s is %s", key, standing(&pod))
 	}
 }

@@ -1,6 +1,7 @@
 package party
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,11 +46,12 @@ func (w *Witnesses) Make(ctx context.Context, like netpol.Endpoint) (*Member, er
 	if err != nil {
 		return nil, err
 	}
-	pod := agentPod(client.ObjectKey{Namespace: namespace.Name, Name: name}, w.AgentImage, nodes[0], like.Ports)
+	pod := agentPod(namespace, name, w.AgentImage, nodes[0], like.Ports)
 	pod.Labels, pod.Spec.ServiceAccountName = like.Labels, like.ServiceAccount
-	// It may wear a real workload's labels. It is never Ready, so no Service sends it traffic, and it has a controller, so none adopts it.
-	pod.Spec.ReadinessGates = []corev1.PodReadinessGate{{ConditionType: "wireproof.dev/never"}}
-	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Namespace", Name: namespace.Name, UID: namespace.UID, Controller: new(true)}}
+	giveController(w.Cluster.Run, pod, namespace)
+	if harm, err := harmOf(ctx, w.Cluster, w.Cluster.Run, namespace.Name, pod.Labels); err != nil || harm != "" {
+		return nil, cmp.Or(err, errors.New(harm))
+	}
 	// It ends by itself if this run is killed.
 	pod.Spec.ActiveDeadlineSeconds = new(int64(wait.SubjectReady.Seconds()))
 	if like.ServiceAccount != "" && like.ServiceAccount != "default" {
@@ -69,7 +71,7 @@ func (w *Witnesses) Make(ctx context.Context, like netpol.Endpoint) (*Member, er
 
 func (w *Witnesses) namespace(ctx context.Context, like netpol.Endpoint, fresh string) (*corev1.Namespace, error) {
 	if like.Namespace == "" {
-		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: fresh, Labels: like.NamespaceLabels}}
+		namespace := newNamespace(fresh, like.NamespaceLabels)
 		return namespace, w.create(ctx, namespace)
 	}
 	var namespace *corev1.Namespace
@@ -81,7 +83,7 @@ func (w *Witnesses) namespace(ctx context.Context, like netpol.Endpoint, fresh s
 		case w.Existing && namespace.Labels[StandInLabel] == "":
 			return wait.Final(fmt.Errorf("on an existing cluster no pod is made in the namespace %s", like.Namespace))
 		case err != nil:
-			namespace.Name, namespace.Labels = like.Namespace, like.NamespaceLabels
+			namespace = newNamespace(like.Namespace, like.NamespaceLabels)
 			// Another witness may have made it meanwhile.
 			if err = w.create(ctx, namespace); !apierrors.IsAlreadyExists(err) {
 				return wait.Final(err)
@@ -116,7 +118,7 @@ func (w *Witnesses) run(ctx context.Context, pod *corev1.Pod) error {
 }
 
 func (w *Witnesses) create(ctx context.Context, object client.Object) error {
-	err := w.Cluster.Create(ctx, object)
+	err := w.Cluster.Make(ctx, object)
 	if err == nil {
 		w.mutex.Lock()
 		defer w.mutex.Unlock()

@@ -1,12 +1,15 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
@@ -37,12 +40,7 @@ func (s Streams) ephemeralAgent(ctx context.Context, key client.ObjectKey) (name
 		case name != "" && state.Terminated == nil:
 			return fmt.Errorf("the container %s has not started: %v", name, state.Waiting)
 		}
-		pod.Spec.EphemeralContainers = append(pod.Spec.EphemeralContainers, corev1.EphemeralContainer{
-			EphemeralContainerCommon: corev1.EphemeralContainerCommon{
-				Name:  fmt.Sprintf("wireproof-agent-%d", len(pod.Spec.EphemeralContainers)),
-				Image: s.AgentImage, Args: []string{"idle"}, SecurityContext: party.Restricted(),
-			},
-		})
+		pod.Spec.EphemeralContainers = append(pod.Spec.EphemeralContainers, s.agentFor(&pod))
 		err := s.Cluster.SubResource("ephemeralcontainers").Update(ctx, &pod)
 		if err != nil && !apierrors.IsConflict(err) {
 			return wait.Final(err)
@@ -53,9 +51,39 @@ func (s Streams) ephemeralAgent(ctx context.Context, key client.ObjectKey) (name
 	return name, err
 }
 
+// imageUser is the user of the agent's image.
+const imageUser = 65532
+
+// agentFor takes its user and its seccomp profile from the pod, so that whatever admitted the pod admits it too.
+// OpenShift's SCC nonroot refuses any profile, and restricted-v2 any user outside the namespace's range.
+func (s Streams) agentFor(pod *corev1.Pod) corev1.EphemeralContainer {
+	security, own := party.Restricted(), ptr.Deref(pod.Spec.Containers[0].SecurityContext, corev1.SecurityContext{})
+	security.SeccompProfile = own.SeccompProfile
+	if security.RunAsUser = cmp.Or(own.RunAsUser, ptr.Deref(pod.Spec.SecurityContext, corev1.PodSecurityContext{}).RunAsUser); ptr.Equal(security.RunAsUser, new(int64(0))) {
+		security.RunAsUser = new(int64(imageUser))
+	}
+	args := []string{"idle"}
+	if run := s.Cluster.Run; run != nil {
+		args = append(args, run.Deadline.UTC().Format(time.RFC3339))
+	}
+	return corev1.EphemeralContainer{EphemeralContainerCommon: corev1.EphemeralContainerCommon{
+		Name:  s.Cluster.Run.Name(fmt.Sprintf("wireproof-agent-%d", len(pod.Spec.EphemeralContainers))),
+		Image: s.AgentImage, Args: args, SecurityContext: security,
+	}}
+}
+
+// lastsLongEnough reports whether an agent, which an earlier run may have added, has half of the time that this run has left.
+func (s Streams) lastsLongEnough(container corev1.EphemeralContainer) bool {
+	if len(container.Args) < 2 {
+		return true
+	}
+	ends, err := time.Parse(time.RFC3339, container.Args[1])
+	return err == nil && s.Cluster.Run != nil && time.Until(ends) >= time.Until(s.Cluster.Run.Deadline)/2
+}
+
 func (s Streams) newestAgent(pod *corev1.Pod) (string, corev1.ContainerState) {
 	for _, container := range slices.Backward(pod.Spec.EphemeralContainers) {
-		if container.Image != s.AgentImage {
+		if container.Image != s.AgentImage || !s.lastsLongEnough(container) {
 			continue
 		}
 		for _, status := range pod.Status.EphemeralContainerStatuses {

@@ -51,7 +51,7 @@ func (n *Network) prepare(ctx context.Context, probes []*probe) {
 				maps.DeleteFunc(wanted, func(port contract.Port, _ bool) bool { return isPrivileged(port) })
 			}
 			agent := n.agentOf(ctx, member)
-			agent.openCanaries(ctx, member, wanted)
+			agent.openCanaries(ctx, member, wanted, n.Existing && member.Kind != party.StandInPod)
 			sources.Store(member, agent)
 		})
 	}
@@ -63,7 +63,7 @@ func (n *Network) prepare(ctx context.Context, probes []*probe) {
 }
 
 // openCanaries reports no error: the control finds any canary that is missing.
-func (a *agent) openCanaries(ctx context.Context, member *party.Member, ports map[contract.Port]bool) {
+func (a *agent) openCanaries(ctx context.Context, member *party.Member, ports map[contract.Port]bool, amongOthers bool) {
 	a.listening.Lock()
 	defer a.listening.Unlock()
 	var sockets []agentapi.Socket
@@ -72,12 +72,33 @@ func (a *agent) openCanaries(ctx context.Context, member *party.Member, ports ma
 			sockets = append(sockets, socketOf(member, port))
 		}
 	}
+	if amongOthers && len(sockets) > 0 {
+		sockets = a.unused(ctx, sockets)
+	}
 	if len(sockets) > 0 {
 		reply, _ := a.ask(ctx, agentapi.Request{Listen: sockets}, nil)
 		for i, cause := range reply.Unbound {
 			a.canaries[sockets[i]] = cause
 		}
 	}
+}
+
+// unused leaves out each port on which a program listens for every address. If that program shares its port, as Envoy and
+// CoreDNS do, a canary of the same user could bind the one address, and would then get all of the program's traffic.
+func (a *agent) unused(ctx context.Context, sockets []agentapi.Socket) []agentapi.Socket {
+	reply, err := a.ask(ctx, agentapi.Request{Listening: true}, nil)
+	if err != nil || reply.Error != "" {
+		return nil
+	}
+	return slices.DeleteFunc(sockets, func(socket agentapi.Socket) bool {
+		used := slices.ContainsFunc(reply.Listening, func(own agentapi.Socket) bool {
+			return own.Network == socket.Network && own.Address.Port() == socket.Address.Port() && own.Address.Addr().IsUnspecified()
+		})
+		if used {
+			a.canaries[socket] = "another program listens there"
+		}
+		return used
+	})
 }
 
 func (n *Network) resolveServices(ctx context.Context, probes []*probe) {
@@ -88,6 +109,10 @@ func (n *Network) resolveServices(ctx context.Context, probes []*probe) {
 	known := map[contract.Service]resolved{}
 	for _, probe := range probes {
 		if probe.Service == nil {
+			continue
+		}
+		if n.Existing && probe.To[0].Kind == party.StandInPod {
+			probe.seen.Fault = `on an existing cluster no stand-in is put behind a Service: select the real pods with "realLabels"`
 			continue
 		}
 		service, found := known[*probe.Service]

@@ -9,6 +9,7 @@ const (
 	NotCollected    Limit = "the dump lacks what it reads"
 	NeedsOwnCluster Limit = "it needs a cluster that wireproof created"
 	NeedsConsent    Limit = "on an existing cluster it needs --disruptive"
+	OutOfReach      Limit = "it needs more than --namespaces allows"
 	NotInstalled    Limit = "its operator is not installed, and was not asked for"
 	NotApplicable   Limit = "it does not apply to this cluster or subject"
 	Accepted        Limit = "a known issue accepts that it is inconclusive"
@@ -20,5 +21,6 @@ const (
 	// These are of single cells.
 	BeyondPolicy Limit = "no policy can stop this traffic"
 	NoListener   Limit = "nothing listens on the port, and no canary may"
+	PeersPolicy  Limit = "the peer's own policy stops it, and the subject's policies are as expected"
 	AbsentParty  Limit = "this cluster or dump has no such party"
 )

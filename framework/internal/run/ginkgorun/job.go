@@ -24,6 +24,8 @@ type Access struct {
 	AgentImage     string     `json:"agentImage"`
 	Outside        netip.Addr `json:"outside,omitzero"`
 	OutsideCommand []string   `json:"outsideCommand,omitempty"`
+	// Run is set with Existing.
+	Run *kube.Run `json:"run,omitempty"`
 }
 
 // Job is one suite with what it judges.
@@ -60,6 +62,7 @@ func (j *Job) Connect() (err error) {
 	if j.cluster, err = kube.Connect(j.Kubeconfig); err != nil {
 		return err
 	}
+	j.cluster.Run = j.Run
 	return j.observeCluster()
 }
 
@@ -86,7 +89,7 @@ func (j *Job) Objects() client.Reader {
 
 // Directory finds the members of the contract's parties.
 func (j *Job) Directory() party.Directory {
-	return party.Directory{Reader: j.Objects(), Contract: j.Contract, Outside: j.Outside, Existing: j.Existing}
+	return party.Directory{Reader: j.Objects(), Contract: j.Contract, Outside: j.Outside, Existing: j.Existing, Run: j.Run}
 }
 
 // Now is the time to judge dates at: for a dump, when it was captured.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
+	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
@@ -24,7 +25,9 @@ func (s *Spec) Require(ctx context.Context, label string) {
 	case s.Existing && label == NeedsOwnCluster:
 		s.Skip(result.NeedsOwnCluster, "this changes the whole cluster, so it runs only on one that wireproof created")
 	case s.Dump == nil && label == NeedsOpenShift:
-		if is, err := party.IsOpenShift(ctx, s.cluster); err != nil {
+		if is, err := party.IsOpenShift(ctx, s.cluster); kube.IsOutOfReach(err) {
+			s.Skip(result.OutOfReach, err.Error())
+		} else if err != nil {
 			s.Inconclusive(err.Error())
 		} else if !is {
 			s.Skip(result.NotApplicable, "this needs OpenShift")

@@ -30,7 +30,7 @@ func (j *Job) observeCluster() error {
 
 // Prover judges the job's traffic.
 func (j *Job) Prover() prove.Prover {
-	prover := prove.Prover{Contract: j.Contract, Reader: j.Objects(), Plugin: netpol.AsDocumented, Observer: prove.Dump{Directory: j.Directory()}}
+	prover := prove.Prover{Contract: j.Contract, Reader: j.Objects(), Run: j.Run, Plugin: netpol.AsDocumented, Observer: prove.Dump{Directory: j.Directory()}}
 	if j.Dump == nil {
 		witnesses := &party.Witnesses{Cluster: j.cluster, AgentImage: j.AgentImage, Existing: j.Existing}
 		prover.Plugin, prover.Observer = j.plugin, prove.Wire{Directory: j.Directory(), Network: j.network, Witnesses: witnesses}

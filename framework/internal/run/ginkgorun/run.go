@@ -75,11 +75,12 @@ func Declare(jobs []*Job, emit func(result.Spec)) {
 				if err := job.Connect(); err != nil {
 					current.Inconclusive(err.Error())
 				}
+				current.forgetErrors()
 				for _, label := range ginkgo.CurrentSpecReport().Labels() {
 					current.Require(ctx, label)
 				}
 			})
-			ginkgo.JustAfterEach(func(ctx context.Context) { current.excuseIfClusterIsDown(ctx) })
+			ginkgo.JustAfterEach(func(ctx context.Context) { current.placeBlame(ctx) })
 			ginkgo.ReportAfterEach(func(report ginkgo.SpecReport) {
 				if current.began {
 					emit(current.result(report))

@@ -1,7 +1,6 @@
 package ginkgorun
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/wireproof/wireproof/framework/internal/report/result"
-	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 // Spec is the spec that is running. Ginkgo runs one at a time in a process.
@@ -22,6 +20,8 @@ type Spec struct {
 	// unproved is why the spec is inconclusive, and limit why it was skipped.
 	unproved string
 	limit    result.Limit
+	// itemised is set when each statement of the failure's message is a finding of its own.
+	itemised bool
 }
 
 const notPutBack = "could not put things back"
@@ -37,18 +37,6 @@ func (s *Spec) Inconclusive(cause string) {
 		s.unproved = cause
 	}
 	ginkgo.Fail("inconclusive: "+cause, 2)
-}
-
-// excuseIfClusterIsDown keeps a dead cluster from being blamed on the subject.
-func (s *Spec) excuseIfClusterIsDown(ctx context.Context) {
-	if s.cluster == nil || !ginkgo.CurrentSpecReport().Failed() {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, wait.APIServer)
-	defer cancel()
-	if _, err := s.cluster.Clientset.CoreV1().RESTClient().Get().AbsPath("/livez").DoRaw(ctx); err != nil {
-		s.unproved = "the API server does not answer: " + err.Error()
-	}
 }
 
 func describe(report types.SpecReport) result.Spec {

@@ -1,0 +1,95 @@
+// Package anchor gives all that a run makes in an existing cluster one owner, which goes by itself at the run's deadline.
+// The garbage collector then removes the rest, whatever its kind, and whether or not wireproof still runs.
+package anchor
+
+import (
+	"context"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+)
+
+// Prefix, with a run's ID, is the name of each of its anchors.
+const Prefix = "wireproof"
+
+// expiry names the pod that deletes an anchor, and what gives it the right to.
+const expiry = "expiry"
+
+// Objects returns a run's anchors, with what removes them at the deadline.
+//
+// For a whole cluster the anchor is a namespace, since only a cluster-scoped object can own others of that scope, and a pod in it deletes it.
+// In each namespace of a confined run it is a ConfigMap. That belongs to a Job with no pod, which Kubernetes fails at the deadline
+// and then deletes. The Job cannot be the anchor itself: its controller would disown the stand-ins.
+func Objects(run *kube.Run, image string) (objects []client.Object) {
+	name := run.Name(Prefix)
+	container := corev1.Container{Name: party.AgentContainer, Image: image, SecurityContext: party.Restricted()}
+	for _, namespace := range run.Namespaces {
+		meta := metav1.ObjectMeta{Namespace: namespace, Name: name}
+		objects = append(objects, &batchv1.Job{ObjectMeta: meta, Spec: batchv1.JobSpec{
+			Parallelism: new(int32(0)), ActiveDeadlineSeconds: new(run.SecondsLeft()), TTLSecondsAfterFinished: new(int32(0)),
+			Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{container}}},
+		}}, &corev1.ConfigMap{ObjectMeta: meta})
+	}
+	if run.Confined() {
+		return objects
+	}
+	meta := metav1.ObjectMeta{Namespace: name, Name: expiry}
+	container.Args = []string{"expire", run.Deadline.UTC().Format(time.RFC3339)}
+	return []client.Object{
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}},
+		&corev1.ServiceAccount{ObjectMeta: meta},
+		&rbacv1.Role{ObjectMeta: meta, Rules: []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"namespaces"}, ResourceNames: []string{name}, Verbs: []string{"delete"}}}},
+		&rbacv1.RoleBinding{
+			ObjectMeta: meta, RoleRef: rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: expiry},
+			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: name, Name: expiry}},
+		},
+		&corev1.Pod{ObjectMeta: meta, Spec: corev1.PodSpec{
+			ServiceAccountName: expiry, RestartPolicy: corev1.RestartPolicyOnFailure, TerminationGracePeriodSeconds: new(int64(1)), Containers: []corev1.Container{container},
+		}},
+	}
+}
+
+// Create makes those objects, and records the anchors in the cluster's Run. It returns once they will go by themselves.
+func Create(ctx context.Context, cluster *kube.Cluster, image string) error {
+	run := cluster.Run
+	run.Anchors = map[string]metav1.OwnerReference{}
+	for _, object := range Objects(run, image) {
+		if pod, is := object.(*corev1.Pod); is {
+			return startExpiry(ctx, cluster, pod)
+		}
+		if err := cluster.Make(ctx, object); err != nil {
+			return err
+		}
+		// Each takes the place of the one before it, which thus owns it.
+		owner := metav1.OwnerReference{APIVersion: "v1", Name: object.GetName(), UID: object.GetUID()}
+		switch object.(type) {
+		case *batchv1.Job:
+			owner.APIVersion, owner.Kind = "batch/v1", "Job"
+		case *corev1.ConfigMap:
+			owner.Kind = "ConfigMap"
+		case *corev1.Namespace:
+			owner.Kind = "Namespace"
+		default:
+			continue
+		}
+		run.Anchors[object.GetNamespace()] = owner
+	}
+	return nil
+}
+
+// startExpiry starts the one pod that must outlast the deadline.
+func startExpiry(ctx context.Context, cluster *kube.Cluster, pod *corev1.Pod) error {
+	cluster.Run.Mark(pod)
+	pod.Spec.ActiveDeadlineSeconds = nil
+	if err := party.CreatePod(ctx, cluster, pod); err != nil {
+		return err
+	}
+	return party.AwaitAgent(ctx, cluster, client.ObjectKeyFromObject(pod))
+}

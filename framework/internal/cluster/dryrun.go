@@ -1,0 +1,138 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/cluster/anchor"
+	"github.com/wireproof/wireproof/framework/internal/cluster/lease"
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+)
+
+// DryRun checks all that Prepare does, and describes what a run would create and touch. It changes nothing.
+func (e *Existing) DryRun(ctx context.Context, suites []*subject.Suite) (string, error) {
+	makes, err := e.check(ctx, suites)
+	if err != nil {
+		return "", err
+	}
+	created, withheld, err := e.wouldCreate(ctx, suites)
+	if err != nil {
+		return "", err
+	}
+	touched, err := e.wouldTouch(ctx, suites)
+	if err != nil {
+		return "", err
+	}
+	anchors, err := anchor.Find(ctx, e.Kube)
+	var others []string
+	for _, one := range anchors {
+		others = append(others, kube.Describe(one))
+	}
+	if !e.Kube.Run.Confined() {
+		makes = append(makes, "witnesses: a pod, with its namespace and ServiceAccount, for each opening that no party can try")
+	}
+	if e.options.Disruptive {
+		makes = append(makes, "with --disruptive, the changes to the subject that `wireproof list --label-filter disruptive` names")
+	}
+	var text strings.Builder
+	for _, part := range []struct {
+		heading string
+		lines   []string
+	}{
+		{"It would create, with its own ID in place of " + e.Kube.Run.ID, created},
+		{"Its specs may make, and remove again", makes},
+		{"It may add an ephemeral container to", touched},
+		{"It would run no stand-in for", withheld},
+		{"It would remove these of other runs, and all that they own, if those runs are dead", others},
+	} {
+		if len(part.lines) > 0 {
+			fmt.Fprintf(&text, "%s:\n  %s\n", part.heading, strings.Join(part.lines, "\n  "))
+		}
+	}
+	return text.String(), err
+}
+
+func (e *Existing) wouldCreate(ctx context.Context, suites []*subject.Suite) (created, withheld []string, err error) {
+	leased, err := e.leaseNamespaces(ctx, suites)
+	if err != nil {
+		return nil, nil, err
+	}
+	var objects []client.Object
+	for _, namespace := range leased {
+		objects = append(objects, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: lease.Name}})
+	}
+	agents, err := e.nodeAgents(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	objects = slices.Concat(objects, anchor.Objects(e.Kube.Run, e.Access.AgentImage), agents)
+	for _, suite := range suites {
+		plan, err := (&party.StandIns{Cluster: e.Kube, AgentImage: e.Access.AgentImage}).Plan(ctx, suite.Contract)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, namespace := range plan.Namespaces {
+			if namespace.UID == "" {
+				objects = append(objects, namespace)
+			}
+		}
+		for _, pod := range plan.Pods {
+			objects = append(objects, pod)
+		}
+		surroundings, err := e.surroundings(suite)
+		if objects, withheld = append(objects, surroundings...), append(withheld, plan.Withheld...); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, object := range objects {
+		kind, err := e.Kube.GroupVersionKindFor(object)
+		if err != nil {
+			return nil, nil, err
+		}
+		if line := kube.Describe(kube.Object("", kind.Kind, client.ObjectKeyFromObject(object))); !slices.Contains(created, line) {
+			created = append(created, line)
+		}
+	}
+	return created, withheld, nil
+}
+
+// wouldTouch lists the real pods of the parties, and the subject's other pods, which may be behind its Services.
+func (e *Existing) wouldTouch(ctx context.Context, suites []*subject.Suite) (touched []string, err error) {
+	for _, suite := range suites {
+		directory := party.Directory{Reader: e.Kube, Contract: suite.Contract, Existing: true, Run: e.Kube.Run}
+		for _, name := range suite.Contract.Expand(contract.Everyone) {
+			// A party that has no pod yet is an error, and has none to touch.
+			members, _ := directory.Find(ctx, []string{name})
+			for _, member := range members[name] {
+				if member.Kind == party.RealPod && member.Pod != nil {
+					touched = append(touched, "Pod/"+member.Name)
+				}
+			}
+		}
+		if suite.File == "" {
+			continue
+		}
+		found, err := footprint.Find(ctx, e.Kube, suite.Contract, nil)
+		if kube.IsOutOfReach(err) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		for _, pod := range found.Pods {
+			if found.Has(pod.Namespace) || slices.ContainsFunc(found.Workloads, func(workload footprint.Workload) bool { return workload.Runs(&pod) }) {
+				touched = append(touched, "Pod/"+pod.Namespace+"/"+pod.Name)
+			}
+		}
+	}
+	return distinct(touched), nil
+}

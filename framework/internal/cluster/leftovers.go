@@ -1,0 +1,117 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/cluster/anchor"
+	"github.com/wireproof/wireproof/framework/internal/cluster/lease"
+	"github.com/wireproof/wireproof/framework/internal/cluster/rights"
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+)
+
+// wholeCluster is the namespace whose Lease stands for the whole cluster.
+const wholeCluster = metav1.NamespaceDefault
+
+// leaseNamespaces returns where the run takes a Lease. A run of the whole cluster takes those of its subjects too, which keeps confined runs off them.
+func (e *Existing) leaseNamespaces(ctx context.Context, suites []*subject.Suite) ([]string, error) {
+	if e.Kube.Run.Confined() {
+		return e.Kube.Run.Namespaces, nil
+	}
+	names := []string{wholeCluster}
+	for _, suite := range suites {
+		for _, name := range subject.Namespaces(suite.Contract) {
+			// One that a run has made goes with that run.
+			var namespace corev1.Namespace
+			if err := e.Kube.Get(ctx, client.ObjectKey{Name: name}, &namespace); client.IgnoreNotFound(err) != nil {
+				return nil, err
+			} else if err == nil && anchor.RunOf(&namespace) == "" && suite.Name() != result.EnvironmentSuite {
+				names = append(names, name)
+			}
+		}
+	}
+	return distinct(names), nil
+}
+
+// takeOver takes the Leases of some namespaces. Whatever another run has under them is then a dead run's, and is removed.
+func (e *Existing) takeOver(ctx context.Context, namespaces []string) error {
+	e.leases = &lease.Leases{Cluster: e.Kube, Duration: lease.Duration}
+	e.guard(e.leases.Keep)
+	if err := e.Log.Watch(ctx, "take the Lease", func(ctx context.Context) error { return e.leases.Take(ctx, namespaces...) }); err != nil {
+		return err
+	}
+	left, err := anchor.Find(ctx, e.Kube)
+	left = slices.DeleteFunc(left, func(one *unstructured.Unstructured) bool {
+		return one.GetNamespace() != "" && !slices.Contains(namespaces, one.GetNamespace())
+	})
+	if err != nil || len(left) == 0 {
+		return err
+	}
+	return e.Log.Watch(ctx, "remove what dead runs left", func(ctx context.Context) error { return e.remove(ctx, left) })
+}
+
+func (e *Existing) remove(ctx context.Context, anchors kube.Objects) error {
+	for _, one := range anchors {
+		e.Log.Sayf("removing %s, and all that it owns", kube.Describe(one))
+	}
+	spared, err := anchor.Remove(ctx, e.Kube, anchors)
+	for _, namespace := range spared {
+		e.Log.Sayf("leaving the namespace %s: someone else runs pods in it now", namespace)
+	}
+	return err
+}
+
+// RemoveLeftovers removes what any dead run left. It refuses while one is alive.
+func (e *Existing) RemoveLeftovers(ctx context.Context) (err error) {
+	if err := e.reach(ctx); err != nil {
+		return err
+	}
+	if err := rights.Check(ctx, e.Kube, e.inReach(rights.Removal(false), rights.Removal(true))); err != nil {
+		return err
+	}
+	namespaces := e.Kube.Run.Namespaces
+	if !e.Kube.Run.Confined() {
+		leased, leaseErr := lease.Namespaces(ctx, e.Kube)
+		anchors, err := anchor.Find(ctx, e.Kube)
+		if err := errors.Join(leaseErr, err); err != nil {
+			return err
+		}
+		namespaces = append(leased, wholeCluster)
+		for _, one := range anchors {
+			if one.GetNamespace() != "" {
+				namespaces = append(namespaces, one.GetNamespace())
+			}
+		}
+	}
+	err = e.takeOver(ctx, distinct(namespaces))
+	ctx, cancel := cleanUpContext(ctx)
+	defer cancel()
+	return errors.Join(err, e.guards.stop(), e.leases.Release(ctx))
+}
+
+// Close removes all that the run made.
+func (e *Existing) Close(ctx context.Context) error {
+	if e.leases == nil {
+		return nil
+	}
+	ctx, cancel := cleanUpContext(ctx)
+	defer cancel()
+	var stopped error
+	if cause := e.guards.stop(); cause != nil {
+		stopped = e.Log.Step(ctx, "guard the cluster", func() error { return cause })
+	}
+	return errors.Join(stopped, e.Log.Watch(ctx, "remove the agents and stand-ins", func(ctx context.Context) error {
+		// An anchor may be there although its creation was cut short.
+		anchors, err := anchor.Find(ctx, e.Kube)
+		own := slices.DeleteFunc(anchors, func(one *unstructured.Unstructured) bool { return !e.Kube.Run.Made(one) })
+		return errors.Join(err, e.remove(ctx, own), e.leases.Release(ctx))
+	}))
+}

@@ -1,0 +1,95 @@
+package kube
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const (
+	// RunLabel holds the ID of the run that made an object in an existing cluster.
+	RunLabel = "wireproof.dev/run"
+	// DeadlineAnnotation holds the time at which such an object goes by itself.
+	DeadlineAnnotation = "wireproof.dev/deadline"
+	// NeverReady is the readiness gate of wireproof's pods. Nothing ever sets it.
+	NeverReady corev1.PodConditionType = "wireproof.dev/never"
+)
+
+// Run is one run in a cluster that wireproof did not create. It is nil in a cluster of wireproof's own, and its methods then change nothing.
+type Run struct {
+	ID       string    `json:"id"`
+	Deadline time.Time `json:"deadline"`
+	// Namespaces, if there are any, are all that the run may reach.
+	Namespaces []string `json:"namespaces,omitempty"`
+	// Anchors own all that the run makes, by its namespace. The one under "" is for the whole cluster.
+	Anchors map[string]metav1.OwnerReference `json:"anchors,omitempty"`
+}
+
+// Confined reports whether the run keeps to some namespaces.
+func (r *Run) Confined() bool { return r != nil && len(r.Namespaces) > 0 }
+
+// Reaches reports whether the run may reach a namespace or, given none, the whole cluster.
+func (r *Run) Reaches(namespace string) bool {
+	return !r.Confined() || slices.Contains(r.Namespaces, namespace)
+}
+
+// Name keeps a name apart from those of other runs.
+func (r *Run) Name(base string) string {
+	if r == nil {
+		return base
+	}
+	return base + "-" + r.ID
+}
+
+// Made reports whether an object has the run's ID or, where there is no run, none.
+func (r *Run) Made(object metav1.Object) bool {
+	id := object.GetLabels()[RunLabel]
+	return (r == nil && id == "") || (r != nil && id == r.ID)
+}
+
+// Mark gives an object the run's ID and deadline and, unless it has an owner, the run's anchor as one.
+func (r *Run) Mark(object metav1.Object) {
+	if r == nil {
+		return
+	}
+	object.SetLabels(labels.Merge(object.GetLabels(), labels.Set{RunLabel: r.ID}))
+	object.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{DeadlineAnnotation: r.Deadline.UTC().Format(time.RFC3339)}))
+	pod, isPod := object.(*corev1.Pod)
+	if anchor, has := r.anchorIn(object.GetNamespace()); has && len(object.GetOwnerReferences()) == 0 {
+		// Deleting the anchor then waits for the object. A pod with a controller is adopted by no other.
+		anchor.BlockOwnerDeletion, anchor.Controller = new(true), &isPod
+		object.SetOwnerReferences([]metav1.OwnerReference{anchor})
+	}
+	if left := r.SecondsLeft(); isPod && (pod.Spec.ActiveDeadlineSeconds == nil || *pod.Spec.ActiveDeadlineSeconds > left) {
+		pod.Spec.ActiveDeadlineSeconds = &left
+	}
+}
+
+// SecondsLeft is the time until the deadline, and at least 1.
+func (r *Run) SecondsLeft() int64 { return max(1, int64(math.Ceil(time.Until(r.Deadline).Seconds()))) }
+
+func (r *Run) anchorIn(namespace string) (metav1.OwnerReference, bool) {
+	if !r.Confined() {
+		namespace = ""
+	}
+	anchor, has := r.Anchors[namespace]
+	return anchor, has
+}
+
+// Make creates an object for wireproof's own use. One of the subject's that is being put back must not come through here:
+// it would go with the run.
+func (c *Cluster) Make(ctx context.Context, object client.Object) error {
+	c.Run.Mark(object)
+	return c.Create(ctx, object)
+}
+
+// IsNeverReady reports whether a pod is one that wireproof keeps out of Services.
+func IsNeverReady(pod *corev1.Pod) bool {
+	return slices.Contains(pod.Spec.ReadinessGates, corev1.PodReadinessGate{ConditionType: NeverReady})
+}
