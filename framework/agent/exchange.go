@@ -29,7 +29,7 @@ func resolve(ctx context.Context, ask agentapi.Resolve) agentapi.Reply {
 	}}
 	var reply agentapi.Reply
 	var err error
-	if reply.Addresses, err = resolver.LookupNetIP(ctx, "ip4", ask.Name); err != nil {
+	if reply.Addresses, err = resolver.LookupNetIP(ctx, cmp.Or(ask.Network, "ip4"), ask.Name); err != nil {
 		reply = failure(err)
 	}
 	server, _ := asked.Load().(string)

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
@@ -67,15 +68,18 @@ func (t *tally) targets(ctx context.Context, path contract.Path, replicas []*par
 	var ports []contract.Port
 	for _, replica := range replicas {
 		for _, port := range numbered(path.Ports, replica) {
-			targets, ports = append(targets, target{fmt.Sprintf("%s %s", replica.Name, port), replica.At(port)}), append(ports, port)
+			for _, seen := range replica.InEachFamily() {
+				targets, ports = append(targets, target{fmt.Sprintf("%s %s", replica.Name, port), seen.At(port)}), append(ports, port)
+			}
 		}
 	}
 	for _, service := range services {
 		if !slices.Contains(ports, service.Target) {
 			continue
 		}
-		address, err := ginkgorun.Current().Network().ServiceAddress(ctx, service)
-		if t.inconclusive(err); err == nil {
+		addresses, err := ginkgorun.Current().Network().ServiceAddresses(ctx, service)
+		t.inconclusive(err)
+		for _, address := range addresses {
 			targets = append(targets, target{"Service " + string(service.Name), address})
 		}
 	}
@@ -137,6 +141,9 @@ func (t *tally) rootsIn(ctx context.Context, verify contract.Verification) (root
 }
 
 func (t *tally) exchange(ctx context.Context, source *party.Member, to target, request agentapi.HTTP, answer contract.Answer) {
+	if to.address.Addr().Is6() || source.Endpoint.Stack() == netpol.DualStack {
+		to.name += " over " + string(netpol.FamilyOf(to.address.Addr()))
+	}
 	request.URL = fmt.Sprintf("%s://%s%s", cmp.Or(answer.Scheme, "http"), to.address, answer.Path)
 	for _, attempt := range attempts(answer, request.Token) {
 		request.Token = attempt.token

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
 )
@@ -25,7 +26,7 @@ const (
 )
 
 // DNSAnswers fails the spec unless each member of a party or group gets a true answer from a party of resolvers:
-// through each of its Services and from each of its replicas, over the protocol of that Service.
+// through each of its Services and from each of its replicas, over the protocol of that Service and each IP family.
 func DNSAnswers(ctx context.Context, clients, resolvers string) {
 	ginkgo.GinkgoHelper()
 	askers := traffic.Members(ctx, clients)
@@ -33,9 +34,10 @@ func DNSAnswers(ctx context.Context, clients, resolvers string) {
 	replicas := traffic.Members(ctx, resolvers)
 	for _, service := range suite.Contract().Parties[resolvers].Services {
 		network := strings.ToLower(string(service.Target.Protocol))
-		servers := []netip.AddrPort{traffic.ServiceAddress(ctx, service)}
+		servers, err := ginkgorun.Current().Network().ServiceAddresses(ctx, service)
+		suite.Must(err)
 		for _, replica := range replicas {
-			servers = append(servers, replica.At(service.Target))
+			servers = append(servers, replica.AtEach(service.Target)...)
 		}
 		for _, asker := range askers {
 			for _, server := range servers {

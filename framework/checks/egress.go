@@ -65,7 +65,7 @@ func (t *tally) resolves(ctx context.Context, pod *corev1.Pod, services []corev1
 	if pod.Spec.DNSPolicy == corev1.DNSNone {
 		name = apiFQDN
 	}
-	reply, err := ask(ctx, memberOf(pod), agentapi.Request{Resolve: &agentapi.Resolve{Name: name}})
+	reply, err := ask(ctx, memberOf(pod), agentapi.Request{Resolve: memberOf(pod).Question(agentapi.Socket{}, name)})
 	isTrue := slices.ContainsFunc(services, func(service corev1.Service) bool {
 		address := clusterIP(&service)
 		return client.ObjectKeyFromObject(&service).String() == apiService && slices.Contains(reply.Addresses, address)
@@ -98,7 +98,7 @@ func resolverIsDown(ctx context.Context, pod *corev1.Pod, server netip.AddrPort)
 	}
 	node := memberOf(agents[pod.Spec.NodeName])
 	node.Kind = party.Node
-	reply, err := ask(ctx, node, agentapi.Request{Resolve: &agentapi.Resolve{Server: agentapi.Socket{Network: "udp", Address: server}, Name: apiFQDN}})
+	reply, err := ask(ctx, node, agentapi.Request{Resolve: memberOf(pod).Question(agentapi.Socket{Network: "udp", Address: server}, apiFQDN)})
 	if err == nil && reply.Error != "" {
 		return fmt.Errorf("its node cannot either: %s", reply.Error)
 	}

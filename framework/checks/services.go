@@ -13,6 +13,7 @@ import (
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
@@ -53,11 +54,14 @@ func (t *tally) listeners(ctx context.Context, subject *footprint.Footprint, ser
 	}
 	all := true
 	for _, backend := range backends {
-		own, err := listenedOn(ctx, backend.Pod)
-		if t.inconclusive(err); err == nil && !slices.Contains(own, backend.Port) {
-			t.miss(fmt.Errorf("the Service %s sends %s to the targetPort %s, where nothing listens in the pod %s: it listens on %v", service, port, backend.Port, backend.Pod.Name, own))
+		for _, family := range familiesOf(subject, service, backend.Pod) {
+			own, err := listenedOn(ctx, memberOf(backend.Pod).Over(family))
+			if t.inconclusive(err); err == nil && !slices.Contains(own, backend.Port) {
+				t.miss(fmt.Errorf("the Service %s sends %s to the targetPort %s, where nothing listens in the pod %s: %sit listens on %v",
+					service, port, backend.Port, backend.Pod.Name, map[corev1.IPFamily]string{corev1.IPv6Protocol: "over IPv6 "}[family], own))
+			}
+			all = all && slices.Contains(own, backend.Port)
 		}
-		all = all && slices.Contains(own, backend.Port)
 	}
 	if !all {
 		return nil
@@ -65,16 +69,27 @@ func (t *tally) listeners(ctx context.Context, subject *footprint.Footprint, ser
 	return backends
 }
 
+// familiesOf returns those over which a Service reaches a pod.
+func familiesOf(subject *footprint.Footprint, name client.ObjectKey, pod *corev1.Pod) []corev1.IPFamily {
+	for i := range subject.Services {
+		if service := &subject.Services[i]; client.ObjectKeyFromObject(service) == name && len(service.Spec.IPFamilies) > 0 {
+			return service.Spec.IPFamilies
+		}
+	}
+	return []corev1.IPFamily{memberOf(pod).Endpoint.Family()}
+}
+
 // listenedOn returns the ports at which a pod's own programs can be reached. A dial would not do: a sweep leaves canaries on the others.
-func listenedOn(ctx context.Context, pod *corev1.Pod) (ports []contract.Port, err error) {
-	member := memberOf(pod)
+func listenedOn(ctx context.Context, member *party.Member) (ports []contract.Port, err error) {
 	reply, err := ask(ctx, member, agentapi.Request{Listening: true})
 	if err == nil && reply.Error != "" {
 		err = errors.New(reply.Error)
 	}
 	for _, socket := range reply.Listening {
 		address := socket.Address.Addr()
-		if (address.IsUnspecified() || address == member.Endpoint.IP) && !ginkgorun.Current().Network().IsCanary(ctx, member, socket) {
+		// A socket on :: takes IPv4 too, and one on 0.0.0.0 takes no IPv6.
+		onAny := address.IsUnspecified() && (address.Is6() || member.Endpoint.IP.Is4())
+		if (onAny || address == member.Endpoint.IP) && !ginkgorun.Current().Network().IsCanary(ctx, member, socket) {
 			ports = append(ports, contract.Port{Number: int32(socket.Address.Port()), Protocol: corev1.Protocol(strings.ToUpper(socket.Network))})
 		}
 	}

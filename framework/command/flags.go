@@ -38,6 +38,7 @@ func clusterFlags(command *cobra.Command, options *cluster.Options) {
 	flags.StringVar(&options.Engine, "engine", "", "docker or podman (default: a private Podman to build, else the first that answers)")
 	flags.StringVar(&options.Mirror, "mirror", "", "registry to pull the upstream images from, as [http://]HOST[/PREFIX]")
 	flags.StringVar(&options.NodeImage, "node-image", "", "kind node image to pull, which chooses the Kubernetes version")
+	familyFlag(command, &options.IPFamily, "those of the kept cluster, or ipv4")
 }
 
 func selectionFlags(command *cobra.Command, request *run.Request) {
@@ -122,7 +123,7 @@ func checkOptions(options cluster.Options) error {
 func repeated(command *cobra.Command) []string {
 	var args []string
 	command.Flags().Visit(func(flag *pflag.Flag) {
-		if slices.Contains([]string{"name", "images", "engine", "mirror", "node-image", "kubeconfig", "agent-image", "contract", "known-issues"}, flag.Name) {
+		if slices.Contains([]string{"name", "images", "engine", "mirror", "node-image", "ip-family", "plugin", "kubeconfig", "agent-image", "contract", "known-issues"}, flag.Name) {
 			args = append(args, "--"+flag.Name, flag.Value.String())
 		} else if list, is := flag.Value.(pflag.SliceValue); is && flag.Name == "namespaces" {
 			args = append(args, "--namespaces", strings.Join(list.GetSlice(), ","))

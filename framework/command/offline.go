@@ -58,6 +58,7 @@ func (p *program) audit() *cobra.Command {
 	strictFlag(command, &request)
 	reportFlag(command, &reportDir)
 	inputFlags(command, &input, "the objects")
+	askedFlags(command, &request.Asked)
 	return command
 }
 
@@ -99,6 +100,7 @@ func (p *program) explain() *cobra.Command {
 	flags.StringVar(&question.Port, "port", "", "the target's port, by number or name (default: every port)")
 	flags.StringVarP(&output, "output", "o", "text", "text or json")
 	inputFlags(command, &input, "the names and objects")
+	askedFlags(command, &question.Asked)
 	command.MarkFlagsOneRequired("from", "to")
 	return command
 }

@@ -73,6 +73,7 @@ func (p *program) lend() *cobra.Command {
 func (p *program) judgingCommand(use, short string, job *clusterJob) *cobra.Command {
 	command := p.clusterCommand(use, short, job)
 	strictFlag(command, &job.request)
+	pluginFlag(command, &job.request.Asked.Plugin, "the one that is detected")
 	flags := command.Flags()
 	flags.BoolVar(&job.options.Keep, "keep", false, "keep the cluster afterwards")
 	flags.Int64Var(&job.request.Filter.Seed, "seed", 0, "shuffle the specs of each phase with this seed")
@@ -82,7 +83,7 @@ func (p *program) judgingCommand(use, short string, job *clusterJob) *cobra.Comm
 	flags.DurationVar(&job.options.Deadline, "deadline", cluster.DefaultDeadline, "with --kubeconfig: when the run ends and all that it made goes, even if it was killed")
 	namespacesFlag(command, &job.options.Namespaces)
 	command.MarkFlagsRequiredTogether("kubeconfig", "agent-image")
-	for _, other := range []string{"keep", "name", "images", "engine", "mirror", "node-image", "operator-image", "operand-image", "manifests"} {
+	for _, other := range []string{"keep", "name", "images", "engine", "mirror", "node-image", "ip-family", "operator-image", "operand-image", "manifests"} {
 		command.MarkFlagsMutuallyExclusive("kubeconfig", other)
 	}
 	return command

@@ -7,6 +7,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/wireproof/wireproof/framework/internal/offline/hazard"
+	"github.com/wireproof/wireproof/framework/internal/offline/inventory"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
@@ -22,7 +23,7 @@ type Hazard struct {
 // Hazards returns the general hazards.
 func Hazards() []Hazard {
 	var hazards []Hazard
-	for _, check := range hazard.Checks() {
+	for _, check := range hazard.Checks(func() inventory.Asked { return ginkgorun.Current().Asked }) {
 		hazards = append(hazards, Hazard{
 			ID: check.ID, Title: check.Title,
 			Find: func(ctx context.Context) (lines []string, err error) {

@@ -55,15 +55,23 @@ func (m Member) String() string { return m.member.Name }
 // Node is the node that the member runs on.
 func (m Member) Node() string { return m.member.Node }
 
-// At returns a port of the member's address.
+// At returns a port of the member's primary address.
 func (m Member) At(port contract.Port) netip.AddrPort { return m.member.At(port) }
 
-// ServiceAddress returns the address of a Service, which must have a ready endpoint.
+// AtEach is At for each of the member's IP families.
+func (m Member) AtEach(port contract.Port) (addresses []netip.AddrPort) {
+	for _, seen := range m.member.InEachFamily() {
+		addresses = append(addresses, seen.At(port))
+	}
+	return addresses
+}
+
+// ServiceAddress returns the primary address of a Service, which must have a ready endpoint.
 func ServiceAddress(ctx context.Context, service contract.Service) netip.AddrPort {
 	ginkgo.GinkgoHelper()
-	address, err := network().ServiceAddress(ctx, service)
+	addresses, err := network().ServiceAddresses(ctx, service)
 	suite.Must(err)
-	return address
+	return addresses[0]
 }
 
 func (m Member) ask(ctx context.Context, request agentapi.Request) agentapi.Reply {
@@ -86,9 +94,9 @@ func errorOf(reply agentapi.Reply) error {
 	}
 }
 
-// Resolve asks one DNS server, over "udp" or "tcp", for the IPv4 addresses of a name.
+// Resolve asks one DNS server, over "udp" or "tcp", for the addresses of a name in each family that the member has.
 func (m Member) Resolve(ctx context.Context, network string, server netip.AddrPort, name string) ([]netip.Addr, error) {
-	reply := m.ask(ctx, agentapi.Request{Resolve: &agentapi.Resolve{Server: agentapi.Socket{Network: network, Address: server}, Name: name}})
+	reply := m.ask(ctx, agentapi.Request{Resolve: m.member.Question(agentapi.Socket{Network: network, Address: server}, name)})
 	return reply.Addresses, errorOf(reply)
 }
 

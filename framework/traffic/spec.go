@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"context"
+	"slices"
 
 	"github.com/onsi/ginkgo/v2"
 
@@ -49,5 +50,10 @@ func record(cells Cells) Cells {
 	evidence.Cells = append(evidence.Cells, cells.judged.Cells...)
 	evidence.Openings = append(evidence.Openings, cells.judged.Openings...)
 	evidence.Warnings = append(evidence.Warnings, cells.judged.Warnings...)
+	for _, note := range cells.judged.Notes {
+		if !slices.Contains(evidence.Notes, note) {
+			evidence.Notes = append(evidence.Notes, note)
+		}
+	}
 	return cells
 }

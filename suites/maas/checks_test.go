@@ -118,7 +118,8 @@ spec:
 func TestAround(t *testing.T) {
 	for _, text := range []string{"10.89.0.5", "10.89.0.255", "fd00::1"} {
 		address := netip.MustParseAddr(text)
-		itself, sibling, network := around(address)
+		own, siblings, networks := around(netip.AddrPortFrom(address, 443))
+		itself, sibling, network := own[0], siblings[0], networks[0]
 		if !itself.Contains(address) || itself.Overlaps(sibling) || !network.Contains(address) || !network.Contains(sibling.Addr()) {
 			t.Errorf("around(%s) = %s, %s, %s", address, itself, sibling, network)
 		}

@@ -93,7 +93,7 @@ func ruleSpecs() {
 	})
 
 	It("M-NET-4 keeps an ipBlock with its exceptions", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
-		host, sibling, network := around(traffic.Members(ctx, outside)[0].At(tcp(443)).Addr())
+		host, sibling, network := around(traffic.Members(ctx, outside)[0].AtEach(tcp(443))...)
 		startFromDefault(ctx)
 		configure(ctx, settings{replacementRules: rules{
 			{To: block(network), Ports: numbered(tcp(5432))},

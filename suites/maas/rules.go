@@ -69,18 +69,30 @@ func tcpRange(first, last int32) networkingv1.NetworkPolicyPort {
 	return port
 }
 
-func block(cidr netip.Prefix, except ...netip.Prefix) peers {
-	ipBlock := &networkingv1.IPBlock{CIDR: cidr.String()}
-	for _, hole := range except {
-		ipBlock.Except = append(ipBlock.Except, hole.String())
+// prefixes holds one for each IP family.
+type prefixes = []netip.Prefix
+
+// block has an ipBlock for each family, with the exception of that family.
+func block(cidrs prefixes, except ...prefixes) (blocks peers) {
+	for i, cidr := range cidrs {
+		ipBlock := &networkingv1.IPBlock{CIDR: cidr.String()}
+		for _, hole := range except {
+			ipBlock.Except = append(ipBlock.Except, hole[i].String())
+		}
+		blocks = append(blocks, networkingv1.NetworkPolicyPeer{IPBlock: ipBlock})
 	}
-	return peers{{IPBlock: ipBlock}}
+	return blocks
 }
 
-// around returns prefixes of an address: itself, another address, and a network that holds both.
-func around(address netip.Addr) (itself, sibling, network netip.Prefix) {
-	bytes, bits := address.AsSlice(), address.BitLen()
-	bytes[len(bytes)-1] ^= 0x80
-	other, _ := netip.AddrFromSlice(bytes)
-	return netip.PrefixFrom(address, bits), netip.PrefixFrom(other, bits), netip.PrefixFrom(address, bits-8).Masked()
+// around returns prefixes of a host's addresses: itself, another address, and a network that holds both.
+func around(host ...netip.AddrPort) (itself, sibling, network prefixes) {
+	for _, at := range host {
+		address := at.Addr()
+		bytes, bits := address.AsSlice(), address.BitLen()
+		bytes[len(bytes)-1] ^= 0x80
+		other, _ := netip.AddrFromSlice(bytes)
+		itself, sibling = append(itself, netip.PrefixFrom(address, bits)), append(sibling, netip.PrefixFrom(other, bits))
+		network = append(network, netip.PrefixFrom(address, bits-8).Masked())
+	}
+	return itself, sibling, network
 }

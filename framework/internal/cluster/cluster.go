@@ -8,6 +8,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/report/progress"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
@@ -20,6 +21,7 @@ type Settings struct {
 	Engine    string        `json:"engine"`
 	Mirror    string        `json:"mirror"`
 	NodeImage string        `json:"nodeImage"`
+	IPFamily  netpol.Stack  `json:"ipFamily"`
 }
 
 // DefaultName is the name of a cluster that is given none.

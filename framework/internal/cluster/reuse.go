@@ -9,6 +9,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/manifests"
 )
@@ -37,9 +38,12 @@ func (o *Own) whyNotReuse(ctx context.Context, was *origin) error {
 	}
 	// What was kept stays kept, even if it has to be made again.
 	o.Keep = true
+	// A cluster from before there was a choice has IPv4.
+	was.Settings.IPFamily = cmp.Or(was.Settings.IPFamily, netpol.IPv4Only)
 	o.Settings = Settings{
 		Images: cmp.Or(o.Images, was.Settings.Images), Engine: cmp.Or(o.Engine, was.Settings.Engine),
 		Mirror: cmp.Or(o.Mirror, was.Settings.Mirror), NodeImage: cmp.Or(o.NodeImage, was.Settings.NodeImage),
+		IPFamily: cmp.Or(o.IPFamily, was.Settings.IPFamily),
 	}
 	switch {
 	case o.Settings != was.Settings:

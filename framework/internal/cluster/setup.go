@@ -1,9 +1,9 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"net/netip"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +12,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
 	"github.com/wireproof/wireproof/framework/internal/cluster/platform"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
 const capSysResource = 24
@@ -52,13 +53,16 @@ func (o *Own) Prepare(ctx context.Context, suites []*subject.Suite) error {
 			return err
 		}
 	}
-	address, command, err := o.Kind.OutsideHost(ctx)
+	if o.IPFamily != netpol.IPv4Only {
+		o.Versions["ip-family"] = string(o.IPFamily)
+	}
+	addresses, command, err := o.Kind.OutsideHost(ctx, o.IPFamily)
 	if err != nil {
 		return err
 	}
-	o.Access.Kubeconfig, o.Access.OutsideCommand = o.Kind.Kubeconfig(), command
-	if o.Access.Outside, err = netip.ParseAddr(address); err != nil {
-		return errors.New("the outside host does not run: remove the cluster with `wireproof down`")
+	o.Access.Kubeconfig, o.Access.OutsideCommand, o.Access.Outside = o.Kind.Kubeconfig(), command, addresses[0]
+	if o.IPFamily == netpol.DualStack {
+		o.Access.OutsideOther = addresses[1]
 	}
 	if err := o.Kind.Remember("access", o.Access); err != nil {
 		return err
@@ -71,7 +75,7 @@ func (o *Own) begin(ctx context.Context) (from origin, err error) {
 	if err != nil {
 		return from, err
 	}
-	o.Engine = chosen.Name
+	o.Engine, o.IPFamily = chosen.Name, cmp.Or(o.IPFamily, netpol.IPv4Only)
 	from.Settings = o.Settings
 	if err := o.Kind.Begin(chosen); err != nil {
 		return from, err
@@ -84,9 +88,9 @@ func (o *Own) begin(ctx context.Context) (from origin, err error) {
 }
 
 func (o *Own) create(ctx context.Context, stock supplies) error {
-	cilium := platform.Cilium{Chart: stock.ciliumChart, Images: stock.platform}
+	cilium := platform.Cilium{Chart: stock.ciliumChart, Images: stock.platform, Stack: o.IPFamily}
 	err := o.Log.Watch(ctx, "start three kind nodes", func(ctx context.Context) error {
-		if err := o.Kind.Create(ctx, stock.platform, stock.agentBinary); err != nil {
+		if err := o.Kind.Create(ctx, stock.platform, o.IPFamily, stock.agentBinary); err != nil {
 			return err
 		}
 		hasSysResource, err := o.Kind.NodesHave(ctx, capSysResource)
@@ -102,7 +106,7 @@ func (o *Own) create(ctx context.Context, stock supplies) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return cilium.Install(ctx, o.Kube) })
 		group.Go(func() error { return platform.OpenShiftAPIs().Install(ctx, o.Kube) })
-		group.Go(func() error { return platform.OpenShiftDNS(stock.platform.CoreDNS).Install(ctx, o.Kube) })
+		group.Go(func() error { return platform.OpenShiftDNS(stock.platform.CoreDNS, o.IPFamily).Install(ctx, o.Kube) })
 		return group.Wait()
 	})
 	if err != nil {

@@ -72,8 +72,15 @@ func (p Prover) Allowance(ctx context.Context, name string) (Result, error) {
 // partiesIn returns the parties that a side names, and those with a member in one of its classes.
 func partiesIn(world opening.World, side plan.Side) []string {
 	return slices.DeleteFunc(world.Contract.Expand(contract.Everyone), func(name string) bool {
-		return !slices.ContainsFunc(world.Members[name], side.Holds)
+		return !slices.ContainsFunc(inEachFamily(world.Members[name]), side.Holds)
 	})
+}
+
+func inEachFamily(members []*party.Member) (seen []*party.Member) {
+	for _, member := range members {
+		seen = append(seen, member.InEachFamily()...)
+	}
+	return seen
 }
 
 // reachable leaves the nodes out of a block, since plugins differ on whether one matches them.
@@ -86,7 +93,7 @@ func reachable(class contract.Class) netpol.Peers {
 
 // holes returns a port for each peer that the policies close part of a range to, for a probe to show.
 func holes(closed netpol.Traffic, peers []*party.Member) (ports []contract.Port) {
-	for _, peer := range peers {
+	for _, peer := range inEachFamily(peers) {
 		if peer.Absent != "" {
 			continue
 		}
@@ -108,6 +115,9 @@ func (p Prover) asSet(c *claim, closed netpol.Traffic, policies netpol.Policies)
 		cell.Verdict, cell.Proof, cell.Reason = result.Inconclusive, "", describeUnread(unread[0])
 	} else if err := closed.Err(); err != nil {
 		cell.Verdict, cell.Proof, cell.Reason = result.Inconclusive, "", err.Error()
+	}
+	if c.pod.Endpoint.Stack() == netpol.DualStack {
+		cell.Family = string(shown.OnlyFamily())
 	}
 	cell.From.Party, cell.To = party.Witness, c.pod.End
 	if cell.From.Name, cell.Port = shown.Describe(); c.direction == networkingv1.PolicyTypeEgress {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/wireproof/wireproof/framework/contract"
@@ -33,6 +34,7 @@ func (p Prover) judge(ctx context.Context, planned []plan.Cell, read func() (net
 		// A Service changes nothing that can be computed.
 		planned = slices.DeleteFunc(planned, func(cell plan.Cell) bool { return cell.Service != nil })
 	}
+	planned = p.inServedFamilies(ctx, planned)
 	judged := Result{Cells: p.Observer.Observe(ctx, planned)}
 	for i, one := range planned {
 		cell := judged.Cells[i]
@@ -60,6 +62,24 @@ func (p Prover) judge(ctx context.Context, planned []plan.Cell, read func() (net
 	}
 	judged.Untried = untried(planned, judged.Cells)
 	return judged, nil
+}
+
+// inServedFamilies leaves out the cells between dual-stack pods through an address that a single-stack Service does not have.
+func (p Prover) inServedFamilies(ctx context.Context, planned []plan.Cell) []plan.Cell {
+	families := map[contract.Name][]corev1.IPFamily{}
+	return slices.DeleteFunc(planned, func(cell plan.Cell) bool {
+		if cell.Service == nil || len(netpol.SharedFamilies(cell.From.Endpoint, cell.To[0].Endpoint)) < 2 {
+			return false
+		}
+		served, read := families[cell.Service.Name]
+		if !read {
+			// A Service that cannot be read keeps its cells, and their probes say why.
+			var service corev1.Service
+			_ = p.Reader.Get(ctx, cell.Service.Name.Key(), &service)
+			served, families[cell.Service.Name] = service.Spec.IPFamilies, service.Spec.IPFamilies
+		}
+		return len(served) > 0 && !slices.Contains(served, cell.From.Endpoint.Family())
+	})
 }
 
 // withPolicies computes a verdict that was not observed, corroborates a weak one, and explains a surprise.
@@ -126,7 +146,7 @@ func turnsOnAddress(cell plan.Cell, policies netpol.Policies) bool {
 	if peer.Kind == party.Node {
 		peers = netpol.Nodes(peer.Endpoint.APIServer)
 	}
-	return !opened(policies, pod, direction).Intersect(netpol.Between(peers, onePort(cell.Port))).Empty()
+	return !opened(policies, pod, direction).Intersect(netpol.Between(peers.Over(peer.Endpoint.Family()), onePort(cell.Port))).Empty()
 }
 
 func onePort(port contract.Port) netpol.Ports {

@@ -16,14 +16,16 @@ import (
 
 // Openings sets the openings of every restricted pod against the contract, and tries each excess with a packet.
 func (p Prover) Openings(ctx context.Context) (Result, error) {
-	return p.openings(ctx, p.Contract.RestrictedParties(), opening.Directions, opening.World.Grants)
+	return p.openings(ctx, p.Contract.RestrictedParties(), opening.Directions, func(world opening.World, pod *party.Member, _ netpol.Plugin) []opening.Grant {
+		return world.Grants(pod)
+	})
 }
 
 // EgressOpenings is Openings for the egress of one party, where some rules take the place of the contract's paths.
 func (p Prover) EgressOpenings(ctx context.Context, name string, rules []networkingv1.NetworkPolicyEgressRule) (Result, error) {
 	egress := []networkingv1.PolicyType{networkingv1.PolicyTypeEgress}
-	return p.openings(ctx, []string{name}, egress, func(_ opening.World, pod *party.Member) []opening.Grant {
-		wanted := netpol.Of(p.Plugin, &networkingv1.NetworkPolicy{
+	return p.openings(ctx, []string{name}, egress, func(_ opening.World, pod *party.Member, plugin netpol.Plugin) []opening.Grant {
+		wanted := netpol.Of(plugin, &networkingv1.NetworkPolicy{
 			ObjectMeta: metav1.ObjectMeta{Namespace: pod.Endpoint.Namespace, Name: "wanted"},
 			Spec:       networkingv1.NetworkPolicySpec{PolicyTypes: egress, Egress: rules},
 		})
@@ -33,8 +35,7 @@ func (p Prover) EgressOpenings(ctx context.Context, name string, rules []network
 	})
 }
 
-func (p Prover) openings(ctx context.Context, parties []string, directions []networkingv1.PolicyType,
-	grants func(opening.World, *party.Member) []opening.Grant) (judged Result, err error) {
+func (p Prover) openings(ctx context.Context, parties []string, directions []networkingv1.PolicyType, grants granter) (judged Result, err error) {
 	world, policies, err := p.survey(ctx)
 	if err != nil {
 		return judged, err
@@ -56,18 +57,31 @@ func (p Prover) openings(ctx context.Context, parties []string, directions []net
 			judged.Openings = append(judged.Openings, fromItsOwnNode(pod))
 		}
 		openings = slices.DeleteFunc(openings, func(one netpol.Opening) bool { return !slices.Contains(directions, one.Direction) })
-		for _, part := range opening.Subtract(pod, openings, slices.Concat(grants(world, pod), p.acceptedGrants(world, pod), p.unseenNamespaces(pod))) {
-			// Replicas mostly have the same openings, but a label can set one apart.
-			if !slices.ContainsFunc(parts, func(other opening.Part) bool { return sameOpening(part.Opening, other.Opening) }) {
-				parts = append(parts, part)
-			}
+		for _, part := range opening.Subtract(pod, openings, slices.Concat(grants(world, pod, policies.Plugin()), p.acceptedGrants(world, pod), p.unseenNamespaces(pod))) {
+			parts = withPart(parts, part)
 		}
 	}
 	err = p.confirm(ctx, world, policies, parts)
 	for _, part := range parts {
 		judged.Openings = append(judged.Openings, part.Opening)
 	}
+	if err != nil {
+		return judged, err
+	}
+	var departures []departure
+	for _, other := range policies.Elsewhere() {
+		departures = append(departures, p.departureOf(other, policies, world, world.Members.Of(parties...), directions, grants))
+	}
+	err = p.elsewhere(ctx, &judged, world, departures)
 	return judged, err
+}
+
+// withPart adds a part that is new. Replicas mostly have the same openings, but a label can set one apart.
+func withPart(parts []opening.Part, part opening.Part) []opening.Part {
+	if slices.ContainsFunc(parts, func(other opening.Part) bool { return sameOpening(part.Opening, other.Opening) }) {
+		return parts
+	}
+	return append(parts, part)
 }
 
 func fromItsOwnNode(pod *party.Member) result.Opening {
@@ -114,7 +128,7 @@ func (p Prover) confirm(ctx context.Context, world opening.World, policies netpo
 		default:
 			part.Standing, part.Witness = result.Undecided, witness
 			part.Reason = fmt.Sprintf("by the policies it is open, and its witness %s -> %s %s was %s %s",
-				witness.From.Name, witness.To.Name, witness.Port, witness.Verdict, witness.Reason)
+				witness.From.Name, witness.To.Name, witness.PortAndFamily(), witness.Verdict, witness.Reason)
 		}
 	}
 	return err

@@ -37,14 +37,18 @@ func (p Prover) policiesOf(ctx context.Context, members []*party.Member) (netpol
 			namespaces = append(namespaces, of.Workload().Key().Namespace)
 		}
 	}
+	plugin := p.Plugin
 	for _, member := range members {
+		if member.IsPod() {
+			plugin.Site = plugin.Site.Seeing(member.Endpoint)
+		}
 		// A dump need hold only the subject's namespaces, and is judged on the subject's policies alone.
 		if member.IsPod() && member.Absent == "" && p.Observer.WhyNoPackets() == "" {
 			namespaces = append(namespaces, member.Endpoint.Namespace)
 		}
 	}
 	slices.Sort(namespaces)
-	return netpol.Read(ctx, p.Reader, p.Plugin, slices.Compact(namespaces)...)
+	return netpol.Read(ctx, p.Reader, plugin, slices.Compact(namespaces)...)
 }
 
 // survey reads all that the arithmetic needs.

@@ -17,6 +17,7 @@ type Result struct {
 	// Gaps says what else could not be proved, such as a policy that cannot be read.
 	Gaps     []string
 	Warnings []string
+	Notes    []string
 	Untried  *Untried
 	// Surveyed is set once openings have been listed, since there may be none.
 	Surveyed bool
@@ -32,7 +33,8 @@ type Untried struct {
 func (r Result) And(other Result) Result {
 	return Result{
 		Cells: slices.Concat(r.Cells, other.Cells), Openings: slices.Concat(r.Openings, other.Openings), Gaps: slices.Concat(r.Gaps, other.Gaps),
-		Warnings: slices.Concat(r.Warnings, other.Warnings), Untried: cmp.Or(r.Untried, other.Untried), Surveyed: r.Surveyed || other.Surveyed,
+		Warnings: slices.Concat(r.Warnings, other.Warnings), Notes: slices.Concat(r.Notes, other.Notes),
+		Untried: cmp.Or(r.Untried, other.Untried), Surveyed: r.Surveyed || other.Surveyed,
 	}
 }
 
@@ -84,10 +86,7 @@ func (r Result) openings(standing result.Standing) (lines []string) {
 		if one.Standing != standing || one.Known != "" {
 			continue
 		}
-		way, by := "from", "no policy isolates its "+one.Direction
-		if one.Direction == "egress" {
-			way = "to"
-		}
+		by := "no policy isolates its " + one.Direction
 		if one.Rule != nil {
 			by = "allowed by " + one.Rule.String()
 		}
@@ -95,11 +94,18 @@ func (r Result) openings(standing result.Standing) (lines []string) {
 		if witness := one.Witness; standing == result.Undecided {
 			how = one.Reason
 		} else if witness != nil {
-			how = fmt.Sprintf("%s -> %s %s got through in %.0f ms", witness.From.Name, witness.To.Name, witness.Port, witness.Millis)
+			how = fmt.Sprintf("%s -> %s %s got through in %.0f ms", witness.From.Name, witness.To.Name, witness.PortAndFamily(), witness.Millis)
 		}
-		lines = append(lines, fmt.Sprintf("%s is open on %s, %s %s\n  %s\n  %s", one.Party, one.Ports, way, one.Peers, by, how))
+		lines = append(lines, fmt.Sprintf("%s is open on %s, %s %s\n  %s\n  %s", one.Party, one.PortsAndFamily(), wayOf(one), one.Peers, by, how))
 	}
 	return capped(lines, len(lines))
+}
+
+func wayOf(opening result.Opening) string {
+	if opening.Direction == "egress" {
+		return "to"
+	}
+	return "from"
 }
 
 func describe(cells []result.Cell) (lines []string) {
@@ -121,7 +127,7 @@ func describe(cells []result.Cell) (lines []string) {
 		case cell.Drop != nil:
 			how += fmt.Sprintf(", by an %s drop on %s", cell.Drop.Direction, cell.Drop.Node)
 		}
-		lines = append(lines, fmt.Sprintf("%s -> %s %s\n  %s %s %s\n  %s", cell.From.Name, target, cell.Port, expected, cell.Verdict, how, cell.Reason))
+		lines = append(lines, fmt.Sprintf("%s -> %s %s\n  %s %s %s\n  %s", cell.From.Name, target, cell.PortAndFamily(), expected, cell.Verdict, how, cell.Reason))
 	}
 	return capped(lines, len(cells))
 }

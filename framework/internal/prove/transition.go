@@ -57,7 +57,7 @@ func (t *Transition) Add(round Result) {
 	// A pod that is starting or ending gives no firm verdict.
 	right, wrong, allowed := map[route]bool{}, map[route]bool{}, map[route]bool{}
 	for _, cell := range round.Cells {
-		of := route{cell.From.Party, cell.To.Party, cell.Service, cell.Port}
+		of := route{cell.From.Party, cell.To.Party, cell.Service, cell.PortAndFamily()}
 		allowed[of] = allowed[of] || cell.Expected == result.Open
 		switch {
 		case cell.Verdict != result.Allowed && cell.Verdict != result.Denied:

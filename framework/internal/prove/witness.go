@@ -92,8 +92,8 @@ func (p Prover) send(ctx context.Context, out []*claim) {
 // enlist plans a claim's packet with the first of some members that can be its witness. TCP is tried with all before UDP is.
 func (p Prover) enlist(c *claim, policies netpol.Policies, peers ...*party.Member) bool {
 	for _, wanted := range []corev1.Protocol{corev1.ProtocolTCP, corev1.ProtocolUDP} {
-		for _, peer := range peers {
-			if peer.Absent != "" || peer.Unrestrictable() {
+		for _, peer := range inEachFamily(peers) {
+			if peer.Absent != "" || peer.Unrestrictable() || !slices.Contains(c.pod.Endpoint.Stack().Families(), peer.Endpoint.Family()) {
 				continue
 			}
 			for number, protocol := range c.traffic.PortsWith(peer.Endpoint) {
@@ -111,7 +111,7 @@ func (p Prover) enlist(c *claim, policies netpol.Policies, peers ...*party.Membe
 }
 
 func (p Prover) cellOf(c *claim, peer *party.Member, port contract.Port) plan.Cell {
-	from, to := peer, c.pod
+	from, to := peer, c.pod.Over(peer.Endpoint.Family())
 	if c.direction == networkingv1.PolicyTypeEgress {
 		from, to = to, from
 	}
@@ -126,6 +126,9 @@ func (p Prover) candidate(c *claim, world opening.World, policies netpol.Policie
 	tried := 0
 	for witness := range c.traffic.Witnesses() {
 		like, why := witness.Peer, ""
+		if !like.IP.IsValid() {
+			like.Assumed = c.pod.Endpoint.Stack()
+		}
 		if at := slices.IndexFunc(world.Namespaces, func(existing corev1.Namespace) bool { return existing.Name == like.Namespace }); at >= 0 &&
 			world.Namespaces[at].DeletionTimestamp == nil {
 			like.NamespaceLabels = world.Namespaces[at].Labels

@@ -31,7 +31,7 @@ func Audit(ctx context.Context, catalogue Catalogue, request Request, input dump
 	if err != nil {
 		return run, err
 	}
-	jobs := []*ginkgorun.Job{{Contract: &contract.Contract{Name: generalSuite}, Specs: catalogue.General, Dump: objects, Strict: request.Strict, Known: selection.Known.Known}}
+	jobs := []*ginkgorun.Job{{Contract: &contract.Contract{Name: generalSuite}, Specs: catalogue.General, Dump: objects, Strict: request.Strict, Asked: request.Asked, Known: selection.Known.Known}}
 	var foreign []string
 	for _, suite := range selection.Subjects() {
 		if selection.Suite == "" && isAnothers(ctx, objects, suite.Contract) {
@@ -41,7 +41,7 @@ func Audit(ctx context.Context, catalogue Catalogue, request Request, input dump
 			if err := checkPartiesIn(ctx, objects, suite); err != nil {
 				return run, err
 			}
-			jobs = append(jobs, &ginkgorun.Job{Contract: suite.Contract, Specs: catalogue.SpecsOf(suite.Name()), Dump: objects, Strict: request.Strict,
+			jobs = append(jobs, &ginkgorun.Job{Contract: suite.Contract, Specs: catalogue.SpecsOf(suite.Name()), Dump: objects, Strict: request.Strict, Asked: request.Asked,
 				Known: selection.Known.Known, UsersOwn: suite.File != ""})
 		}
 	}
@@ -61,7 +61,7 @@ func Audit(ctx context.Context, catalogue Catalogue, request Request, input dump
 	}
 	slices.SortFunc(run.Specs, func(a, b result.Spec) int { return place(a) - place(b) })
 	accountForSuites(&run, selection, jobs, foreign)
-	assumed, err := assumptions(ctx, objects)
+	assumed, err := assumptions(ctx, objects, request.Asked)
 	if err != nil {
 		return run, err
 	}

@@ -12,12 +12,13 @@ import (
 )
 
 // assumptions says what had to be assumed in reading a dump, and which of its policies were not evaluated.
-func assumptions(ctx context.Context, objects *dump.Dump) ([]string, error) {
+func assumptions(ctx context.Context, objects *dump.Dump, asked inventory.Asked) ([]string, error) {
 	in, err := inventory.New(ctx, objects)
 	if err != nil {
 		return nil, err
 	}
-	policies, err := in.Policies(ctx, in.Plugin())
+	in.Asked = asked
+	policies, err := in.Policies(ctx, in.Plugin(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -39,6 +40,9 @@ func assumptions(ctx context.Context, objects *dump.Dump) ([]string, error) {
 		}
 	}
 	notes := slices.Concat(firstOf(unread, "policies that are not evaluated"), firstOf(read, "things that were assumed in reading"))
+	if why := policies.Plugin().Note; why != "" {
+		notes = append(notes, why)
+	}
 	if len(others) > 0 {
 		notes = append(notes, "traffic is computed with policies that only some plugins enforce: "+dump.Some(others, 5))
 	}

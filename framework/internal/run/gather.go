@@ -60,7 +60,7 @@ func drops(run result.Run) string {
 		for _, cell := range spec.Evidence.Cells {
 			if cell.Drop != nil && spec.Outcome != result.Passed {
 				fmt.Fprintf(&text, "%s\t%s -> %s %s\texpected %s\t%s %s on %s\n",
-					spec.ID, cell.From.Name, cell.To.Name, cell.Port, cell.Expected, cell.Drop.Direction, cell.Drop.Reason, cell.Drop.Node)
+					spec.ID, cell.From.Name, cell.To.Name, cell.PortAndFamily(), cell.Expected, cell.Drop.Direction, cell.Drop.Reason, cell.Drop.Node)
 			}
 		}
 	}

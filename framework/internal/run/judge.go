@@ -69,7 +69,8 @@ func (j *Judge) sideBySide(ctx context.Context, of phase) ([]result.Spec, error)
 // job is what a suite's process is told.
 func (j *Judge) job(suite *subject.Suite) *ginkgorun.Job {
 	access := j.Cluster.Known().Access
-	return &ginkgorun.Job{Access: access, Contract: suite.Contract, Installed: suite.Installed, Reference: suite.IsReference() && !access.Existing, Strict: j.Selection.Strict, Known: j.Selection.Known.Known}
+	return &ginkgorun.Job{Access: access, Contract: suite.Contract, Installed: suite.Installed, Reference: suite.IsReference() && !access.Existing, Strict: j.Selection.Strict,
+		Asked: j.Selection.Asked, Known: j.Selection.Known.Known}
 }
 
 // Phase runs the specs of one suite that a filter selects, and returns their results.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/offline/inventory"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
 
@@ -20,6 +21,7 @@ type Request struct {
 	Strict       bool
 	// Shard is I/N, and Durations a report whose times divide the specs among the shards.
 	Shard, Durations string
+	Asked        inventory.Asked
 	// NoInstall is set when nothing will be installed, so that the files of a subject need not be at hand.
 	NoInstall bool
 }

@@ -3,6 +3,7 @@ package engine
 
 import (
 	"context"
+	"net/netip"
 	"os"
 	"strconv"
 	"strings"
@@ -51,9 +52,12 @@ func (e Engine) ImportNode(ctx context.Context, name, archive string) error {
 	return err
 }
 
-// CreateNetwork makes a bridge network. One that is cut off has no way out of the machine.
-func (e Engine) CreateNetwork(ctx context.Context, name string, cutOff bool) error {
+// CreateNetwork makes a bridge network with IPv4 and, given a subnet, IPv6. One that is cut off has no way out of the machine.
+func (e Engine) CreateNetwork(ctx context.Context, name string, cutOff bool, ipv6 netip.Prefix) error {
 	args := []string{"network", "create"}
+	if ipv6.IsValid() {
+		args = append(args, "--ipv6", "--subnet", ipv6.String())
+	}
 	if e.Name == Docker {
 		// The daemon's MTU, which a VPN or a cloud may need, applies only to its default network. That may be turned off.
 		const option = "com.docker.network.driver.mtu"
@@ -69,9 +73,15 @@ func (e Engine) CreateNetwork(ctx context.Context, name string, cutOff bool) err
 	return err
 }
 
-// Address returns the address of a container that is on one network.
+// Address returns the IPv4 address of a container that is on one network.
 func (e Engine) Address(ctx context.Context, container string) (string, error) {
 	return e.Run(ctx, "inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}", container)
+}
+
+// Addresses is Address for both families.
+func (e Engine) Addresses(ctx context.Context, container string) ([]string, error) {
+	both, err := e.Run(ctx, "inspect", "--format", "{{range .NetworkSettings.Networks}}{{.IPAddress}} {{.GlobalIPv6Address}}{{end}}", container)
+	return strings.Fields(both), err
 }
 
 // Remove removes the containers that have one of the labels, with their volumes, and then a network.

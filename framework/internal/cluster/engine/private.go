@@ -85,7 +85,8 @@ func (e Engine) EnsureNamespace(ctx context.Context) error {
 	}
 	// Podman would masquerade what crosses its bridge for a pod, and a policy would not see the outside host's own address.
 	// A kernel without the setting does not filter bridges.
-	_, err := process.Run(ctx, "nsenter", "--net="+e.NamespacePath(), "sysctl", "--ignore", "--write", "net.bridge.bridge-nf-call-iptables=0")
+	_, err := process.Run(ctx, "nsenter", "--net="+e.NamespacePath(), "sysctl", "--ignore", "--write",
+		"net.bridge.bridge-nf-call-iptables=0", "net.bridge.bridge-nf-call-ip6tables=0")
 	return err
 }
 

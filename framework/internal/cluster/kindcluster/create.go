@@ -18,13 +18,14 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/engine"
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
 	"github.com/wireproof/wireproof/framework/internal/cluster/oci"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/process"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/manifests"
 )
 
 // Create starts the outside host and the nodes. With built images they are cut off from other machines.
-func (c *Cluster) Create(ctx context.Context, platform images.Platform, agentBinary string) error {
+func (c *Cluster) Create(ctx context.Context, platform images.Platform, stack netpol.Stack, agentBinary string) error {
 	ctx, cancel := context.WithTimeout(ctx, wait.ClusterStart)
 	defer cancel()
 	built := platform.NodeArchive != ""
@@ -33,7 +34,7 @@ func (c *Cluster) Create(ctx context.Context, platform images.Platform, agentBin
 			return err
 		}
 	}
-	if err := c.State.Engine.CreateNetwork(ctx, c.kindName(), built); err != nil {
+	if err := c.State.Engine.CreateNetwork(ctx, c.kindName(), built, c.ipv6Subnet(stack)); err != nil {
 		return err
 	}
 	registry, err := c.startOutsideHost(ctx, platform.Node, agentBinary)
@@ -42,6 +43,9 @@ func (c *Cluster) Create(ctx context.Context, platform images.Platform, agentBin
 	}
 	config, err := c.kindConfig(platform, registry)
 	if err != nil {
+		return err
+	}
+	if config, err = withStack(config, stack); err != nil {
 		return err
 	}
 	if err := c.createNodes(ctx, config); err != nil {

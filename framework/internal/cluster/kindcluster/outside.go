@@ -3,9 +3,12 @@ package kindcluster
 import (
 	"context"
 	"errors"
+	"net/netip"
 	"os"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
 const (
@@ -35,19 +38,26 @@ func (c *Cluster) startOutsideHost(ctx context.Context, image, agentBinary strin
 // RouteOutsideHost gives the outside host a way to the pods, so that only policy can stop its packets.
 func (c *Cluster) RouteOutsideHost(ctx context.Context, nodes []corev1.Node) error {
 	for _, node := range nodes {
-		address, err := c.State.Engine.Address(ctx, node.Name)
+		addresses, err := c.State.Engine.Addresses(ctx, node.Name)
 		if err != nil {
 			return err
 		}
-		if _, err := c.State.Engine.Run(ctx, "exec", c.outsideName(), "ip", "route", "replace", node.Spec.PodCIDR, "via", address); err != nil {
-			return err
+		for _, pods := range node.Spec.PodCIDRs {
+			prefix, err := netip.ParsePrefix(pods)
+			if err != nil {
+				return err
+			}
+			via := netpol.AddressIn(netpol.FamilyOf(prefix.Addr()), addresses...)
+			if _, err := c.State.Engine.Run(ctx, "exec", c.outsideName(), "ip", "route", "replace", pods, "via", via.String()); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// OutsideHost returns its address, and the command that opens a stream to its agent.
-func (c *Cluster) OutsideHost(ctx context.Context) (address string, command []string, err error) {
-	address, err = c.State.Engine.Address(ctx, c.outsideName())
-	return address, []string{c.State.Engine.Program, "exec", "--interactive", c.outsideName(), outsideAgent, "stream"}, err
+// OutsideHost returns its address in each family of a stack, and the command that opens a stream to its agent.
+func (c *Cluster) OutsideHost(ctx context.Context, stack netpol.Stack) (addresses []netip.Addr, command []string, err error) {
+	addresses, err = c.addressesOf(ctx, c.outsideName(), stack)
+	return addresses, []string{c.State.Engine.Program, "exec", "--interactive", c.outsideName(), outsideAgent, "stream"}, err
 }

@@ -2,12 +2,14 @@ package platform
 
 import (
 	"context"
+	"maps"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/render"
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/manifests"
 )
@@ -25,14 +27,22 @@ type Addon struct {
 	image string
 	// crds is a folder of CRDs that go in first.
 	crds string
+	// service holds fields to set in the spec of its Service.
+	service map[string]any
 }
 
 // OpenShiftAPIs are the CRDs by which an operator recognises OpenShift.
 func OpenShiftAPIs() Addon { return Addon{file: "platform/openshift-apis.yaml"} }
 
-// OpenShiftDNS is the cluster's DNS.
-func OpenShiftDNS(image string) Addon {
-	return Addon{file: "platform/openshift-dns.yaml", image: image}
+// DNSOverIPv6 is the address of the cluster's DNS where there is no IPv4.
+const DNSOverIPv6 = "fd00:10:96::53"
+
+// OpenShiftDNS is the cluster's DNS, with a Service in each family.
+func OpenShiftDNS(image string, stack netpol.Stack) Addon {
+	return Addon{file: "platform/openshift-dns.yaml", image: image, service: map[netpol.Stack]map[string]any{
+		netpol.IPv6Only:  {"clusterIP": DNSOverIPv6},
+		netpol.DualStack: {"ipFamilyPolicy": "RequireDualStack"},
+	}[stack]}
 }
 
 // NodeAgents runs the agent on every node.
@@ -51,6 +61,9 @@ func (a Addon) Install(ctx context.Context, cluster *kube.Cluster) error {
 	}
 	var workload *unstructured.Unstructured
 	for _, object := range objects {
+		if object.GetKind() == "Service" {
+			maps.Copy(object.Object["spec"].(map[string]any), a.service)
+		}
 		if containers, found, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "template", "spec", "containers"); found {
 			workload = object
 			containers.([]any)[0].(map[string]any)["image"] = a.image

@@ -12,6 +12,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
 	"github.com/wireproof/wireproof/framework/internal/cluster/render"
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/manifests"
 )
@@ -22,6 +23,7 @@ const ciliumNamespace = "kube-system"
 type Cilium struct {
 	Chart  string
 	Images images.Platform
+	Stack  netpol.Stack
 	// UnifiedCgroup is the cgroup v2 mount, where the nodes have one beside v1.
 	UnifiedCgroup string
 	// NoSysResource is set when the nodes lack CAP_SYS_RESOURCE, which a pod then cannot ask for.
@@ -71,6 +73,12 @@ func (c Cilium) values(defaults common.Values) (common.Values, error) {
 	type tree = map[string]any
 	values["image"] = tree{"override": c.Images.Cilium, "pullPolicy": "IfNotPresent"}
 	values["operator"].(tree)["image"] = tree{"override": c.Images.CiliumOperator, "pullPolicy": "IfNotPresent"}
+	switch c.Stack {
+	case netpol.DualStack:
+		values["ipv6"] = tree{"enabled": true}
+	case netpol.IPv6Only:
+		values["ipv6"], values["ipv4"], values["underlayProtocol"] = tree{"enabled": true}, tree{"enabled": false}, "ipv6"
+	}
 	if c.UnifiedCgroup != "" {
 		values["cgroup"] = tree{"autoMount": tree{"enabled": false}, "hostRoot": c.UnifiedCgroup}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
@@ -30,6 +32,8 @@ type Answer struct {
 type Connection struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+	// Family is left out where the two have only IPv4.
+	Family corev1.IPFamily `json:"family,omitempty"`
 	// Ports is the one that was asked for or, if none was, all that are open.
 	Ports   string         `json:"ports"`
 	Verdict result.Verdict `json:"verdict"`

@@ -57,11 +57,10 @@ func (x *explainer) noteAssumptions(ctx context.Context, p pair) {
 	}
 	if !decision.Ingress.Allowed {
 		x.note("a pod always accepts traffic from its own node, and %s is taken to be on another", p.to)
-	} else if x.Plugin().HostNetworkNamespace != nil {
-		plain := netpol.AsDocumented
-		plain.Name += ", without OpenShift"
+	} else if plain := x.policies.Plugin(); plain.HostNetworkNamespace != nil {
+		plain.Name, plain.HostNetworkNamespace = plain.Name+", without OpenShift", nil
 		if policies, err := x.Policies(ctx, plain); err == nil && !decide(policies).Ingress.Allowed {
-			x.note("%s is on the host network, whose traffic OpenShift matches to the labels of the namespace %s, which is in the input", p.from, inventory.HostNetworkNamespace)
+			x.note("%s is on the host network, whose traffic OpenShift matches to the labels of the namespace %s", p.from, inventory.HostNetworkNamespace)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/offline/workload"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/report/prose"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
@@ -32,12 +33,29 @@ func (x *explainer) connection(ctx context.Context, from, to *end, asked port) (
 	if err != nil {
 		return Answer{}, err
 	}
+	var answer Answer
+	families := x.families(from, to)
+	each := make([]Answer, len(families))
+	for i, family := range families {
+		each[i] = x.connectionOver(ctx, family, from, to, destinations, asked)
+		answer.Connections = append(answer.Connections, each[i].Connections...)
+	}
+	shown := max(slices.IndexFunc(each, func(one Answer) bool { return one.Verdict == result.Denied }), 0)
+	answer.Verdict, answer.Reason = each[shown].Verdict, each[shown].Reason
+	if other := len(each) - 1 - shown; each[other].Verdict != answer.Verdict || asked.every() && each[other].Reason != answer.Reason {
+		answer.Reason = fmt.Sprintf("over %s %s", families[shown], answer.Reason)
+		x.note("the families differ: over %s it is %s %s", families[other], each[other].Verdict, each[other].Reason)
+	}
+	return answer, nil
+}
+
+func (x *explainer) connectionOver(ctx context.Context, family corev1.IPFamily, from, to *end, destinations []destination, asked port) Answer {
 	pairOf := func(source member, target destination) pair {
 		// Only a pod is exempt from policy when it calls itself.
 		if source.Namespace != "" && source.String() == target.String() && (from.Kind != "Pod" || to.Kind != "Pod") {
 			target.Name += " (another pod)"
 		}
-		return pair{source, target}
+		return pair{source, target}.over(family)
 	}
 	var answer Answer
 	var pairs []pair
@@ -62,11 +80,12 @@ func (x *explainer) connection(ctx context.Context, from, to *end, asked port) (
 	}
 	answer.Verdict, answer.Reason = shown.Verdict, shown.Reason
 	x.noteAssumptions(ctx, pairs[chosen])
-	return answer, x.noteOtherPlugins(ctx, pairs[chosen])
+	x.noteOtherPlugins(pairs[chosen])
+	return answer
 }
 
 func (x *explainer) judge(p pair) Connection {
-	c := Connection{From: p.from.String(), To: p.to.String(), Verdict: result.Denied}
+	c := Connection{From: p.from.String(), To: p.to.String(), Family: netpol.NameOfFamily(p.from.Endpoint, p.to.Endpoint), Verdict: result.Denied}
 	if p.to.port.every() {
 		open, unread := x.policies.Reachable(p.from.Endpoint, p.to.Endpoint)
 		x.noteUnread(unread)
@@ -152,7 +171,7 @@ func (x *explainer) behindService(to *end, asked port) ([]destination, error) {
 }
 
 // noteOtherPlugins says where the answer differs under a plugin that enforces the same policies.
-func (x *explainer) noteOtherPlugins(ctx context.Context, p pair) error {
+func (x *explainer) noteOtherPlugins(p pair) {
 	outcome := func(policies netpol.Policies) (verdict, text string, unread []netpol.Unread) {
 		if p.to.port.every() {
 			open, unread := policies.Reachable(p.from.Endpoint, p.to.Endpoint)
@@ -164,15 +183,11 @@ func (x *explainer) noteOtherPlugins(ctx context.Context, p pair) error {
 		decision := policies.Decide(p.from.Endpoint, p.to.Endpoint, p.to.port.number, p.to.port.protocol)
 		return fmt.Sprint(decision.Allowed), strings.Join(append([]string{decision.String()}, decision.Notes...), "; "), decision.Unread
 	}
-	documented, _, unknown := outcome(x.policies)
-	for _, plugin := range []netpol.Plugin{netpol.Cilium, x.OVNKubernetes(ctx)} {
-		policies, err := x.Policies(ctx, plugin)
-		if err != nil {
-			return err
-		}
-		if verdict, text, unread := outcome(policies); verdict != documented && len(unread) <= len(unknown) {
-			x.note("plugins differ: on %s it is %s", plugin.Name, text)
+	own, _, unknown := outcome(x.policies)
+	over := prose.Prefixed(" over ", string(netpol.NameOfFamily(p.from.Endpoint, p.to.Endpoint)))
+	for _, other := range x.policies.Elsewhere() {
+		if verdict, text, unread := outcome(other); verdict != own && len(unread) <= len(unknown) {
+			x.note("plugins differ: on %s%s it is %s", other.Plugin().Name, over, text)
 		}
 	}
-	return nil
 }

@@ -67,11 +67,14 @@ func (x *explainer) fill(ctx context.Context, e *end) (err error) {
 	}
 	for _, w := range e.workloads {
 		for _, pod := range w.Pods() {
-			e.members = append(e.members, member{Endpoint: pod, of: w})
+			e.members = append(e.members, member{Endpoint: x.assume(pod), of: w})
 		}
 	}
 	if e.service != nil && len(e.service.Spec.Selector) > 0 {
 		e.members = slices.DeleteFunc(e.members, func(m member) bool { return !(&workload.Workload{Endpoint: m.Endpoint}).Behind(e.service) })
+	}
+	if e.service != nil && len(e.service.Spec.IPFamilies) == 1 && e.service.Spec.ClusterIP != corev1.ClusterIPNone {
+		e.only(e.service.Spec.IPFamilies[0])
 	}
 	if len(e.members) > mostMembers {
 		x.note("only the first %d of the %d pods of %s were judged", mostMembers, len(e.members), e)
@@ -126,10 +129,14 @@ func (x *explainer) fillService(ctx context.Context, e *end) (err error) {
 
 func (x *explainer) nodeNamed(ctx context.Context, name string) ([]*end, error) {
 	nodes, err := x.Nodes(ctx)
-	if at := slices.IndexFunc(nodes, func(node netpol.Endpoint) bool { return node.Name == name }); at >= 0 {
-		return []*end{hostEnd(nodes[at])}, nil
+	if nodes = slices.DeleteFunc(nodes, func(node netpol.Endpoint) bool { return node.Name != name }); len(nodes) == 0 {
+		return nil, err
 	}
-	return nil, err
+	var addresses []string
+	for _, node := range nodes {
+		addresses = append(addresses, node.IP.String())
+	}
+	return []*end{hostEnd(x.assume(nodes[0].WithAddresses(addresses...)))}, nil
 }
 
 // at finds the Service, pod or node that has an address.
@@ -143,7 +150,9 @@ func (x *explainer) at(ctx context.Context, address netip.Addr) (*end, error) {
 	}
 	e := serviceEnd(service)
 	x.note("%s is the address of Service %s", address, e)
-	return e, x.fill(ctx, e)
+	err = x.fill(ctx, e)
+	e.only(netpol.FamilyOf(address))
+	return e, err
 }
 
 // holderOf returns an end with one member.
@@ -174,8 +183,7 @@ func (x *explainer) holderOf(ctx context.Context, address netip.Addr) (*end, err
 				return hostEnd(netpol.Endpoint{IP: address, External: true, Node: true}), nil
 			}
 			x.note("%s is the address of %s", address, w.Title())
-			pod := member{Endpoint: w.Endpoint, of: w}
-			pod.IP = address
+			pod := member{Endpoint: w.WithAddresses(address.String()), of: w}
 			return &end{Object: w.Object(), workloads: []*workload.Workload{w}, members: []member{pod}}, nil
 		}
 	}

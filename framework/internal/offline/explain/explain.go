@@ -22,6 +22,7 @@ type Question struct {
 	Port string
 	// Namespace is for a name that has none.
 	Namespace string
+	inventory.Asked
 }
 
 // explainer answers one question.
@@ -39,10 +40,14 @@ func Ask(ctx context.Context, reader client.Reader, question Question) (Answer, 
 		return Answer{}, err
 	}
 	x := &explainer{Inventory: in, namespace: question.Namespace}
-	if x.policies, err = in.Policies(ctx, in.Plugin()); err != nil {
+	in.Asked = question.Asked
+	if x.policies, err = in.Policies(ctx, in.Plugin(ctx)); err != nil {
 		return Answer{}, err
 	}
 	answer, err := x.answer(ctx, question)
+	if why := x.policies.Plugin().Note; why != "" {
+		x.note("%s", why)
+	}
 	answer.Version, answer.Notes = formatVersion, x.notes
 	return answer, err
 }

@@ -44,6 +44,7 @@ func (x *explainer) neighbours(ctx context.Context, e *end, only port) (Answer, 
 	}
 	for _, self := range own {
 		x.addOpenings(&answer, self.Endpoint, only)
+		x.noteOtherOpenings(self.Endpoint, only)
 	}
 	return answer, nil
 }
@@ -82,7 +83,7 @@ func byOwner(all []workload.Workload) (ends []*end) {
 
 func (x *explainer) addWorkload(ctx context.Context, answer *Answer, self netpol.Endpoint, other *end, only port) {
 	add := func(list *[]Neighbour, from, to netpol.Endpoint) {
-		if ports := x.open(from, to, only); ports != "" {
+		if ports := x.openInEachFamily(from, to, only); ports != "" {
 			addOnce(list, Neighbour{Workload: &other.Object, Peers: other.Kind + " " + other.String(), Ports: ports})
 		}
 		x.noteEnd(ctx, from, networkingv1.PolicyTypeEgress, to)
@@ -124,18 +125,46 @@ func (x *explainer) addOpenings(answer *Answer, self netpol.Endpoint, only port)
 	openings, unread := x.policies.Openings(self)
 	x.noteUnread(unread)
 	for _, opening := range openings {
-		list, ports := &answer.Reaches, netpol.AllPorts()
-		if only.name != "" {
-			ports = netpol.NamedPort(only.name, only.protocol)
-		} else if !only.every() {
-			ports = netpol.PortRange(workload.OrTCP(only.protocol), only.number, only.number)
-		}
+		list := &answer.Reaches
 		if opening.Direction == networkingv1.PolicyTypeIngress {
-			list, ports = &answer.ReachedBy, ports.On(self)
+			list = &answer.ReachedBy
 		}
-		for _, part := range opening.Traffic.Intersect(netpol.Between(netpol.Anyone(), ports)).Parts() {
+		for _, part := range only.of(opening, self).Parts() {
 			addOnce(list, Neighbour{Peers: part.Peers(), Ports: part.Ports(), Rule: x.located(opening.Rule)})
 			x.note("the lines that name no workload are what its own policies open; a peer's policies may still deny that")
+		}
+	}
+}
+
+// of returns the part of one of a pod's openings that is on the port.
+func (p port) of(opening netpol.Opening, pod netpol.Endpoint) netpol.Traffic {
+	ports := netpol.AllPorts()
+	if p.name != "" {
+		ports = netpol.NamedPort(p.name, p.protocol)
+	} else if !p.every() {
+		ports = netpol.PortRange(workload.OrTCP(p.protocol), p.number, p.number)
+	}
+	if opening.Direction == networkingv1.PolicyTypeIngress {
+		ports = ports.On(pod)
+	}
+	return opening.Traffic.Intersect(netpol.Between(netpol.Anyone(), ports))
+}
+
+// noteOtherOpenings says what a pod's own policies would open or close under a plugin that enforces them all.
+func (x *explainer) noteOtherOpenings(self netpol.Endpoint, only port) {
+	_, unknown := x.policies.Openings(self)
+	for _, other := range x.policies.Elsewhere() {
+		if _, unread := other.Openings(self); len(unread) > len(unknown) {
+			continue
+		}
+		for i, openings := range [][]netpol.Opening{other.Beyond(x.policies, self), x.policies.Beyond(other, self)} {
+			for _, opening := range openings {
+				how := []string{"can also ", "cannot "}[i] + map[networkingv1.PolicyType]string{"Egress": "reach", "Ingress": "be reached by"}[opening.Direction]
+				if traffic := only.of(opening, self); !traffic.Empty() {
+					peers, ports := traffic.Describe()
+					x.note("plugins differ: on %s it %s %s on %s", other.Plugin().Name, how, peers, ports)
+				}
+			}
 		}
 	}
 }

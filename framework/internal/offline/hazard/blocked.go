@@ -18,7 +18,7 @@ import (
 // evaluator is the policies as one plugin reads them.
 type evaluator struct {
 	netpol.Policies
-	// where is empty for Kubernetes as documented.
+	// where is empty for the first.
 	where string
 }
 
@@ -31,11 +31,22 @@ func (s *survey) evaluators(ctx context.Context) []evaluator {
 	if _, err := s.NetworkPolicies(ctx); !s.have(err) && len(others) == 0 {
 		return nil
 	}
-	documented, err := s.Policies(ctx, s.Plugin())
-	all := []evaluator{{Policies: documented}}
-	if err == nil && s.RunsCilium(ctx) {
-		all = append(all, evaluator{where: " on Cilium, which matches no ipBlock to a node or a pod"})
-		all[1].Policies, err = s.Policies(ctx, netpol.Cilium)
+	// What a plugin alone blocks is tried second, so that the finding can say so.
+	own := s.Plugin(ctx)
+	first, second, where := own, netpol.Plugin{}, " on Cilium, which matches no ipBlock to a node or a pod"
+	switch {
+	case own.ID == netpol.Cilium.ID && own.BlocksOnlyOutside:
+		first, second = netpol.AsDocumented.At(own.Site), own
+	case own.NamedPorts == netpol.NameIsNoPort:
+		first, second, where = netpol.OVNKubernetes.At(own.Site), own, " on "+own.Name+", which opens no port by name"
+	case s.MayRunCilium(ctx):
+		second = netpol.Cilium.At(own.Site)
+	}
+	policies, err := s.Policies(ctx, first)
+	all := []evaluator{{Policies: policies}}
+	if err == nil && second.ID != "" {
+		policies, err = s.Policies(ctx, second)
+		all = append(all, evaluator{policies, where})
 	}
 	if !s.have(err) {
 		return nil
@@ -127,11 +138,11 @@ func (s *survey) reportBlockedCall(ctx context.Context, e evaluator, one *server
 
 // admitsHostNetworkByLabel recognises a policy that was written for OpenShift, in an input that does not show where it runs.
 func (s *survey) admitsHostNetworkByLabel(ctx context.Context, w *workload.Workload, port int32, api inventory.APIServer) bool {
-	if !slices.ContainsFunc(s.Isolating(ctx, w.Endpoint, networkingv1.PolicyTypeIngress), func(policy *networkingv1.NetworkPolicy) bool {
+	if s.Plugin(ctx).ID != netpol.AsDocumented.ID || !slices.ContainsFunc(s.Isolating(ctx, w.Endpoint, networkingv1.PolicyTypeIngress), func(policy *networkingv1.NetworkPolicy) bool {
 		return strings.Contains(policy.Spec.String(), "host-network")
 	}) {
 		return false
 	}
-	policies, err := s.Policies(ctx, s.OVNKubernetes(ctx))
+	policies, err := s.Policies(ctx, netpol.OVNKubernetes.At(s.Plugin(ctx).Site))
 	return s.have(err) && policies.Decide(api.Ends[0], w.Endpoint, port, corev1.ProtocolTCP).Allowed
 }

@@ -70,7 +70,7 @@ func expectOnly(t *testing.T, sound string, changes []change) {
 			d := load(t, strings.NewReplacer(c.replace...).Replace(sound), c.add)
 			var ids []string
 			var all strings.Builder
-			for _, check := range Checks() {
+			for _, check := range Checks(nothingAsked) {
 				findings, _ := check.Find(t.Context(), d, now)
 				for _, finding := range findings {
 					if fmt.Fprintln(&all, finding.Message, finding.Fix); finding.Fix == "" || len(finding.Objects) == 0 {

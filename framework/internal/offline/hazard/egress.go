@@ -58,7 +58,8 @@ func (p sender) sendsTo(address netip.Addr) bool {
 
 // sendsAnywhere tells a rule for the whole Internet from one for known hosts, by two addresses that are far apart.
 func (p sender) sendsAnywhere() bool {
-	return p.sendsTo(netip.MustParseAddr("198.51.100.1")) && p.sendsTo(netip.MustParseAddr("203.0.113.1"))
+	to := func(address string) bool { return p.sendsTo(netip.MustParseAddr(address)) }
+	return to("198.51.100.1") && to("203.0.113.1") || to("2001:db8::1") && to("3fff::1")
 }
 
 // cutOff gathers the pods that the same policies cut off in the same way, so that they make one finding.

@@ -21,7 +21,7 @@ type Check struct {
 }
 
 // Checks returns every check, in order of ID. They share what they have read of a dump, so they run one at a time.
-func Checks() []Check {
+func Checks(asked func() inventory.Asked) []Check {
 	var read *inventory.Inventory
 	check := func(id, title string, looks ...func(context.Context, *survey)) Check {
 		return Check{id, title, func(ctx context.Context, reader client.Reader, now time.Time) (_ []result.Finding, err error) {
@@ -29,6 +29,7 @@ func Checks() []Check {
 				if read, err = inventory.New(ctx, reader); err != nil {
 					return nil, err
 				}
+				read.Asked = asked()
 			}
 			s := &survey{Inventory: read, now: now}
 			for _, look := range looks {

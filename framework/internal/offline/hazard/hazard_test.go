@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/offline/inventory"
 )
 
 var now = time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
@@ -40,7 +41,7 @@ func load(t *testing.T, objects ...string) *dump.Dump {
 
 func expect(t *testing.T, id string, reader client.Reader, at time.Time, want string) {
 	t.Helper()
-	checks := Checks()
+	checks := Checks(nothingAsked)
 	found, err := checks[slices.IndexFunc(checks, func(c Check) bool { return c.ID == id })].Find(t.Context(), reader, at)
 	var findings []string
 	for _, finding := range found {
@@ -77,7 +78,7 @@ func TestRealDumps(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for i, check := range Checks()[:len(wants)] {
+		for i, check := range Checks(nothingAsked)[:len(wants)] {
 			t.Run(name, func(t *testing.T) { expect(t, check.ID, d, d.CapturedAt(), wants[i]) })
 		}
 	}
@@ -96,9 +97,11 @@ func (r podsForbidden) List(ctx context.Context, list client.ObjectList, opts ..
 
 func TestAFailedReadIsNoPass(t *testing.T) {
 	reader := podsForbidden{load(t, policy("p", `ingress: [{ports: [{port: dns, protocol: UDP}]}]`))}
-	for _, check := range Checks()[:4] {
+	for _, check := range Checks(nothingAsked)[:4] {
 		if _, err := check.Find(t.Context(), reader, now); !errors.Is(err, errForbidden) {
 			t.Errorf("%s: got %v", check.ID, err)
 		}
 	}
 }
+
+func nothingAsked() inventory.Asked { return inventory.Asked{} }

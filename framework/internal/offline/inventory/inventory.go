@@ -19,6 +19,8 @@ import (
 // Inventory is a cluster or a dump at one moment. It is not safe for concurrent use.
 type Inventory struct {
 	client.Reader
+	// Asked is set before the first use, if at all.
+	Asked Asked
 	// Dump is nil for a cluster. A dump may leave out whole namespaces.
 	Dump *dump.Dump
 	// Namespaces are all that anything is known of, and Objects holds the Namespace objects among them.
@@ -30,6 +32,7 @@ type Inventory struct {
 	networkPolicies Memo[policiesByNamespace]
 	otherPolicies   Memo[[]unstructured.Unstructured]
 	policies        Memo[netpol.Policies]
+	plugin          netpol.Plugin
 }
 
 // New reads the namespaces. The rest is read when it is asked for.

@@ -9,11 +9,9 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
-	"github.com/wireproof/wireproof/framework/internal/offline/workload"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
@@ -101,36 +99,17 @@ func (w whole) List(ctx context.Context, list client.ObjectList, options ...clie
 	return Optional(w.Dump.List(ctx, list, options...))
 }
 
-// HostNetworkNamespace is the one to whose labels OpenShift matches traffic from the host network.
-const HostNetworkNamespace = "openshift-host-network"
-
-// Plugin is Kubernetes as documented, with OpenShift's rule for the host network if the input shows that it holds.
-func (in *Inventory) Plugin() netpol.Plugin {
-	plugin := netpol.AsDocumented
-	if own, known := in.Labels(HostNetworkNamespace); known {
-		plugin.HostNetworkNamespace = &netpol.Endpoint{Namespace: HostNetworkNamespace, NamespaceLabels: own}
+// Plugin is the one that was asked for or that the input shows.
+func (in *Inventory) Plugin(ctx context.Context) netpol.Plugin {
+	if in.plugin.ID == "" {
+		in.plugin = Detect(ctx, in.Reader, in.Asked)
 	}
-	return plugin
+	return in.plugin
 }
 
-// OVNKubernetes is that plugin with the labels that OpenShift would give the host network here.
-func (in *Inventory) OVNKubernetes(ctx context.Context) netpol.Plugin {
-	plugin := netpol.OVNKubernetes
-	routers, _ := in.Workloads(ctx, "openshift-ingress")
-	if own := in.Plugin().HostNetworkNamespace; own != nil {
-		plugin.HostNetworkNamespace = own
-	} else if slices.ContainsFunc(routers, func(router workload.Workload) bool { return router.HostNetwork }) {
-		plugin.HostNetworkNamespace = &netpol.Endpoint{Namespace: HostNetworkNamespace, NamespaceLabels: labels.Merge(
-			plugin.HostNetworkNamespace.NamespaceLabels, labels.Set{"policy-group.network.openshift.io/ingress": "", "network.openshift.io/policy-group": "ingress"},
-		)}
-	}
-	return plugin
-}
-
-// RunsCilium reports whether the input shows that the plugin is Cilium.
-func (in *Inventory) RunsCilium(ctx context.Context) bool {
+// MayRunCilium reports whether no plugin was named or detected, and the input has policies for Cilium.
+func (in *Inventory) MayRunCilium(ctx context.Context) bool {
 	others, _ := in.OtherPolicies(ctx)
-	system, _ := in.Workloads(ctx, "kube-system")
-	return slices.ContainsFunc(others, func(policy unstructured.Unstructured) bool { return policy.GroupVersionKind().Group == "cilium.io" }) ||
-		slices.ContainsFunc(system, func(w workload.Workload) bool { return w.Labels["k8s-app"] == "cilium" })
+	return in.Plugin(ctx).ID == netpol.AsDocumented.ID && in.Asked.Plugin.ID == "" &&
+		slices.ContainsFunc(others, func(policy unstructured.Unstructured) bool { return policy.GroupVersionKind().Group == "cilium.io" })
 }

@@ -204,7 +204,7 @@ func (b box) outside(other box) iter.Seq[box] {
 
 // portsWith returns the ports on which the box holds a peer.
 func (b box) portsWith(peer *Endpoint) portNumbers {
-	if b.class != peer.class() || (b.class != podClass && !peer.at(b.addresses)) {
+	if b.class != peer.class() || !peer.at(b.addresses) {
 		return nil
 	}
 	ports := b.ports

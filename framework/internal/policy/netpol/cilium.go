@@ -54,7 +54,7 @@ type ciliumPorts struct {
 	Listener       ignored `json:"listener"`
 }
 
-func readCiliumPolicy(_ Plugin, object result.Object, data []byte) ([]*model, error) {
+func readCiliumPolicy(plugin Plugin, object result.Object, data []byte) ([]*model, error) {
 	var policy struct {
 		envelope
 		Spec  *ciliumSpec  `json:"spec"`
@@ -88,6 +88,12 @@ func readCiliumPolicy(_ Plugin, object result.Object, data []byte) ([]*model, er
 	for i, m := range models {
 		if len(causes) > 0 {
 			models[i] = unreadable(object, m.subject, causes[0].cause)
+		}
+		for j := range m.entries {
+			// Cilium can be set to match a block to nodes or to pods. A denial is not taken to reach further for that.
+			if e := &m.entries[j]; len(e.block) > 0 && e.action == allow && plugin.ID == Cilium.ID {
+				e.reach = plugin.blockOf(e.block)
+			}
 		}
 	}
 	return models, nil

@@ -117,7 +117,7 @@ func (s side) decide(g guard, d *Decision) (end End, reason string) {
 }
 
 func (s side) matchesByAddress(e ranked) bool {
-	return s.peer.class() == podClass && s.peer.at(e.podsAt)
+	return s.peer.class() == podClass && len(e.podsAt) > 0 && (s.peer.IP.IsValid() && e.podsAt.contains(s.peer.IP) || e.peers.Contains(s.peer))
 }
 
 // surest is the first of the matching entries, or a later one that says the same on every plugin.
@@ -186,13 +186,13 @@ func (s side) notes(g guard, destination Endpoint, deciding ranked) []string {
 
 func (s side) unknownTo(e ranked) string {
 	class := s.peer.class()
-	if class == podClass && len(e.podsAt) > 0 && !s.peer.IP.IsValid() {
+	if class == podClass && e.podsAt.overlaps(wholeFamily(s.peer.Family())) && !s.peer.IP.IsValid() {
 		return "the address of " + s.peer.String()
 	}
 	for _, r := range e.peers.set.regions {
 		switch {
 		case r.class != class:
-		case !s.peer.IP.IsValid() && !allIPv4.within(r.addresses):
+		case !s.peer.IP.IsValid() && !wholeFamily(s.peer.Family()).within(r.addresses) && wholeFamily(s.peer.Family()).overlaps(r.addresses):
 			return "the address of " + s.peer.String()
 		case e.ownNode != nil && s.subject.NodeName == "":
 			return "the node of " + s.subject.String()

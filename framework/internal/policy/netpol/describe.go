@@ -73,7 +73,7 @@ func (b box) describeBox() string {
 	}
 	switch b.class {
 	case podClass:
-		text += b.describeLabels(podLabel) + b.describeName(serviceAccount, " with", "service account")
+		text += at + b.describeLabels(podLabel) + b.describeName(serviceAccount, " with", "service account")
 		name, labels := b.describeName(namespaceName, " of", "namespace"), b.describeLabels(namespaceLabel)
 		switch {
 		case labels == "":

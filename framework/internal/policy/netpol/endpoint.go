@@ -20,8 +20,12 @@ type Endpoint struct {
 	Labels, NamespaceLabels map[string]string
 	// Ports resolve the named ports of a rule when this is the destination.
 	Ports []corev1.ContainerPort
-	// IP may be unknown. Then no block holds a pod, and only one with all of IPv4 holds anything else.
-	IP          netip.Addr
+	// IP may be unknown. Then a block holds the endpoint only if it holds all of its sort.
+	// OtherIP is a dual-stack endpoint's other address, which no policy looks at: see Over.
+	IP, OtherIP netip.Addr
+	// Assumed is the stack to take the endpoint to have, whatever is known of its addresses.
+	Assumed     Stack
+	over        corev1.IPFamily
 	HostNetwork bool
 	// External marks a node or a host outside the cluster.
 	External bool
@@ -36,17 +40,19 @@ type Endpoint struct {
 // PodEndpoint describes a pod whose namespace has the given labels.
 func PodEndpoint(pod *corev1.Pod, namespaceLabels map[string]string) Endpoint {
 	// A pod that has not started has no address, which leaves IP unknown.
-	ip, _ := netip.ParseAddr(pod.Status.PodIP)
+	addresses := []string{pod.Status.PodIP}
+	for _, address := range pod.Status.PodIPs {
+		addresses = append(addresses, address.IP)
+	}
 	endpoint := Endpoint{
 		Namespace:       pod.Namespace,
 		Name:            pod.Name,
 		Labels:          pod.Labels,
 		NamespaceLabels: namespaceLabels,
-		IP:              ip,
 		HostNetwork:     pod.Spec.HostNetwork,
 		ServiceAccount:  pod.Spec.ServiceAccountName,
 		NodeName:        pod.Spec.NodeName,
-	}
+	}.WithAddresses(addresses...)
 	for i := range pod.Spec.Containers {
 		endpoint.Ports = append(endpoint.Ports, pod.Spec.Containers[i].Ports...)
 	}
@@ -108,7 +114,7 @@ func (e Endpoint) at(all addresses) bool {
 	if e.IP.IsValid() {
 		return all.contains(e.IP)
 	}
-	return e.class() != podClass && allIPv4.within(all)
+	return wholeFamily(e.Family()).within(all)
 }
 
 func (e Endpoint) portsNamed(name string) portNumbers {

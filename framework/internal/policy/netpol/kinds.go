@@ -71,11 +71,7 @@ func Kinds() []Kind { return slices.Clone(kinds) }
 // Of reads policies of any kinds, typed or unstructured. It passes over other objects, but for those of an
 // unknown kind whose name ends in NetworkPolicy.
 func Of(plugin Plugin, objects ...client.Object) Policies {
-	var all []*model
-	for _, object := range objects {
-		all = append(all, modelsOf(plugin, object)...)
-	}
-	return policiesOf(all)
+	return reading(plugin, objects, nil)
 }
 
 func modelsOf(plugin Plugin, object client.Object) []*model {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	networkingv1 "k8s.io/api/networking/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
@@ -15,6 +16,10 @@ import (
 type Policies struct {
 	// all are in order of tier, priority and name.
 	all []*model
+	// These are what another plugin would read. unlisted stand for policies that were not to be had.
+	plugin   Plugin
+	objects  []client.Object
+	unlisted []*model
 }
 
 // Unread is a policy that selects a pod, or may, and whose effect is not known in full.
@@ -59,6 +64,8 @@ type model struct {
 	isolates []networkingv1.PolicyType
 	entries  []entry
 	gaps     []gap
+	// namesPorts is set for a NetworkPolicy with a named port.
+	namesPorts bool
 }
 
 // entry is one peer of one rule.
@@ -75,8 +82,10 @@ type entry struct {
 // reach is whom an entry matches.
 type reach struct {
 	peers Peers
-	// podsAt also matches pods by address. No set holds those: a pod's address is not known before it runs.
+	// podsAt matches pods by address. Of those, peers holds only the ones that the site is known to have room for.
 	podsAt addresses
+	// block is set for a peer that is one.
+	block addresses
 	// ownNode, if set, keeps to the node that the subject runs on, or to the others.
 	ownNode *bool
 	// unsureOnIngress says why a source that is in peers may yet not match.
@@ -120,12 +129,16 @@ func home(object result.Object) []term {
 	return inNamespace(object.Namespace)
 }
 
-func policiesOf(all []*model) Policies {
+func reading(plugin Plugin, objects []client.Object, unlisted []*model) Policies {
+	all := slices.Clone(unlisted)
+	for _, object := range objects {
+		all = append(all, modelsOf(plugin, object)...)
+	}
 	slices.SortStableFunc(all, func(a, b *model) int {
 		return cmp.Or(cmp.Compare(a.tier, b.tier), cmp.Compare(a.priority, b.priority),
 			cmp.Compare(a.object.Name, b.object.Name), cmp.Compare(a.object.Kind, b.object.Kind), cmp.Compare(a.object.Namespace, b.object.Namespace))
 	})
-	return Policies{all}
+	return Policies{all, plugin, objects, unlisted}
 }
 
 // ranked is an entry with its policy.

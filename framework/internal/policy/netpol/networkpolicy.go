@@ -40,6 +40,7 @@ func readNetworkPolicy(plugin Plugin, object result.Object, data []byte) ([]*mod
 		if len(rule.Ports) > 0 {
 			e.ports, e.note = plugin.rulePorts(rule.Ports)
 		}
+		m.namesPorts = m.namesPorts || slices.ContainsFunc(rule.Ports, isNamed)
 		if !slices.Contains(m.isolates, rule.Direction) {
 			m.isolates = append(m.isolates, rule.Direction)
 		}
@@ -77,9 +78,9 @@ func (p Plugin) peerOf(peer networkingv1.NetworkPolicyPeer, home []term) reach {
 
 func (p Plugin) blockOf(block addresses) reach {
 	if p.BlocksOnlyOutside {
-		return reach{peers: peersAt(block, outsideClass)}
+		return reach{peers: peersAt(block, outsideClass), block: block}
 	}
-	return reach{peers: peersAt(block, nodeClass, outsideClass), podsAt: block}
+	return reach{peers: p.Site.podsIn(block).Union(peersAt(block, nodeClass, outsideClass)), podsAt: block, block: block}
 }
 
 func (p Plugin) admitsNodes(peer networkingv1.NetworkPolicyPeer) bool {
@@ -120,8 +121,7 @@ func (p Plugin) rulePorts(listed []networkingv1.NetworkPolicyPort) (ports Ports,
 			continue
 		}
 		besideNumber := slices.ContainsFunc(listed, func(other networkingv1.NetworkPolicyPort) bool {
-			_, named := PortName(other)
-			return other.Port != nil && !named && Protocol(other) == Protocol(port)
+			return other.Port != nil && !isNamed(other) && Protocol(other) == Protocol(port)
 		})
 		if p.NamedPorts == NameIsEveryPort && !besideNumber {
 			each[i] = Ports{numbers: everyPort(Protocol(port))}
@@ -129,6 +129,11 @@ func (p Plugin) rulePorts(listed []networkingv1.NetworkPolicyPort) (ports Ports,
 		}
 	}
 	return ports.Union(each...), note
+}
+
+func isNamed(port networkingv1.NetworkPolicyPort) bool {
+	_, named := PortName(port)
+	return named
 }
 
 func portsOf(port networkingv1.NetworkPolicyPort) Ports {

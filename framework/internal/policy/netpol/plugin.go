@@ -23,6 +23,13 @@ type Plugin struct {
 	HostNetworkNamespace *Endpoint
 	// Unenforced gives, for each kind that the plugin cannot be trusted to enforce, the reason.
 	Unenforced map[string]string
+
+	// Site is the cluster that it runs in: see At.
+	Site Site
+	// Unknown marks the reading of a running cluster that may have any other plugin's.
+	Unknown bool
+	// Note tells a report's reader why this reading was chosen, unless that goes without saying.
+	Note string
 }
 
 // NameReading is how a plugin reads a port's name.

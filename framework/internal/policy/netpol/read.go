@@ -36,51 +36,49 @@ func Read(ctx context.Context, reader client.Reader, plugin Plugin, namespaces .
 	if namespaces = distinct(namespaces); len(namespaces) == 0 || slices.Contains(namespaces, "") {
 		namespaces = []string{""}
 	}
-	found, failures := make([][]*model, len(kinds)), make([]error, len(kinds))
+	found, forbidden, failures := make([][]client.Object, len(kinds)), make([][]*model, len(kinds)), make([]error, len(kinds))
 	var lists sync.WaitGroup
 	for i, kind := range kinds {
-		lists.Go(func() { found[i], failures[i] = kind.list(ctx, reader, plugin, namespaces) })
+		lists.Go(func() { found[i], forbidden[i], failures[i] = kind.list(ctx, reader, namespaces) })
 	}
 	lists.Wait()
 	if i := slices.IndexFunc(failures, func(err error) bool { return err != nil && !isUncollected(err) }); i >= 0 {
 		return Policies{}, failures[i]
 	}
-	all := slices.Concat(found...)
+	unlisted := slices.Concat(forbidden...)
 	if dump, withholds := reader.(withholder); withholds {
 		for _, unread := range dump.UnreadPolicies() {
 			if namespace := unread.Policy.Namespace; namespace == "" || namespaces[0] == "" || slices.Contains(namespaces, namespace) {
-				all = append(all, unreadable(unread.Policy, scope(unread.Policy), unread.Cause))
+				unlisted = append(unlisted, unreadable(unread.Policy, scope(unread.Policy), unread.Cause))
 			}
 		}
 	}
-	return policiesOf(all), cmp.Or(failures...)
+	return reading(plugin, slices.Concat(found...), unlisted), cmp.Or(failures...)
 }
 
-func (k Kind) list(ctx context.Context, reader client.Reader, plugin Plugin, namespaces []string) ([]*model, error) {
+func (k Kind) list(ctx context.Context, reader client.Reader, namespaces []string) (all []client.Object, forbidden []*model, missing error) {
 	if !k.Namespaced {
 		namespaces = []string{""}
 	}
-	var all []*model
-	var missing error
 	for _, namespace := range namespaces {
 		objects, err := k.listIn(ctx, reader, namespace)
 		switch optional := k.Group != kinds[0].Group; {
 		case apierrors.IsForbidden(err):
 			object := k.object(namespace, "*")
-			all = append(all, unreadable(object, scope(object), "listing this kind is forbidden"))
+			forbidden = append(forbidden, unreadable(object, scope(object), "listing this kind is forbidden"))
 		case optional && unserved(err):
-			return all, nil
+			return all, forbidden, nil
 		case optional && isUncollected(err):
 		case isUncollected(err):
 			missing = cmp.Or(missing, err)
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		}
 		for i := range objects {
-			all = append(all, modelsOf(plugin, &objects[i])...)
+			all = append(all, &objects[i])
 		}
 	}
-	return all, missing
+	return all, forbidden, missing
 }
 
 func (k Kind) listIn(ctx context.Context, reader client.Reader, namespace string) (objects []unstructured.Unstructured, err error) {

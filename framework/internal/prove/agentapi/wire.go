@@ -38,6 +38,8 @@ type Dial struct {
 type Resolve struct {
 	Server Socket `json:"server,omitzero"`
 	Name   string `json:"name"`
+	// Network is "ip6" or "ip" to ask for IPv6 addresses, alone or as well.
+	Network string `json:"network,omitempty"`
 }
 
 // Handshake offers one TLS version, and the given suites if any. It verifies nothing: the caller judges the chain.

@@ -146,9 +146,12 @@ func (w World) classOf(name string) (peers netpol.Peers) {
 		peers = netpol.Nodes(of.Nodes == contract.ControlPlane)
 	}
 	for _, member := range w.Members[name] {
-		if address := member.Endpoint.IP; member.Kind == party.Node && address.IsValid() {
-			peers = peers.Union(netpol.Block(netip.PrefixFrom(address, address.BitLen())))
-		} else if member.Selector != nil {
+		for _, address := range []netip.Addr{member.Endpoint.IP, member.Endpoint.OtherIP} {
+			if member.Kind == party.Node && address.IsValid() {
+				peers = peers.Union(netpol.Block(netip.PrefixFrom(address, address.BitLen())))
+			}
+		}
+		if member.Selector != nil {
 			peers = peers.Union(plan.PodsOf(member.Endpoint.Namespace, member.Selector))
 		}
 	}
@@ -169,9 +172,6 @@ func (w World) classOfStandIn(standIn contract.StandIn) netpol.Peers {
 	return peers
 }
 
-// privateAddresses are where a cluster's nodes are likely to be.
-var privateAddresses = []string{"10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"}
-
 // guesses returns the traffic that a path may mean by a party whose labels or addresses are not known.
 func (w World) guesses(path plan.Path, pod *party.Member) (grants []Grant) {
 	for direction, far := range FarSides(path, pod) {
@@ -181,10 +181,12 @@ func (w World) guesses(path plan.Path, pod *party.Member) (grants []Grant) {
 			switch workload := of.Workload(); {
 			case workload != "" && member.Absent != "":
 				peers, guess.Reason = plan.PodsOf(workload.Key().Namespace, nil), "these may be the pods of "+member.Absent
-			case of.Nodes != "" && !member.Endpoint.IP.IsValid():
+			case of.Nodes != "" && slices.ContainsFunc(member.InEachFamily(), func(seen *party.Member) bool { return !seen.Endpoint.IP.IsValid() }):
 				guess.Reason = "these may be the addresses of " + member.Party + ", which are not known: add the Nodes to a dump, or give the block a class"
-				for _, block := range privateAddresses {
-					peers = peers.Union(netpol.Block(netip.MustParsePrefix(block)))
+				for _, block := range netpol.PrivateBlocks() {
+					if !member.Endpoint.Over(netpol.FamilyOf(block.Addr())).IP.IsValid() {
+						peers = peers.Union(netpol.Block(block))
+					}
 				}
 			default:
 				continue

@@ -62,6 +62,19 @@ func divide(pod *party.Member, opening netpol.Opening, grants []Grant) (beyond [
 	return beyond
 }
 
+// Allowed returns the parts of an opening that the contract wants open.
+func Allowed(pod *party.Member, opening netpol.Opening, grants []Grant) (parts []Part) {
+	for _, grant := range grants {
+		if grant.Standing != result.Granted || grant.Direction != opening.Direction {
+			continue
+		}
+		if wanted := opening.Traffic.Intersect(grant.Traffic); !wanted.Empty() {
+			parts = append(parts, partOf(pod, opening, wanted, grant))
+		}
+	}
+	return parts
+}
+
 func guessed(grants []Grant) (all netpol.Traffic) {
 	for _, grant := range grants {
 		if grant.Standing == result.Undecided {
@@ -89,6 +102,9 @@ func partOf(pod *party.Member, whole netpol.Opening, traffic netpol.Traffic, gra
 	// A wide rule less many allowances is best called by the rule's own words.
 	if part.Peers, part.Ports = traffic.Describe(); len(part.Peers)+len(part.Ports) > longestDescription {
 		part.Peers, part.Ports = part.Whole.Peers, part.Whole.Ports
+	}
+	if pod.Endpoint.Stack() == netpol.DualStack {
+		part.Family = string(traffic.OnlyFamily())
 	}
 	if part.Standing == result.Excess {
 		part.Fix = fixFor(part)

@@ -30,8 +30,10 @@ const (
 type Directory struct {
 	Reader   client.Reader
 	Contract *contract.Contract
-	// Outside is the outside host's address, if there is one.
-	Outside netip.Addr
+	// Outside is the outside host's address, if there is one, and OutsideOther that of its second family.
+	Outside, OutsideOther netip.Addr
+	// Stack is that of every member in a dump.
+	Stack netpol.Stack
 	// Existing is set for a cluster that wireproof did not create, where a party may be absent.
 	Existing bool
 	// Run is the run in such a cluster.
@@ -85,7 +87,7 @@ func (d Directory) find(ctx context.Context, name string) ([]*Member, error) {
 	case party.Outside && !d.Outside.IsValid():
 		return Absent(name, "this cluster has no outside host"), nil
 	case party.Outside:
-		return []*Member{{End: result.End{Name: "outside-host"}, Kind: OutsideHost, Endpoint: netpol.Endpoint{Name: name, IP: d.Outside, External: true}}}, nil
+		return []*Member{{End: result.End{Name: "outside-host"}, Kind: OutsideHost, Endpoint: netpol.Endpoint{Name: name, IP: d.Outside, OtherIP: d.OutsideOther, External: true}}}, nil
 	case !d.Run.Reaches(NamespaceOf(party)):
 		return Absent(name, "it is outside --namespaces"), nil
 	case party.Nodes != "":
@@ -210,12 +212,9 @@ func (d Directory) nodes(ctx context.Context, name string, role contract.Nodes) 
 		} else if agent == nil {
 			return nil, fmt.Errorf("no agent runs on the node %s", node.Name)
 		}
-		address, err := netip.ParseAddr(agent.Status.PodIP)
-		if err != nil {
-			return nil, err
-		}
+		own := netpol.PodEndpoint(agent, nil)
 		members = append(members, &Member{End: result.End{Name: node.Name, Node: node.Name}, Kind: Node, Pod: agent,
-			Endpoint: nodeEndpoint(node.Name, address, role)})
+			Endpoint: nodeEndpoint(node.Name, role, own.IP.String(), own.OtherIP.String())})
 	}
 	if len(members) == 0 {
 		return Absent(name, fmt.Sprintf("this cluster shows no node in the role %s", role)), nil
@@ -223,6 +222,6 @@ func (d Directory) nodes(ctx context.Context, name string, role contract.Nodes) 
 	return members, nil
 }
 
-func nodeEndpoint(name string, address netip.Addr, role contract.Nodes) netpol.Endpoint {
-	return netpol.Endpoint{Name: name, IP: address, External: true, Node: true, APIServer: role == contract.ControlPlane}
+func nodeEndpoint(name string, role contract.Nodes, addresses ...string) netpol.Endpoint {
+	return netpol.Endpoint{Name: name, External: true, Node: true, APIServer: role == contract.ControlPlane}.WithAddresses(addresses...)
 }

@@ -1,10 +1,10 @@
 package party
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"net/netip"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -22,13 +22,13 @@ import (
 
 // FindInDump returns members to compute verdicts for. A workload or its pods must be in the dump; the rest are taken from the contract.
 func (d Directory) FindInDump(ctx context.Context, names []string) (Members, error) {
-	members := Members{}
+	members, stack := Members{}, cmp.Or(d.Stack, netpol.IPv4Only)
 	for _, name := range names {
 		switch party := d.Contract.Parties[name]; {
 		case party.Outside:
 			members[name] = []*Member{{End: result.End{Name: name}, Kind: OutsideHost, Endpoint: netpol.Endpoint{Name: name, External: true}}}
 		case party.Nodes != "":
-			members[name] = d.dumpedNodes(ctx, name, party.Nodes)
+			members[name] = d.dumpedNodes(ctx, name, party.Nodes, stack)
 		case party.StandIn != nil:
 			standIn := party.StandIn
 			// A namespace that the dump lacks has only the labels that the contract gives it.
@@ -47,6 +47,7 @@ func (d Directory) FindInDump(ctx context.Context, names []string) (Members, err
 			}
 		}
 		for _, member := range members[name] {
+			member.Endpoint.Assumed = stack
 			member.Party, member.Reserved = name, append(member.Reserved, d.Contract.Parties[name].Serves...)
 		}
 	}
@@ -54,22 +55,35 @@ func (d Directory) FindInDump(ctx context.Context, names []string) (Members, err
 }
 
 // dumpedNodes returns a member for each address that the dump gives a role's nodes, or else one with no address.
-func (d Directory) dumpedNodes(ctx context.Context, name string, role contract.Nodes) (members []*Member) {
+// On a dual-stack cluster a member is a pair of addresses.
+func (d Directory) dumpedNodes(ctx context.Context, name string, role contract.Nodes, stack netpol.Stack) (members []*Member) {
 	// Either list may not have been collected.
 	var nodes corev1.NodeList
 	_ = d.Reader.List(ctx, &nodes)
-	add := func(node, text string) {
-		if address, err := netip.ParseAddr(text); err == nil && address.Is4() {
-			members = append(members, &Member{End: result.End{Name: node, Node: node}, Kind: Node, Endpoint: nodeEndpoint(node, address, role)})
+	add := func(node string, texts ...string) {
+		for {
+			var own []string
+			for _, family := range stack.Families() {
+				if at := slices.IndexFunc(texts, func(text string) bool { return netpol.AddressIn(family, text).IsValid() }); at >= 0 {
+					own = append(own, texts[at])
+					texts = slices.Delete(texts, at, at+1)
+				}
+			}
+			if len(own) == 0 {
+				return
+			}
+			members = append(members, &Member{End: result.End{Name: node, Node: node}, Kind: Node, Endpoint: nodeEndpoint(node, role, own...)})
 		}
 	}
 	for _, node := range nodes.Items {
 		_, isControlPlane := node.Labels[controlPlaneLabel]
+		var internal []string
 		for _, address := range node.Status.Addresses {
 			if address.Type == corev1.NodeInternalIP && isControlPlane == (role == contract.ControlPlane) {
-				add(node.Name, address.Address)
+				internal = append(internal, address.Address)
 			}
 		}
+		add(node.Name, internal...)
 	}
 	if len(members) == 0 && role == contract.ControlPlane {
 		var slice discoveryv1.EndpointSlice
@@ -81,7 +95,7 @@ func (d Directory) dumpedNodes(ctx context.Context, name string, role contract.N
 		}
 	}
 	if len(members) == 0 {
-		return []*Member{{End: result.End{Name: name, Node: name}, Kind: Node, Endpoint: nodeEndpoint(name, netip.Addr{}, role)}}
+		return []*Member{{End: result.End{Name: name, Node: name}, Kind: Node, Endpoint: nodeEndpoint(name, role)}}
 	}
 	return members
 }

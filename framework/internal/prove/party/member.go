@@ -10,6 +10,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
@@ -47,9 +48,44 @@ func (m *Member) IsPod() bool { return m.Kind == RealPod || m.Kind == StandInPod
 // Unrestrictable reports whether the member is a pod that no policy applies to.
 func (m *Member) Unrestrictable() bool { return m.IsPod() && m.Endpoint.HostNetwork }
 
+// Over returns the member as a connection of one family sees it.
+func (m *Member) Over(family corev1.IPFamily) *Member {
+	if m.Endpoint.Family() == family {
+		return m
+	}
+	seen := *m
+	seen.Endpoint = m.Endpoint.Over(family)
+	return &seen
+}
+
+// InEachFamily returns the member as each family of its stack sees it.
+func (m *Member) InEachFamily() (seen []*Member) {
+	for _, family := range m.Endpoint.Stack().Families() {
+		seen = append(seen, m.Over(family))
+	}
+	return seen
+}
+
+// Over returns all the members as connections of one family see them.
+func (m Members) Over(family corev1.IPFamily) Members {
+	seen := Members{}
+	for name, members := range m {
+		for _, member := range members {
+			seen[name] = append(seen[name], member.Over(family))
+		}
+	}
+	return seen
+}
+
 // At returns a port of the member's address.
 func (m *Member) At(port contract.Port) netip.AddrPort {
 	return netip.AddrPortFrom(m.Endpoint.IP, uint16(port.Number))
+}
+
+// Question asks a DNS server, or with none the member's own, for a name's addresses in the member's families.
+func (m *Member) Question(server agentapi.Socket, name string) *agentapi.Resolve {
+	network := map[netpol.Stack]string{netpol.IPv6Only: "ip6", netpol.DualStack: "ip"}[m.Endpoint.Stack()]
+	return &agentapi.Resolve{Server: server, Name: name, Network: network}
 }
 
 // Owns reports whether a port belongs to the member's own program.

@@ -2,9 +2,13 @@
 package plan
 
 import (
+	"slices"
+
 	"cmp"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
@@ -51,6 +55,7 @@ func Between(of *contract.Contract, from, to *party.Member, port contract.Port) 
 // Result returns the cell as it is reported, with no verdict yet.
 func (c Cell) Result() result.Cell {
 	cell := result.Cell{From: c.From.End, To: c.To[0].End, Port: c.Port.String(), Expected: c.Expected, Reason: c.Reason, Limit: c.Limit}
+	cell.Family = string(netpol.NameOfFamily(c.From.Endpoint, c.To[0].Endpoint))
 	if c.Service != nil {
 		cell.Service = string(c.Service.Name)
 		cell.To = result.End{Party: c.To[0].Party, Name: cell.Service}
@@ -67,8 +72,19 @@ func Parties(of *contract.Contract, selections ...Selection) []string {
 	return of.Expand(names...)
 }
 
-// Cells returns the distinct cells of the selections, by address and through each Service.
+// Cells returns the distinct cells of the selections, by address and through each Service, over each family that both ends have.
 func Cells(of *contract.Contract, members party.Members, selections ...Selection) []Cell {
+	return append(cellsOver(corev1.IPv4Protocol, of, members, selections), cellsOver(corev1.IPv6Protocol, of, members, selections)...)
+}
+
+// talkOver puts two members that share no family under IPv4, so that their cells are listed as inconclusive.
+func talkOver(family corev1.IPFamily, from, to *party.Member) bool {
+	shared := netpol.SharedFamilies(from.Endpoint, to.Endpoint)
+	return slices.Contains(shared, family) || len(shared) == 0 && family == corev1.IPv4Protocol
+}
+
+func cellsOver(family corev1.IPFamily, of *contract.Contract, members party.Members, selections []Selection) []Cell {
+	members = members.Over(family)
 	type key struct {
 		from, to *party.Member
 		port     contract.Port
@@ -79,6 +95,9 @@ func Cells(of *contract.Contract, members party.Members, selections ...Selection
 		expect := expectationsOf(of, selection)
 		for _, from := range members.Of(of.Expand(selection.From...)...) {
 			for _, to := range members.Of(of.Expand(selection.To...)...) {
+				if !talkOver(family, from, to) {
+					continue
+				}
 				for _, port := range samplesOf(selection.Ports, to) {
 					cell := expect.of(Between(of, from, to, port))
 					if planned[key{from, to, port}] || (selection.OnlyClosed && cell.Expected == result.Open) {
@@ -138,6 +157,8 @@ func WhyNotTried(source, target *party.Member) (result.Limit, string) {
 		return result.BeyondPolicy, "no policy stands between a pod and itself"
 	case source.Kind == party.Node && source.Node == target.Node:
 		return result.BeyondPolicy, "Kubernetes always lets a node reach its own pods"
+	case len(netpol.SharedFamilies(source.Endpoint, target.Endpoint)) == 0:
+		return "", source.Name + " and " + target.Name + " have no IP family in common"
 	default:
 		return "", ""
 	}

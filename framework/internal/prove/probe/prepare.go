@@ -2,16 +2,9 @@ package probe
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"net/netip"
 	"slices"
 	"sync"
-
-	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
-	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
@@ -99,50 +92,6 @@ func (a *agent) unused(ctx context.Context, sockets []agentapi.Socket) []agentap
 		}
 		return used
 	})
-}
-
-func (n *Network) resolveServices(ctx context.Context, probes []*probe) {
-	type resolved struct {
-		address netip.AddrPort
-		err     error
-	}
-	known := map[contract.Service]resolved{}
-	for _, probe := range probes {
-		if probe.Service == nil {
-			continue
-		}
-		if n.Existing && probe.To[0].Kind == party.StandInPod {
-			probe.seen.Fault = `on an existing cluster no stand-in is put behind a Service: select the real pods with "realLabels"`
-			continue
-		}
-		service, found := known[*probe.Service]
-		if !found {
-			service.address, service.err = n.ServiceAddress(ctx, *probe.Service)
-			known[*probe.Service] = service
-		}
-		if probe.dialed.Address = service.address; service.err != nil {
-			probe.seen.Fault = service.err.Error()
-		}
-	}
-}
-
-// ServiceAddress returns the address of a Service that has a ready endpoint.
-func (n *Network) ServiceAddress(ctx context.Context, of contract.Service) (netip.AddrPort, error) {
-	var service corev1.Service
-	if err := n.Services.Get(ctx, of.Name.Key(), &service); err != nil {
-		return netip.AddrPort{}, err
-	}
-	var list discoveryv1.EndpointSliceList
-	if err := n.Services.List(ctx, &list, client.InNamespace(service.Namespace), client.MatchingLabels{discoveryv1.LabelServiceName: service.Name}); err != nil {
-		return netip.AddrPort{}, err
-	}
-	for _, slice := range list.Items {
-		if slices.ContainsFunc(slice.Endpoints, func(endpoint discoveryv1.Endpoint) bool { return ptr.Deref(endpoint.Conditions.Ready, true) }) {
-			address, err := netip.ParseAddr(service.Spec.ClusterIP)
-			return netip.AddrPortFrom(address, uint16(of.Port)), err
-		}
-	}
-	return netip.AddrPort{}, fmt.Errorf("the Service %s has no ready endpoint", of.Name)
 }
 
 // IsCanary reports whether this network opened a socket in a member.

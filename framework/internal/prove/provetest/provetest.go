@@ -3,6 +3,7 @@ package provetest
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -12,7 +13,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
-	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/offline/inventory"
 	"github.com/wireproof/wireproof/framework/internal/prove"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 )
@@ -34,5 +35,6 @@ func Audit(of *contract.Contract, objects ...client.Object) prove.Prover {
 func AuditText(of *contract.Contract, text string) prove.Prover {
 	objects, err := dump.Read("-", bytes.NewBufferString(text))
 	utilruntime.Must(err)
-	return prove.Prover{Contract: of, Reader: objects, Plugin: netpol.AsDocumented, Observer: prove.Dump{Directory: party.Directory{Reader: objects, Contract: of}}}
+	plugin := inventory.Detect(context.Background(), objects, inventory.Asked{})
+	return prove.Prover{Contract: of, Reader: objects, Plugin: plugin, Observer: prove.Dump{Directory: party.Directory{Reader: objects, Contract: of, Stack: plugin.Site.Stack}}}
 }

@@ -35,7 +35,11 @@ func states(spec *overview.Spec) map[path]state {
 		if cell.From.Party == witness || cell.To.Party == witness || cell.Limit == result.BeyondPolicy {
 			continue
 		}
-		key := path{cmp.Or(cell.From.Party, prose.WithoutPodNames(cell.From.Name)), cmp.Or(cell.To.Party, prose.WithoutPodNames(cell.To.Name)), cell.Port}
+		// An IPv4 cell is the same one, whether or not its run had IPv6 too.
+		if cell.Family == "IPv4" {
+			cell.Family = ""
+		}
+		key := path{cmp.Or(cell.From.Party, prose.WithoutPodNames(cell.From.Name)), cmp.Or(cell.To.Party, prose.WithoutPodNames(cell.To.Name)), cell.PortAndFamily()}
 		s := all[key]
 		shown := &s.open
 		switch {

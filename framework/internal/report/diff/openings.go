@@ -27,7 +27,7 @@ func byTraffic(spec *overview.Spec) map[string]result.Opening {
 	}
 	all := map[string]result.Opening{}
 	for _, opening := range spec.Evidence.Openings {
-		opening.Ports = cmp.Or(opening.Whole.Ports, opening.Ports)
+		opening.Ports, opening.Family = cmp.Or(opening.Whole.Ports, opening.Ports), ""
 		opening.Peers = word.ReplaceAllStringFunc(cmp.Or(opening.Whole.Peers, opening.Peers), func(name string) string {
 			if nodes[name] {
 				return "*"

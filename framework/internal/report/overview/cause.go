@@ -127,7 +127,7 @@ func (g *grouping) addOpenings(spec *Spec) {
 }
 
 func connection(cell result.Cell) string {
-	return strings.Join([]string{cell.From.Name, cell.To.Name, cell.Service, cell.Port}, " ")
+	return strings.Join([]string{cell.From.Name, cell.To.Name, cell.Service, cell.PortAndFamily()}, " ")
 }
 
 func (g *grouping) addCell(entry *Entry, cell result.Cell) {

@@ -59,7 +59,7 @@ func DescribeTraffic(opening result.Opening) string {
 	if opening.Direction == Egress {
 		from, to = to, from
 	}
-	return fmt.Sprintf("%s, from %s, to %s", opening.Ports, from, to)
+	return fmt.Sprintf("%s, from %s, to %s", opening.PortsAndFamily(), from, to)
 }
 
 // Briefly takes the rule's own words for an opening's peers or ports where they are shorter. What is left of a wide
@@ -117,5 +117,5 @@ func describeCells(cells []result.Cell) string {
 		how = " in " + prose.Duration(cell.Millis/1000)
 	}
 	target := cmp.Or(prose.Prefixed("Service ", cell.Service), cell.To.Name)
-	return fmt.Sprintf("%s -> %s %s%s\n%s %s%s", cell.From.Name, target, cell.Port, more, cmp.Or(expected, "not tried, so"), cell.Verdict, how)
+	return fmt.Sprintf("%s -> %s %s%s\n%s %s%s", cell.From.Name, target, cell.PortAndFamily(), more, cmp.Or(expected, "not tried, so"), cell.Verdict, how)
 }

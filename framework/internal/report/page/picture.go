@@ -104,7 +104,7 @@ func isMiss(opening result.Opening) bool {
 }
 
 func trafficOf(opening result.Opening) result.Traffic {
-	return result.Traffic{Peers: opening.Peers, Ports: opening.Ports}
+	return result.Traffic{Peers: opening.Peers, Ports: opening.PortsAndFamily()}
 }
 
 func (p *picture) addRule(traffic result.Traffic, parts []result.Opening) {
@@ -129,7 +129,7 @@ func (p *picture) addMisses(cause *overview.Entry) {
 			continue
 		}
 		kind, opening := miss, overview.Briefly(opening)
-		kind.Direction, kind.Ports, kind.Note = opening.Direction, opening.Ports, overview.DescribeRule(opening)
+		kind.Direction, kind.Ports, kind.Note = opening.Direction, opening.PortsAndFamily(), overview.DescribeRule(opening)
 		switch {
 		case opening.Standing == result.Undecided:
 			kind.Note = opening.Reason

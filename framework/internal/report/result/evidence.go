@@ -57,6 +57,8 @@ type Cell struct {
 	To   End `json:"to"`
 	// Port is the target's own port, such as "8443/TCP".
 	Port string `json:"port"`
+	// Family is "IPv4" or "IPv6". It is empty where the two ends have only IPv4.
+	Family string `json:"family,omitempty"`
 	// Service is the NAMESPACE/NAME that was dialled in place of the target's address.
 	Service  string      `json:"service,omitempty"`
 	Expected Expectation `json:"expected"`
@@ -91,6 +93,16 @@ type Drop struct {
 	Node      string `json:"node"`
 	Direction string `json:"direction"`
 	Reason    string `json:"reason"`
+}
+
+// PortAndFamily reads like "8443/TCP" or "8443/TCP over IPv6".
+func (c Cell) PortAndFamily() string { return over(c.Port, c.Family) }
+
+func over(ports, family string) string {
+	if family == "" {
+		return ports
+	}
+	return ports + " over " + family
 }
 
 // Surprising reports whether a cell has a firm verdict that goes against its expectation.

@@ -23,6 +23,8 @@ type Opening struct {
 	// Peers and Ports describe the sets, as in "any pod of a namespace labelled team=payments" and "every port".
 	Peers string `json:"peers"`
 	Ports string `json:"ports"`
+	// Family is set where a dual-stack party is open over just one.
+	Family string `json:"family,omitempty"`
 	// Whole is all that the rule opens, of which this is the part that has this standing.
 	Whole Traffic `json:"whole,omitzero"`
 	// Rule is absent where no policy isolates the party.
@@ -40,6 +42,9 @@ type Opening struct {
 	// Known is the reason of the known issue that accepts it.
 	Known string `json:"known,omitempty"`
 }
+
+// PortsAndFamily reads like "every port" or "every port over IPv6".
+func (o Opening) PortsAndFamily() string { return over(o.Ports, o.Family) }
 
 // Traffic describes a set of peers and a set of ports.
 type Traffic struct {

@@ -3,6 +3,7 @@ package ginkgorun
 
 import (
 	"net/netip"
+	"sync"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -11,6 +12,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
+	"github.com/wireproof/wireproof/framework/internal/offline/inventory"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/probe"
@@ -20,9 +22,11 @@ import (
 type Access struct {
 	Kubeconfig string `json:"kubeconfig"`
 	// Existing is set for a cluster that wireproof did not create.
-	Existing       bool       `json:"existing,omitempty"`
-	AgentImage     string     `json:"agentImage"`
-	Outside        netip.Addr `json:"outside,omitzero"`
+	Existing   bool       `json:"existing,omitempty"`
+	AgentImage string     `json:"agentImage"`
+	Outside    netip.Addr `json:"outside,omitzero"`
+	// OutsideOther is the outside host's IPv6 address on a dual-stack cluster.
+	OutsideOther   netip.Addr `json:"outsideOther,omitzero"`
 	OutsideCommand []string   `json:"outsideCommand,omitempty"`
 	// Run is set with Existing.
 	Run *kube.Run `json:"run,omitempty"`
@@ -35,8 +39,9 @@ type Job struct {
 	// Installed is the subject, if wireproof installed it.
 	Installed *subject.Prepared `json:"installed,omitempty"`
 	// Reference is set when the subject is the bundled operator.
-	Reference bool `json:"reference,omitempty"`
-	Strict    bool `json:"strict,omitempty"`
+	Reference bool            `json:"reference,omitempty"`
+	Strict    bool            `json:"strict,omitempty"`
+	Asked     inventory.Asked `json:"asked,omitzero"`
 	// UsersOwn is set in an audit for a contract that is not built in.
 	UsersOwn bool                  `json:"-"`
 	Known    []contract.KnownIssue `json:"known,omitempty"`
@@ -49,6 +54,7 @@ type Job struct {
 	cluster *kube.Cluster
 	network *probe.Network
 	plugin  netpol.Plugin
+	detect  sync.Once
 }
 
 // Name is the suite's name.
@@ -89,7 +95,7 @@ func (j *Job) Objects() client.Reader {
 
 // Directory finds the members of the contract's parties.
 func (j *Job) Directory() party.Directory {
-	return party.Directory{Reader: j.Objects(), Contract: j.Contract, Outside: j.Outside, Existing: j.Existing, Run: j.Run}
+	return party.Directory{Reader: j.Objects(), Contract: j.Contract, Outside: j.Outside, OutsideOther: j.OutsideOther, Stack: j.Plugin().Site.Stack, Existing: j.Existing, Run: j.Run}
 }
 
 // Now is the time to judge dates at: for a dump, when it was captured.

@@ -1,0 +1,38 @@
+package netpol
+
+import (
+	"slices"
+
+	networkingv1 "k8s.io/api/networking/v1"
+)
+
+// Plugin is the one whose reading this is.
+func (p Policies) Plugin() Plugin { return p.plugin }
+
+// Elsewhere returns the same policies as each other plugin would read them in the same cluster.
+// Newer OVN-Kubernetes is among them only if some port has a name, since it differs from the older in nothing else.
+func (p Policies) Elsewhere() (readings []Policies) {
+	hasName := slices.ContainsFunc(p.all, func(m *model) bool { return m.namesPorts })
+	for _, other := range Plugins() {
+		if other.ID != p.plugin.ID && (hasName || other.NamedPorts != NameIsNoPort) {
+			readings = append(readings, reading(other.At(p.plugin.Site), p.objects, p.unlisted))
+		}
+	}
+	return readings
+}
+
+// Beyond returns the openings of a pod, less all that another reading opens on it too.
+func (p Policies) Beyond(other Policies, pod Endpoint) (beyond []Opening) {
+	theirs, _ := other.Openings(pod)
+	open := map[networkingv1.PolicyType]Traffic{}
+	for _, opening := range theirs {
+		open[opening.Direction] = open[opening.Direction].Union(opening.Traffic)
+	}
+	own, _ := p.Openings(pod)
+	for _, opening := range own {
+		if opening.Traffic = opening.Traffic.Minus(open[opening.Direction]); !opening.Traffic.Empty() {
+			beyond = append(beyond, opening)
+		}
+	}
+	return beyond
+}

@@ -1,0 +1,63 @@
+package netpol
+
+import (
+	"net/netip"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Site is what a cluster adds to any plugin's reading. With the zero value no set holds a pod by its address.
+type Site struct {
+	Stack Stack
+	// PodBlocks hold every pod's address if AllPodBlocks is set. If not, they are only where some pods were seen.
+	PodBlocks    []netip.Prefix
+	AllPodBlocks bool
+	// HostNetworkNamespace has the labels that OpenShift gives the host network there, where they are known.
+	HostNetworkNamespace *Endpoint
+}
+
+// At returns the plugin as it would be set up at a site.
+func (p Plugin) At(site Site) Plugin {
+	if p.Site = site; p.HostNetworkNamespace != nil && site.HostNetworkNamespace != nil {
+		p.HostNetworkNamespace = site.HostNetworkNamespace
+	}
+	return p
+}
+
+// Seeing adds the addresses of some pods. One outside the blocks shows that those were not all.
+func (s Site) Seeing(pods ...Endpoint) Site {
+	s.PodBlocks = slices.Clone(s.PodBlocks)
+	for _, pod := range pods {
+		for _, address := range []netip.Addr{pod.IP, pod.OtherIP} {
+			holds := func(block netip.Prefix) bool { return block.Contains(address) }
+			if pod.class() == podClass && address.IsValid() && !slices.ContainsFunc(s.PodBlocks, holds) {
+				s.PodBlocks, s.AllPodBlocks = append(s.PodBlocks, netip.PrefixFrom(address, address.BitLen())), false
+			}
+		}
+	}
+	return s
+}
+
+// podsIn returns the pods that a block is sure to hold. A family of which it holds every pod counts as whole, so that
+// "any pod" is not split by addresses that no pod can have.
+func (s Site) podsIn(block addresses) Peers {
+	if s.Stack == "" {
+		return Peers{}
+	}
+	known := addressesOf(s.PodBlocks...)
+	possible := known
+	if !s.AllPodBlocks {
+		possible = known.union(addressesOf(PrivateBlocks()...))
+	}
+	held, whole := block.intersect(known), []corev1.IPFamily{}
+	for _, family := range s.Stack.Families() {
+		if own := possible.intersect(wholeFamily(family)); len(own) > 0 && own.within(block) {
+			held, whole = held.union(wholeFamily(family)), append(whole, family)
+		}
+	}
+	if len(whole) == len(s.Stack.Families()) {
+		held = allAddresses
+	}
+	return peersAt(held, podClass)
+}
