@@ -37,7 +37,7 @@ lint:
 		go -C $$module vet ./...; \
 		(cd $$module && golangci-lint run --config $(CURDIR)/.golangci.yaml ./...); \
 	done
-	shellcheck --external-sources .ci/run scripts/*.sh scripts/images/*.sh manifests/faults/*.sh
+	shellcheck --external-sources .ci/run scripts/*.sh scripts/images/*.sh manifests/faults/*.sh examples/*/*.sh
 	actionlint
 
 apidiff:

@@ -35,12 +35,13 @@ type Suites struct {
 // program is one invocation.
 type program struct {
 	catalogue run.Catalogue
+	args      []string
 	status    int
 }
 
 // Main runs the command line, and returns the exit status.
 func Main(args []string, suites Suites) int {
-	p := &program{catalogue: run.Catalogue{Contract: suites.Contract, General: suites.General}}
+	p := &program{args: args, catalogue: run.Catalogue{Contract: suites.Contract, General: suites.General}}
 	for _, suite := range suites.BuiltIn {
 		p.catalogue.Suites = append(p.catalogue.Suites, run.Entry(suite))
 	}
@@ -53,6 +54,7 @@ func Main(args []string, suites Suites) int {
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.AddCommand(p.run(), p.lend(), p.up(), p.down(), p.exec(), p.list(), p.audit(), p.explain(), p.diff(), p.merge(), p.version(), p.agentImage(), p.dist())
+	root.AddCommand(p.learn(), p.policies())
 	root.AddCommand(p.measurements()...)
 	root.AddCommand(&cobra.Command{Use: run.ProcessCommand, Hidden: true, RunE: func(*cobra.Command, []string) error {
 		return run.ServeProcess(p.catalogue)

@@ -3,7 +3,6 @@ package command
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -11,8 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster"
-	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
-	"github.com/wireproof/wireproof/framework/internal/cluster/images"
 )
 
 func (p *program) exec() *cobra.Command {
@@ -27,12 +24,7 @@ func (p *program) exec() *cobra.Command {
 			if err != nil {
 				return p.unless(err)
 			}
-			store, err := cache.Default()
-			if err != nil {
-				return p.unless(err)
-			}
-			// Built images bring a kubectl, for a machine that has none.
-			if err := os.Setenv("PATH", os.Getenv("PATH")+string(filepath.ListSeparator)+images.KubernetesBin(store)); err != nil {
+			if err := offerKubectl(); err != nil {
 				return p.unless(err)
 			}
 			path, err := exec.LookPath(args[0])

@@ -1,6 +1,8 @@
 package run
 
 import (
+	"cmp"
+
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
@@ -12,7 +14,7 @@ func (r Run) describe(run *result.Run) {
 	r.Cluster.Describe(run, r.Selection.Suites)
 	for i, spec := range run.Specs {
 		if suite := r.Selection.Named(spec.Suite); spec.Outcome == result.Missed || spec.Outcome == result.Unproved {
-			run.Specs[i].Again = r.again(spec, suite)
+			run.Specs[i].Again = cmp.Or(r.Again, r.again(spec, suite))
 		}
 	}
 }

@@ -2,12 +2,16 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
+	"os"
 	"time"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/report"
 	"github.com/wireproof/wireproof/framework/internal/report/progress"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
@@ -21,6 +25,10 @@ type Run struct {
 	Version   string
 	// Flags chose the cluster and the contracts. The command that repeats a spec has them too.
 	Flags []string
+	// Again, when set, is the only command that repeats any of its specs.
+	Again string
+	// Summary is where that goes, if not to standard output.
+	Summary io.Writer
 	// SetUpOnly runs no spec, and writes reports only if set-up fails.
 	SetUpOnly bool
 	// Disruptive lets disruptive specs run on an existing cluster.
@@ -78,7 +86,7 @@ func (r Run) finish(ctx context.Context, judge *Judge, leftOut []result.Spec, en
 		run.Specs = judge.results("its suite's process ended without it", "")
 	case run.Interrupted:
 		run.Specs = judge.results("the run was interrupted", result.NotReached)
-	case errors.Is(ended, errUnfit):
+	case errors.Is(ended, errUnfit), errors.Is(ended, errBroken):
 		run.Specs = judge.results(ended.Error(), result.NotReached)
 	default:
 		run.Specs = judge.results("an earlier step failed", result.NotReached)
@@ -95,5 +103,5 @@ func (r Run) finish(ctx context.Context, judge *Judge, leftOut []result.Spec, en
 	// A failure to clean up is among the steps.
 	_ = r.Cluster.Close(ctx)
 	run.Steps, run.Seconds = append(known.Log.Steps(), unrecorded...), time.Since(run.Started).Seconds()
-	return Publish(run, r.ReportDir)
+	return report.Publish(cmp.Or[io.Writer](r.Summary, os.Stdout), run, r.ReportDir)
 }

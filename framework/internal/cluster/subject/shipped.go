@@ -1,0 +1,52 @@
+package subject
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/cluster/render"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/kube/spelling"
+)
+
+// Shipped renders the manifests that a user's contract names, with no cluster. Its images need not be at hand.
+func (s *Suite) Shipped() (kube.Objects, error) {
+	install := s.Contract.Install
+	choice := Choice{Options: render.Options{Release: install.Release, Flat: s.Contract.Version < 2}}
+	choice, err := choice.with(filepath.Dir(s.File), "install", contract.Build{Manifests: install.Manifests, ValuesFiles: install.ValuesFiles, Values: install.Values})
+	if err != nil {
+		return nil, spelling.Reread(s.File).Locate(err)
+	}
+	shipped, err := choice.render(s.Contract, render.Target{})
+	if err != nil {
+		return nil, err
+	}
+	return render.Plain(shipped.objects), nil
+}
+
+// InstallFrom returns the contract's "install" as a file in another folder must write it. An absolute path stays so.
+func (s *Suite) InstallFrom(dir string) contract.Install {
+	moved := func(stated, found string) string {
+		relative, err := filepath.Rel(dir, found)
+		if err != nil || filepath.IsAbs(stated) || !filepath.IsAbs(found) {
+			return stated
+		}
+		return relative
+	}
+	each := func(stated, found []string) []string {
+		stated = slices.Clone(stated)
+		for i := range stated {
+			stated[i] = moved(stated[i], found[i])
+		}
+		return stated
+	}
+	install, choice := s.Contract.Install, s.Choice
+	install.Image, install.OperandImage = moved(install.Image, choice.Image), moved(install.OperandImage, choice.OperandImage)
+	install.Manifests, install.ValuesFiles = each(install.Manifests, choice.Manifests), each(install.ValuesFiles, choice.Options.ValuesFiles)
+	install.Images = map[string]string{}
+	for name, stated := range s.Contract.Install.Images {
+		install.Images[name] = moved(stated, choice.Images[name])
+	}
+	return install
+}

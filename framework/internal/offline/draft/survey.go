@@ -1,0 +1,138 @@
+package draft
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+)
+
+// strangers is the namespace of the stand-in that belongs nowhere.
+const strangers = "wireproof-strangers"
+
+// Subject is an operator that runs.
+type Subject struct {
+	Reader client.Reader
+	// Of has its name, and how it is installed.
+	Of *contract.Contract
+	// Shipped is what wireproof installed, if it did.
+	Shipped kube.Objects
+	// Answers reports whether a pod takes connections on a port.
+	Answers func(context.Context, *corev1.Pod, contract.Port) bool
+}
+
+// Survey is a subject as it is before the user's command runs. What that command makes would not be there in another run,
+// so it is never a party.
+type Survey struct {
+	*Draft
+
+	subject    Subject
+	footprint  *footprint.Footprint
+	runners    []*runner
+	namespaces map[string]*corev1.Namespace
+	// resolvers are the parties of the cluster's DNS, by their workloads.
+	resolvers map[*runner]string
+	apiServer string
+}
+
+// Workloads finds a subject's: those that were shipped or are named, and all in their namespaces, but for one that others share by custom.
+func (s Subject) Workloads(ctx context.Context) ([]footprint.Workload, error) {
+	named := footprint.Workloads(s.Of, s.Shipped)
+	home := footprint.Footprint{}
+	for _, workload := range named {
+		home.Namespaces = append(home.Namespaces, workload.Key.Namespace)
+	}
+	if len(named) == 0 {
+		home.Namespaces = []string{s.Of.Install.Namespace}
+	}
+	runners, err := runnersIn(ctx, s.Reader, "")
+	var found []footprint.Workload
+	for _, r := range runners {
+		if home.Has(r.Key.Namespace) || slices.Contains(named, r.Workload) {
+			found = append(found, r.Workload)
+		}
+	}
+	if err == nil && len(found) == 0 {
+		err = fmt.Errorf("%w in %s; in a namespace that others share, name the operator with --operator", ErrNoSubject, strings.Join(slices.Compact(home.Namespaces), ", "))
+	}
+	return found, err
+}
+
+// ErrNoSubject is the user's to fix.
+var ErrNoSubject = errors.New("there is no Deployment, DaemonSet or StatefulSet to restrict")
+
+// Survey drafts all that the objects of some workloads imply.
+func (s Subject) Survey(ctx context.Context, workloads []footprint.Workload) (survey *Survey, err error) {
+	survey = &Survey{Draft: newDraft(s.Of.Name, s.Of.Install), subject: s, namespaces: map[string]*corev1.Namespace{}, resolvers: map[*runner]string{}}
+	var namespaces corev1.NamespaceList
+	survey.runners, err = runnersIn(ctx, s.Reader, "")
+	if err = errors.Join(err, s.Reader.List(ctx, &namespaces)); err != nil {
+		return nil, err
+	}
+	for _, namespace := range namespaces.Items {
+		survey.namespaces[namespace.Name] = &namespace
+	}
+	own := slices.DeleteFunc(slices.Clone(survey.runners), func(r *runner) bool { return !slices.Contains(workloads, r.Workload) })
+	named := contract.Contract{Parties: map[string]contract.Party{}}
+	for _, r := range own {
+		party := r.asParty()
+		party.Restricted = true
+		named.Parties[r.title()] = party
+	}
+	if survey.footprint, err = footprint.Find(ctx, s.Reader, &named, s.Shipped); err != nil {
+		return nil, err
+	}
+	for _, r := range own {
+		party, why := r.asParty(), "which runs in the operator's namespace"
+		if party.Services = servicesOf(r, survey.footprint.Services); survey.footprint.Shipped(r.Kind, r.Key) {
+			why = "which came with the manifests"
+		}
+		survey.restrict(r, party, why)
+	}
+	if len(survey.restricted()) == 0 {
+		return nil, fmt.Errorf("%w. %s", ErrNoSubject, strings.Join(survey.Remarks, " "))
+	}
+	survey.addNearMisses()
+	for _, imply := range []func(context.Context) error{survey.addAPIServer, survey.addDNS, survey.addHooks, survey.addMetrics, survey.addConditions} {
+		if err := imply(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return survey, nil
+}
+
+func (s *Survey) restricted() []*runner {
+	return slices.DeleteFunc(slices.Clone(s.runners), func(r *runner) bool { return r.party == "" })
+}
+
+// servicesOf returns the ways to a workload through Services that have an address.
+func servicesOf(r *runner, all []corev1.Service) (services []contract.Service) {
+	for _, service := range all {
+		for _, port := range service.Spec.Ports {
+			if target, leads := targetOf(r, &service, port); leads && target.Single() && service.Spec.ClusterIP != corev1.ClusterIPNone {
+				services = append(services, contract.Service{Name: contract.Name(client.ObjectKeyFromObject(&service).String()), Port: port.Port, Target: target})
+			}
+		}
+	}
+	return services
+}
+
+func targetOf(r *runner, service *corev1.Service, port corev1.ServicePort) (contract.Port, bool) {
+	number, declared := r.pod.TargetPort(port)
+	return contract.Port{Number: number, Protocol: footprint.PortOf(port).Protocol}, declared && r.pod.Behind(service)
+}
+
+func (s *Survey) addNearMisses() {
+	const why = "Added so that denials are tried: %s."
+	s.party("neighbour", contract.Party{StandIn: &contract.StandIn{Namespace: s.restricted()[0].Key.Namespace}}, why, "a pod beside the operator")
+	s.party(s.Name+"-stranger", contract.Party{StandIn: &contract.StandIn{Namespace: strangers}}, why, "a pod of another namespace")
+	s.party("outside", contract.Party{Outside: true}, why, "a host outside the cluster")
+}

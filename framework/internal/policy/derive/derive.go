@@ -1,0 +1,120 @@
+// Package derive writes the fewest, narrowest policies that meet a contract. It touches no cluster.
+package derive
+
+import (
+	"fmt"
+	"slices"
+
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/opening"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+)
+
+const (
+	ingress = networkingv1.PolicyTypeIngress
+	egress  = networkingv1.PolicyTypeEgress
+)
+
+// Set is the policies of one contract.
+type Set struct {
+	Contract string
+	Plugin   netpol.Plugin
+	Policies []Policy
+	// Gaps says where they open more than the contract grants, or less than it allows, since no policy can do better.
+	Gaps []string
+}
+
+// Policy is a party's NetworkPolicy, which isolates it both ways, or its CiliumNetworkPolicy, which only adds to that.
+type Policy struct {
+	Party, Namespace, Name string
+	Cilium                 bool
+	Selector               *metav1.LabelSelector
+	// Rules has those of ingress first.
+	Rules []Rule
+}
+
+// Rule opens each of its ports to each of its peers.
+type Rule struct {
+	Direction networkingv1.PolicyType
+	// Paths are the allowances that it serves.
+	Paths []string
+
+	peers []peer
+	ports []contract.Port
+}
+
+// Policies writes the policies of a contract's restricted parties. For Kubernetes as documented, they use nothing on which plugins differ
+// where there is a choice.
+func Policies(world opening.World, plugin netpol.Plugin) (Set, error) {
+	set := Set{Contract: world.Contract.Name, Plugin: plugin}
+	w := writer{World: world, plugin: plugin}
+	for _, name := range world.Contract.RestrictedParties() {
+		policies, err := w.policiesOf(name)
+		if err != nil {
+			return set, err
+		}
+		set.Policies = append(set.Policies, policies...)
+	}
+	set.Gaps = gaps(world, set)
+	return set, nil
+}
+
+type writer struct {
+	opening.World
+	plugin netpol.Plugin
+}
+
+func (w writer) policiesOf(name string) ([]Policy, error) {
+	pods := w.Members[name]
+	if pods[0].Absent != "" {
+		return nil, fmt.Errorf("parties.%s", pods[0].Absent)
+	} else if slices.ContainsFunc(pods, (*party.Member).Unrestrictable) {
+		return nil, fmt.Errorf("parties.%s: its pods use the host's network, where no policy applies", name)
+	}
+	standard := Policy{Party: name, Namespace: pods[0].Endpoint.Namespace, Name: w.Contract.Name + "-" + name}
+	if name == w.Contract.Name {
+		standard.Name = name
+	}
+	standard.Selector = w.apart(named(standard.Namespace), w.selectorOf(name), endpoints(pods), func(other *party.Member) bool { return other.Party == name })
+	cilium := standard
+	cilium.Cilium, cilium.Name = true, standard.Name+"-nodes"
+	for _, direction := range opening.Directions {
+		needs, err := w.needsOf(name, direction)
+		if err != nil {
+			return nil, err
+		}
+		for _, rule := range rulesFor(direction, needs) {
+			if rule.peers[0].entities != nil {
+				cilium.Rules = append(cilium.Rules, rule)
+			} else {
+				standard.Rules = append(standard.Rules, rule)
+			}
+		}
+	}
+	if len(cilium.Rules) == 0 {
+		return []Policy{standard}, nil
+	}
+	// Applied in this order, the party is never isolated without its way to the API server.
+	return []Policy{cilium, standard}, nil
+}
+
+// Without returns the set less one rule of one policy. A CiliumNetworkPolicy goes with its last rule, since it must have one.
+func (s Set) Without(policy, rule int) Set {
+	s.Policies = slices.Clone(s.Policies)
+	changed := &s.Policies[policy]
+	if changed.Rules = slices.Delete(slices.Clone(changed.Rules), rule, rule+1); changed.Cilium && len(changed.Rules) == 0 {
+		s.Policies = slices.Delete(s.Policies, policy, policy+1)
+	}
+	return s
+}
+
+// Place names one of a policy's rules, as in "egress rule 0 of shop-web".
+func (p Policy) Place(rule int) string {
+	direction := p.Rules[rule].Direction
+	first := slices.IndexFunc(p.Rules, func(other Rule) bool { return other.Direction == direction })
+	return fmt.Sprintf("%s of %s", netpol.Rule{Direction: direction, Index: rule - first}, p.Name)
+}

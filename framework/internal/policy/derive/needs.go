@@ -1,0 +1,101 @@
+package derive
+
+import (
+	"fmt"
+	"slices"
+
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/opening"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
+)
+
+// need is one port that an allowance wants open to one peer.
+type need struct {
+	path string
+	peer peer
+	port contract.Port
+}
+
+func (n need) wanted() netpol.Traffic { return netpol.Between(n.peer.wanted, portSet(n.port)) }
+func (n need) opened() netpol.Traffic { return netpol.Between(n.peer.matched, portSet(n.port)) }
+
+func portSet(port contract.Port) netpol.Ports {
+	if port.Name != "" {
+		return netpol.NamedPort(port.Name, port.Protocol)
+	}
+	return netpol.PortRange(port.Protocol, port.Number, max(port.Number, port.End))
+}
+
+// needsOf lists what the contract's allowances ask of one direction of a party.
+func (w writer) needsOf(name string, direction networkingv1.PolicyType) (needs []need, err error) {
+	pods := w.Members[name]
+	for _, path := range plan.ResolveAll(w.Contract, w.Contract.Allow) {
+		for way, far := range opening.FarSides(path, pods[0]) {
+			if way != direction {
+				continue
+			}
+			peers, err := w.peersOf(far, direction, pods[0].Endpoint.Namespace)
+			if err != nil {
+				return nil, err
+			}
+			for _, peer := range peers {
+				ports, err := w.portsOf(path, direction, pods, peer)
+				if err != nil {
+					return nil, fmt.Errorf("allow.%s.ports: %w", path.Name, err)
+				}
+				for _, port := range ports {
+					needs = append(needs, need{path.Name, peer, port})
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(needs, func(n need) bool { return n.wanted().Empty() }), nil
+}
+
+// portsOf turns a path's port names into numbers. On egress a name stays where no number of the path serves for it, since it is
+// the peer's: a number would also open that port of the pods that call it something else.
+func (w writer) portsOf(path plan.Path, direction networkingv1.PolicyType, pods []*party.Member, to peer) (ports []contract.Port, err error) {
+	numbered := slices.DeleteFunc(slices.Clone(path.Ports), func(port contract.Port) bool { return port.Name != "" })
+	isListed := func(number contract.Port) bool {
+		return slices.ContainsFunc(numbered, func(port contract.Port) bool {
+			return port.Protocol == number.Protocol && port.Number <= number.Number && number.Number <= max(port.Number, port.End)
+		})
+	}
+	targets := to.members
+	if direction == ingress {
+		targets = pods
+	}
+	for _, port := range path.Ports {
+		if port.Name == "" {
+			continue
+		}
+		numbers, known := declared(targets, port)
+		switch namesWork := direction == egress && w.plugin.NamedPorts == netpol.NameIsResolved; {
+		case known && len(slices.DeleteFunc(slices.Clone(numbers), isListed)) == 0:
+		case namesWork:
+			ports = append(ports, port)
+		case known:
+			ports = append(ports, numbers...)
+		case len(targets) > 0:
+			return nil, fmt.Errorf("nothing shows which port %s calls %s: write its number, or give --dump", targets[0].Party, port.Name)
+		case !netpol.Between(to.wanted, portSet(port)).Empty():
+			return nil, fmt.Errorf("%s does not resolve the name %s, and a class has no number for it: write one", w.plugin.Name, port.Name)
+		}
+	}
+	return append(ports, numbered...), nil
+}
+
+// declared returns the numbers that some pods give a name. Of a workload that is known only by its selector, they are not known.
+func declared(pods []*party.Member, port contract.Port) (numbers []contract.Port, known bool) {
+	for _, pod := range pods {
+		if pod.Kind == party.RealPod && pod.Pod == nil {
+			return nil, false
+		}
+		numbers = append(numbers, plan.Declared(pod, port)...)
+	}
+	return numbers, len(pods) > 0
+}

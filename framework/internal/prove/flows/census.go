@@ -1,0 +1,104 @@
+package flows
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+)
+
+// census remembers every pod, since a test's pods are gone before it ends.
+type census struct {
+	pods sync.Map
+	stop context.CancelFunc
+}
+
+func takeCensus(ctx context.Context, cluster *kube.Cluster) (*census, error) {
+	ctx, stop := context.WithCancel(ctx)
+	c := &census{stop: stop}
+	changes, err := cluster.Watch(ctx, &corev1.PodList{})
+	if err != nil {
+		stop()
+		return nil, err
+	}
+	go func() {
+		// The API server ends a watch after some time, and a new one starts with every pod again. One that is missed is an unknown end.
+		for ended := error(nil); ended == nil; changes, ended = cluster.Watch(ctx, &corev1.PodList{}) {
+			for change := range changes.ResultChan() {
+				if pod, is := change.Object.(*corev1.Pod); is && !pod.Spec.HostNetwork && pod.Status.PodIP != "" {
+					c.pods.Store(pod.UID, pod)
+				} else if is && !pod.Spec.HostNetwork {
+					c.pods.LoadOrStore(pod.UID, pod)
+				}
+			}
+		}
+	}()
+	return c, nil
+}
+
+// places reads whose each address is.
+func (c *census) places(ctx context.Context, reader client.Reader) (places, error) {
+	p := places{byName: map[types.NamespacedName]*corev1.Pod{}, byAddress: map[netip.Addr][]*corev1.Pod{}, nodes: map[string]netpol.Endpoint{}, namespaces: map[string]map[string]string{}}
+	for _, stored := range c.pods.Range {
+		p.addPod(stored.(*corev1.Pod))
+	}
+	var nodes corev1.NodeList
+	var namespaces corev1.NamespaceList
+	var ranges networkingv1.ServiceCIDRList
+	var apiServers discoveryv1.EndpointSliceList
+	ciliumNodes := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "cilium.io/v2", "kind": "CiliumNodeList"}}
+	err := errors.Join(reader.List(ctx, &nodes), reader.List(ctx, &namespaces), kube.IgnoreAbsent(reader.List(ctx, &ranges)), reader.List(ctx, ciliumNodes),
+		reader.List(ctx, &apiServers, client.InNamespace(metav1.NamespaceDefault), client.MatchingLabels{discoveryv1.LabelServiceName: "kubernetes"}))
+	for _, namespace := range namespaces.Items {
+		p.namespaces[namespace.Name] = namespace.Labels
+	}
+	for _, slice := range apiServers.Items {
+		for _, endpoint := range slice.Endpoints {
+			p.addNode(netpol.Endpoint{Name: "the API server", APIServer: true}, endpoint.Addresses...)
+		}
+	}
+	for _, node := range nodes.Items {
+		end := netpol.Endpoint{Name: node.Name, APIServer: metav1.HasLabel(node.ObjectMeta, "node-role.kubernetes.io/control-plane")}
+		p.addNode(end, node.Name)
+		for _, address := range node.Status.Addresses {
+			p.addNode(end, address.Address)
+		}
+		p.addRanges(node.Spec.PodCIDRs)
+	}
+	for _, object := range ciliumNodes.Items {
+		var node ciliumNode
+		err = errors.Join(err, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &node))
+		for _, address := range node.Spec.Addresses {
+			p.addNode(p.nodes[object.GetName()], address.IP)
+		}
+		p.addRanges(node.Spec.IPAM.PodCIDRs)
+	}
+	for _, services := range ranges.Items {
+		p.addRanges(services.Spec.CIDRs)
+	}
+	return p, err
+}
+
+// ciliumNode has the address from which a node calls pods through the tunnel.
+type ciliumNode struct {
+	Spec struct {
+		Addresses []struct {
+			IP string `json:"ip"`
+		} `json:"addresses"`
+		IPAM struct {
+			PodCIDRs []string `json:"podCIDRs"`
+		} `json:"ipam"`
+	} `json:"spec"`
+}

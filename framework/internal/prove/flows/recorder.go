@@ -1,0 +1,119 @@
+// Package flows records, through Hubble, the connections that the pods of some namespaces make and take.
+package flows
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/cilium/cilium/api/v1/flow"
+	"github.com/cilium/cilium/api/v1/observer"
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
+	"github.com/wireproof/wireproof/framework/internal/prove/hubble"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/probe"
+)
+
+// The datapath's numbers for its notifications.
+const (
+	dropEvent  = 1
+	traceEvent = 4
+)
+
+// Recorder follows every node's Hubble.
+type Recorder struct {
+	cluster *kube.Cluster
+	census  *census
+	feeds   map[string]*hubble.Feed
+	agents  map[string]*agentapi.Client
+
+	mutex sync.Mutex
+	log   log
+}
+
+// Start records from now on. Close ends it.
+func Start(ctx context.Context, cluster *kube.Cluster, namespaces []string) (*Recorder, error) {
+	agents, err := party.NodeAgents(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recorder{cluster: cluster, feeds: map[string]*hubble.Feed{}, agents: map[string]*agentapi.Client{}, log: log{}}
+	if r.census, err = takeCensus(ctx, cluster); err != nil {
+		return nil, err
+	}
+	streams := probe.Streams{Cluster: cluster}
+	for node, agent := range agents {
+		socket, err := streams.Relay(agent, hubble.Socket)
+		if err == nil {
+			r.feeds[node], err = hubble.Subscribe(ctx, node, socket, requestFor(namespaces), func(event *flow.Flow) {
+				r.mutex.Lock()
+				defer r.mutex.Unlock()
+				r.log.add(node, event)
+			})
+		}
+		stream, streamErr := streams.Open(ctx, &party.Member{Kind: party.Node, Pod: agent})
+		if streamErr == nil {
+			r.agents[node] = agentapi.NewClient(stream)
+		}
+		if err = errors.Join(err, streamErr); err != nil {
+			r.Close()
+			return nil, fmt.Errorf("this needs Cilium with Hubble, and on %s: %w", node, err)
+		}
+	}
+	return r, nil
+}
+
+func requestFor(namespaces []string) *observer.GetFlowsRequest {
+	var pods []string
+	for _, namespace := range namespaces {
+		pods = append(pods, namespace+"/")
+	}
+	events := []*flow.EventTypeFilter{{Type: dropEvent}, {Type: traceEvent}}
+	return &observer.GetFlowsRequest{
+		Whitelist: []*flow.FlowFilter{
+			{EventType: events, SourcePod: pods}, {EventType: events, DestinationPod: pods},
+			{EventType: events, DestinationPort: []string{fmt.Sprint(int32(Opening)), fmt.Sprint(int32(Closing))}},
+		},
+		FieldMask: &fieldmaskpb.FieldMask{Paths: []string{
+			"IP", "l4", "is_reply", "drop_reason_desc", "trace_observation_point",
+			"source.identity", "source.namespace", "source.pod_name", "destination.identity", "destination.namespace", "destination.pod_name",
+		}},
+	}
+}
+
+// Lost says why connections may have gone unseen.
+func (r *Recorder) Lost() (causes []string) {
+	for _, node := range slices.Sorted(maps.Keys(r.feeds)) {
+		if feed := r.feeds[node]; !feed.Alive() {
+			causes = append(causes, fmt.Sprintf("flows were lost, since Hubble on %s ended: %v", node, feed.Err()))
+		} else if feed.Gaps() > 0 {
+			causes = append(causes, "flows were lost, since Hubble on "+node+" could not keep up")
+		}
+	}
+	return causes
+}
+
+// Connections returns what has been seen so far, with whom it was between.
+func (r *Recorder) Connections(ctx context.Context) ([]Connection, error) {
+	places, err := r.census.places(ctx, r.cluster)
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return places.connections(r.log), err
+}
+
+// Close ends every stream.
+func (r *Recorder) Close() {
+	for _, feed := range r.feeds {
+		feed.Close()
+	}
+	for _, agent := range r.agents {
+		_ = agent.Close()
+	}
+	r.census.stop()
+}

@@ -1,0 +1,211 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/policy/derive"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove"
+	"github.com/wireproof/wireproof/framework/internal/prove/flows"
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
+	"github.com/wireproof/wireproof/framework/internal/report/result"
+	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+)
+
+// TrialLabels select the specs of a trial: none that changes the subject, and none that asks for its own policies.
+const TrialLabels = "!" + ginkgorun.Disruptive + " && !objects"
+
+// Trial is a run under written policies, in place of the subject's own.
+type Trial struct {
+	Run
+	Set     derive.Set
+	Command UserCommand
+
+	suite *subject.Suite
+	job   *ginkgorun.Job
+	swap  *swap
+	// specs are the trial's own, beside the contract's.
+	specs []result.Spec
+}
+
+// Do carries out the trial, and returns its exit status.
+func (t *Trial) Do(ctx context.Context) (int, error) {
+	judge := &Judge{Cluster: t.Cluster, Selection: t.Selection}
+	t.suite = t.Selection.Named(t.Selection.Suite)
+	err := t.Cluster.Prepare(ctx, t.Selection.Suites)
+	if err == nil {
+		err = judge.run(ctx, t.Selection.fitness())
+	}
+	if err == nil {
+		t.job = judge.job(t.suite)
+		err = t.swapped(ctx, func() error { return t.try(ctx, judge) })
+	}
+	return t.finish(ctx, judge, t.specs, err)
+}
+
+func (t *Trial) swapped(ctx context.Context, work func() error) error {
+	if err := t.job.Connect(); err != nil {
+		return err
+	}
+	defer t.job.Close()
+	known, restricted := t.Cluster.Known(), t.suite.Contract.RestrictedParties()
+	members, err := t.job.Prover().Observer.Members(ctx, restricted)
+	if err == nil {
+		err = t.Cluster.Disturbed(true)
+	}
+	if err != nil {
+		return err
+	}
+	t.swap = &swap{cluster: known.Kube, pods: members.Of(restricted...)}
+	err = known.Log.Watch(ctx, "apply the written policies in place of the subject's own", func(ctx context.Context) error {
+		if err := t.swap.begin(ctx, t.Set.Objects()); err != nil {
+			return err
+		}
+		return t.awaitEnforced(ctx)
+	})
+	if err == nil {
+		err = work()
+	}
+	return errors.Join(err, putBack(ctx, t.Cluster, "put the subject's own policies back", t.swap.end))
+}
+
+// awaitEnforced waits until the restricted pods are closed on a port that nothing uses. Policies that leave it open are for the specs to report.
+func (t *Trial) awaitEnforced(ctx context.Context) error {
+	restricted, everyone, unused := t.suite.Contract.RestrictedParties(), []string{contract.Everyone}, []contract.Port{contract.TCP(61003)}
+	_ = wait.For(ctx, wait.PodsPresent, func(context.Context) error {
+		seen, err := t.job.Prover().Probe(ctx,
+			plan.Selection{From: everyone, To: restricted, Ports: unused, OnlyClosed: true}, plan.Selection{From: restricted, To: everyone, Ports: unused, OnlyClosed: true})
+		if misses := seen.Misses(); len(misses) > 0 {
+			return errors.New(misses[0])
+		}
+		return err
+	})
+	return ctx.Err()
+}
+
+// errBroken ends a trial whose policies have been shown wrong. Its specs say how.
+var errBroken = errors.New("the subject does not start under the written policies")
+
+func (t *Trial) try(ctx context.Context, judge *Judge) error {
+	err := t.work(ctx)
+	if err == nil {
+		_, err = judge.sideBySide(ctx, phase{specs: t.Selection.specsOf(t.suite.Name())})
+	}
+	if err == nil {
+		err = t.Cluster.Known().Log.Step(ctx, "see that only the written policies applied", func() error { return t.swap.check(ctx) })
+	}
+	if err != nil {
+		return err
+	}
+	for i, policy := range t.Set.Policies {
+		for j := range policy.Rules {
+			t.takeAway(ctx, i, j)
+		}
+	}
+	return ctx.Err()
+}
+
+// work restarts the subject and runs the user's command, and watches what the policies drop meanwhile.
+func (t *Trial) work(ctx context.Context) error {
+	known := t.Cluster.Known()
+	var workloads []footprint.Workload
+	for _, name := range t.suite.Contract.RestrictedParties() {
+		if workload := footprint.WorkloadOf(t.suite.Contract.Parties[name]); workload.Key.Name != "" {
+			workloads = append(workloads, workload)
+		}
+	}
+	recorder, err := flows.Start(ctx, known.Kube, subject.Namespaces(t.suite.Contract))
+	if err != nil {
+		return err
+	}
+	defer recorder.Close()
+	started := t.spec(ctx, "P-RUN-1 starts under the written policies", result.Missed, func(*result.Spec) error { return t.suite.Restart(ctx, known.Kube, workloads) })
+	t.spec(ctx, "P-RUN-2 passes the user's command under the written policies", result.Missed, func(spec *result.Spec) error {
+		switch {
+		case !started:
+			*spec = notRun(*spec, errBroken.Error(), result.NotReached)
+		case len(t.Command) == 0:
+			*spec = notRun(*spec, "no command was given", result.NotApplicable)
+		default:
+			return t.Command.run(ctx, known)
+		}
+		return nil
+	})
+	t.spec(ctx, "P-RUN-3 has no call of its own, or of the API server's, dropped meanwhile", result.Missed, func(spec *result.Spec) error {
+		connections, err := recorder.Connections(ctx)
+		if dropped := t.dropped(connections, spec); len(dropped) > 0 {
+			return fmt.Errorf("the contract lacks these paths:\n%s", strings.Join(dropped, "\n"))
+		}
+		if lost := recorder.Lost(); err != nil || len(lost) > 0 {
+			*spec = notRun(*spec, fmt.Sprint(errors.Join(err, errors.New(strings.Join(lost, "; ")))), "")
+		}
+		return nil
+	})
+	if !started {
+		return errBroken
+	}
+	return ctx.Err()
+}
+
+// dropped returns the calls that the subject may live without until the day that it needs them, as those of a webhook that fails open.
+// A stranger that is turned away may be the command's own test of that, so it is only noted.
+func (t *Trial) dropped(connections []flows.Connection, spec *result.Spec) (own []string) {
+	policies := t.Set.As(netpol.Cilium)
+	for _, call := range connections {
+		// A new pod's first packets may be dropped before its identity has reached every node.
+		decision := policies.Decide(call.From.Endpoint, call.To.Endpoint, call.Port.Number, call.Port.Protocol)
+		if !call.Dropped || decision.Allowed || call.From.Unknown() || call.To.Unknown() {
+			continue
+		}
+		if line := fmt.Sprintf("%s -> %s %s", call.From, call.To, call.Port); !decision.Egress.Allowed || call.From.APIServer {
+			own = append(own, line)
+		} else {
+			spec.Evidence.Warnings = append(spec.Evidence.Warnings, "while the command ran, the written policies dropped "+line)
+		}
+	}
+	return own
+}
+
+func (t *Trial) takeAway(ctx context.Context, policy, rule int) {
+	of, without := t.Set.Policies[policy], t.Set.Without(policy, rule)
+	name := fmt.Sprintf("P-RULE-1 needs %s, for %s", of.Place(rule), strings.Join(of.Rules[rule].Paths, " and "))
+	t.spec(ctx, name, result.Unproved, func(spec *result.Spec) error {
+		broken, err := t.job.Prover().Needed(ctx, prove.Removal{
+			Party: of.Party, Direction: of.Rules[rule].Direction, Without: without.As(netpol.Cilium),
+			TakeAway: func(ctx context.Context) error { return t.swap.change(ctx, without.Objects()) },
+			PutBack:  func(ctx context.Context) error { return t.swap.change(ctx, t.Set.Objects()) },
+		})
+		if err == nil {
+			spec.Evidence.Notes = []string{fmt.Sprintf("%s -> %s %s passed, was dropped on %s at %s without the rule, and passed again with it",
+				broken.From.Name, broken.To.Name, broken.Port, broken.Drop.Direction, broken.Drop.Node)}
+		}
+		return err
+	})
+}
+
+// spec records a check as a spec, which has the given outcome if the check fails. It reports whether it passed.
+func (t *Trial) spec(ctx context.Context, name string, failure result.Outcome, check func(*result.Spec) error) bool {
+	id, _, _ := strings.Cut(name, " ")
+	began := time.Now()
+	spec := result.Spec{Suite: t.suite.Name(), ID: id, Name: name, Level: result.Required, Labels: []string{"traffic"}, Outcome: result.Passed}
+	if err := ctx.Err(); err == nil {
+		if err = check(&spec); err != nil {
+			spec.Outcome, spec.Message = failure, err.Error()
+		}
+	}
+	if ctx.Err() != nil {
+		spec = notRun(spec, "the run was interrupted", result.NotReached)
+	}
+	spec.Seconds = time.Since(began).Seconds()
+	t.Cluster.Known().Log.Sayf("  %-12s %s (%.1f s)", word(spec), spec.Name, spec.Seconds)
+	t.specs = append(t.specs, spec)
+	return spec.Outcome == result.Passed
+}
