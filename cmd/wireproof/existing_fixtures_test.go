@@ -43,8 +43,8 @@ func keptAsExisting(t *testing.T) existingCluster {
 	return c
 }
 
-// command is wireproof's, for what lasts or must also work while a test cleans up.
-func command(t *testing.T, args ...string) *exec.Cmd {
+// lasting is wireproof's command, for what lasts or must also work while a test cleans up.
+func lasting(t *testing.T, args ...string) *exec.Cmd {
 	started := exec.Command(os.Args[0], args...)
 	started.Env = append(os.Environ(), asCommand+"=1", "ARTIFACTS="+t.TempDir())
 	return started
@@ -53,7 +53,7 @@ func command(t *testing.T, args ...string) *exec.Cmd {
 func (c existingCluster) kubectl(t *testing.T, stdin string, args ...string) string {
 	t.Helper()
 	var complaints strings.Builder
-	kubectl := command(t, append([]string{"exec", "--name", c.name, "--", "kubectl"}, args...)...)
+	kubectl := lasting(t, append([]string{"exec", "--name", c.name, "--", "kubectl"}, args...)...)
 	kubectl.Stdin, kubectl.Stderr = strings.NewReader(stdin), &complaints
 	output, err := kubectl.Output()
 	NewWithT(t).Expect(err).NotTo(HaveOccurred(), complaints.String())
@@ -144,7 +144,7 @@ type running struct {
 }
 
 func start(t *testing.T, args ...string) *running {
-	started := &running{Cmd: command(t, args...)}
+	started := &running{Cmd: lasting(t, args...)}
 	output, err := started.StdoutPipe()
 	started.Stderr, started.lines = started.Stdout, bufio.NewScanner(output)
 	NewWithT(t).Expect(started.Start(), err).To(Succeed())
@@ -196,7 +196,7 @@ type shopping struct {
 
 func (c existingCluster) shop(t *testing.T) *shopping {
 	address := c.kubectl(t, "", "get", "service/web", "--namespace=till", "--output=jsonpath={.spec.clusterIP}")
-	agent := command(t, "exec", "--name", c.name, "--", "kubectl", "exec", "--stdin", "--namespace=till", "deployment/shopper", "--container=idle", "--", "/agent", "stream")
+	agent := lasting(t, "exec", "--name", c.name, "--", "kubectl", "exec", "--stdin", "--namespace=till", "deployment/shopper", "--container=idle", "--", "/agent", "stream")
 	requests, inErr := agent.StdinPipe()
 	replies, outErr := agent.StdoutPipe()
 	NewWithT(t).Expect(agent.Start(), inErr, outErr).To(Succeed())

@@ -23,6 +23,9 @@ const longestName = 30
 
 const shortestDeadline, longestDeadline = 30 * time.Second, 24 * time.Hour
 
+// ownClusterFlags mean nothing without a cluster of wireproof's own.
+var ownClusterFlags = []string{"keep", "name", "images", "engine", "mirror", "node-image", "ip-family"}
+
 func nameFlag(command *cobra.Command, name *string) {
 	command.Flags().StringVar(name, "name", cluster.DefaultName, "name of the cluster, so that several can run side by side")
 }
@@ -48,7 +51,9 @@ func selectionFlags(command *cobra.Command, request *run.Request) {
 	flags.StringVar(&request.Suite, "suite", "", "select one suite")
 	flags.StringVar(&request.Contract, "contract", "", "judge by this contract, in place of the built-in ones")
 	flags.StringVar(&request.KnownIssues, "known-issues", "", "file of accepted misses and of overrides")
+	policySetFlag(command, request)
 	command.MarkFlagsMutuallyExclusive("suite", "contract")
+	command.MarkFlagsMutuallyExclusive("policy-set", "contract")
 }
 
 func strictFlag(command *cobra.Command, request *run.Request) {
@@ -60,6 +65,18 @@ func subjectFlags(command *cobra.Command, request *run.Request) {
 	flags.StringVar(&request.Image, "operator-image", "", "your operator: an image reference, an image archive or a static Linux binary")
 	flags.StringVar(&request.OperandImage, "operand-image", "", "the operand, in the same forms; it goes in RELATED_IMAGE_OPERAND_IMAGE")
 	flags.StringArrayVar(&request.Manifests, "manifests", nil, "your operator's manifests: a chart, a kustomization, an OLM bundle, a file or a folder; repeatable")
+}
+
+// agentFlags go with --kubeconfig, which must be there already.
+func agentFlags(command *cobra.Command, options *cluster.Options) {
+	flags := command.Flags()
+	flags.StringVar(&options.AgentImage, "agent-image", "", "with --kubeconfig: where that cluster can pull the agent from")
+	flags.DurationVar(&options.Deadline, "deadline", cluster.DefaultDeadline, "with --kubeconfig: when the run ends and all that it made goes, even if it was killed")
+	command.MarkFlagsRequiredTogether("kubeconfig", "agent-image")
+}
+
+func policySetFlag(command *cobra.Command, request *run.Request) {
+	command.Flags().StringVar(&request.PolicySet, "policy-set", "", "the kueue suite's policies: specified (the default), or fixed, which needs no bridge")
 }
 
 func namespacesFlag(command *cobra.Command, namespaces *[]string) {
@@ -123,7 +140,7 @@ func checkOptions(options cluster.Options) error {
 func repeated(command *cobra.Command) []string {
 	var args []string
 	command.Flags().Visit(func(flag *pflag.Flag) {
-		if slices.Contains([]string{"name", "images", "engine", "mirror", "node-image", "ip-family", "plugin", "kubeconfig", "agent-image", "contract", "known-issues"}, flag.Name) {
+		if slices.Contains([]string{"name", "images", "engine", "mirror", "node-image", "ip-family", "plugin", "kubeconfig", "agent-image", "contract", "known-issues", "policy-set"}, flag.Name) {
 			args = append(args, "--"+flag.Name, flag.Value.String())
 		} else if list, is := flag.Value.(pflag.SliceValue); is && flag.Name == "namespaces" {
 			args = append(args, "--namespaces", strings.Join(list.GetSlice(), ","))

@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,7 +15,6 @@ import (
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/cluster"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
-	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/kube/yamltext"
 	"github.com/wireproof/wireproof/framework/internal/offline/draft"
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
@@ -60,15 +60,13 @@ func (p *program) learn() *cobra.Command {
 	flags.BoolVar(&job.output.force, "force", false, "replace that file if it exists")
 	flags.BoolVar(&job.options.Keep, "keep", false, "keep the cluster afterwards")
 	flags.StringVar(&job.options.Kubeconfig, "kubeconfig", "", "watch the operator that is installed in this existing cluster, which needs Hubble")
-	flags.StringVar(&job.options.AgentImage, "agent-image", "", "with --kubeconfig: where that cluster can pull the agent from")
+	agentFlags(command, &job.options)
 	clusterFlags(command, &job.options)
-	command.MarkFlagsRequiredTogether("kubeconfig", "agent-image")
 	command.MarkFlagsOneRequired("manifests", "contract", "kubeconfig", "dump")
-	ownCluster := []string{"keep", "name", "images", "engine", "mirror", "node-image"}
 	for flag, others := range map[string][]string{
 		"contract":   {"manifests", "namespace", "operator", "image", "values", "cert-manager"},
-		"kubeconfig": ownCluster,
-		"dump":       append([]string{"manifests", "operator", "image", "cert-manager", "contract", "kubeconfig"}, ownCluster...),
+		"kubeconfig": ownClusterFlags,
+		"dump":       append([]string{"manifests", "operator", "image", "cert-manager", "contract", "kubeconfig"}, ownClusterFlags...),
 	} {
 		for _, other := range others {
 			command.MarkFlagsMutuallyExclusive(flag, other)
@@ -110,10 +108,8 @@ func (p *program) watchOperator(command *cobra.Command, job *learnJob, args []st
 	if err := checkOptions(job.options); err != nil {
 		return err
 	}
-	if command.Flags().Changed("kubeconfig") {
-		if _, err := kube.Connect(cmp.Or(job.options.Kubeconfig, "(none)")); err != nil {
-			return fmt.Errorf("--kubeconfig: %w", err)
-		}
+	if err := checkExisting(command, job.options); err != nil {
+		return err
 	}
 	if lesson.Suite, err = p.subjectToLearn(job); err != nil {
 		return err
@@ -124,6 +120,7 @@ func (p *program) watchOperator(command *cobra.Command, job *learnJob, args []st
 	}
 	ctx, stop := interruptible()
 	defer stop()
+	ctx, job.options.Interrupt = context.WithCancel(ctx)
 	if lesson.Cluster, err = cluster.Open(job.options, progress.New(os.Stderr)); err != nil {
 		return p.unless(err)
 	}

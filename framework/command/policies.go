@@ -42,7 +42,7 @@ func (p *program) policies() *cobra.Command {
 			if job.prove {
 				return p.provePolicies(command, job, args)
 			}
-			for _, flag := range []string{"name", "images", "engine", "mirror", "node-image", "keep", "report-dir"} {
+			for _, flag := range append([]string{"report-dir"}, ownClusterFlags...) {
 				if command.Flags().Changed(flag) {
 					return fmt.Errorf("--%s needs --prove", flag)
 				}
@@ -70,11 +70,13 @@ func (p *program) policies() *cobra.Command {
 	flags.BoolVar(&job.options.Keep, "keep", false, "keep the cluster afterwards")
 	pluginFlag(command, &job.plugin, "what works on all of them")
 	flags.Lookup("plugin").Usage = "narrow the policies with what this network plugin has: " + netpol.PluginIDs()
+	policySetFlag(command, &job.request)
 	clusterFlags(command, &job.options)
 	reportFlag(command, &job.reportDir)
 	command.MarkFlagsOneRequired("contract", "suite")
 	command.MarkFlagsMutuallyExclusive("contract", "suite")
 	command.MarkFlagsMutuallyExclusive("prove", "suite")
+	command.MarkFlagsMutuallyExclusive("policy-set", "contract")
 	return command
 }
 

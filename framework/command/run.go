@@ -78,12 +78,10 @@ func (p *program) judgingCommand(use, short string, job *clusterJob) *cobra.Comm
 	flags.BoolVar(&job.options.Keep, "keep", false, "keep the cluster afterwards")
 	flags.Int64Var(&job.request.Filter.Seed, "seed", 0, "shuffle the specs of each phase with this seed")
 	flags.StringVar(&job.options.Kubeconfig, "kubeconfig", "", "judge the operator that is installed in this existing cluster")
-	flags.StringVar(&job.options.AgentImage, "agent-image", "", "with --kubeconfig: where that cluster can pull the agent from")
+	agentFlags(command, &job.options)
 	flags.BoolVar(&job.run.Disruptive, "disruptive", false, "with --kubeconfig: also run the specs that change the subject")
-	flags.DurationVar(&job.options.Deadline, "deadline", cluster.DefaultDeadline, "with --kubeconfig: when the run ends and all that it made goes, even if it was killed")
 	namespacesFlag(command, &job.options.Namespaces)
-	command.MarkFlagsRequiredTogether("kubeconfig", "agent-image")
-	for _, other := range []string{"keep", "name", "images", "engine", "mirror", "node-image", "ip-family", "operator-image", "operand-image", "manifests"} {
+	for _, other := range append([]string{"operator-image", "operand-image", "manifests"}, ownClusterFlags...) {
 		command.MarkFlagsMutuallyExclusive("kubeconfig", other)
 	}
 	return command

@@ -22,3 +22,8 @@ operand:
     topology-aware scheduling, elastic jobs and failure recovery, device class mappings, custom metric labels, internal certificate
     management, client auth plugins, and upstream's log format and dump on SIGUSR2.
   entrypoint: /manager
+fixed:
+  overrides: kueue/fixed.yaml
+  files:
+    /operand/policies.yaml: examples/kueue-fixed/any-plugin.yaml
+    /operand/plugin/policies.yaml: examples/kueue-fixed/cilium.yaml

@@ -16,12 +16,12 @@ import (
 
 func admissionSpecs() {
 	It("K-NET-9 has Kueue's webhook refuse an invalid ClusterQueue", Label("traffic", "admission", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
-		noteBridge()
+		noteBridge(ctx)
 		suite.Hold(webhookAnswers()(ctx))
 	})
 
 	It("K-NET-9 mutates a queued Deployment in a managed namespace, and in no other", Label("traffic", "admission", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
-		noteBridge()
+		noteBridge(ctx)
 		if !slices.Contains(frameworksOf(suite.Get(ctx, singleton, theKueue())), "Deployment") {
 			checks.SetOtherwise("Kueue/cluster does not list the framework Deployment")
 		}
@@ -32,8 +32,12 @@ func admissionSpecs() {
 	})
 }
 
-func noteBridge() {
-	if suite.OwnCluster() {
+func theBridge() *unstructured.Unstructured {
+	return suite.Object("cilium.io/v2", "CiliumNetworkPolicy", namespace+"/wireproof-api-server-bridge")
+}
+
+func noteBridge(ctx context.Context) {
+	if suite.OwnCluster() && suite.Find(ctx, theBridge()) {
 		suite.Notef("via the bridge: the API server's calls are no evidence for a NetworkPolicy")
 	}
 }

@@ -17,12 +17,13 @@ func advisorySpecs() {
 		if suite.Live() {
 			findings = append(findings, traffic.Probe(ctx, traffic.From(manager).To("monitoring-label-false").On(apiServerPort).OpenOnly()).Surprises()...)
 		}
-		suite.Advise("give the rule an ipBlock for each address of the EndpointSlice default/kubernetes, or use the network plugin's own selector for the API server",
+		suite.Advise("give the rule an ipBlock for each address of the EndpointSlice default/kubernetes; on Cilium, where no ipBlock matches a node, use the entity kube-apiserver",
 			findings...)
 	})
 
 	It("K-ADV-5 gives ports by number", Label("objects", "advisory"), func(ctx SpecContext) {
-		suite.Advise("use the pods' port numbers. OVN-Kubernetes has read a named port as every port of its protocol (ovn-kubernetes#2117)",
+		suite.Advise("use the pods' port numbers, and in the same change admit the host network to 9443, or admission breaks. OVN-Kubernetes reads a name as "+
+			"every port of its protocol (ovn-kubernetes#2117), and only that lets the API server reach the webhook there",
 			namedPorts(installedPolicies(ctx))...)
 	})
 

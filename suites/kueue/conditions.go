@@ -20,12 +20,12 @@ metadata: {name: %s, namespace: %s}
 
 func conditionSpecs() {
 	It("K-CON-1 has an APIService that is Available", Label("conditions", "required"), func(ctx SpecContext) {
-		noteBridge()
+		noteBridge(ctx)
 		suite.Hold(suite.Within(ctx, cachesFilled, suite.Conditions(apiServiceAvailable("True", "Passed"))))
 	})
 
 	It("K-CON-1 answers a real request through the APIService", Label("conditions", "required"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
-		noteBridge()
+		noteBridge(ctx)
 		suite.Hold(visibilityAnswers(ctx))
 	})
 
@@ -39,7 +39,7 @@ func conditionSpecs() {
 		})))
 	})
 
-	It("K-CON-6 neither flaps nor rolls the manager once settled", Label("conditions", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+	It("K-CON-6 neither flaps nor rolls the manager once settled", Label("conditions", "expected", "watching"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		deployment, err := readManager(ctx)
 		suite.Hold(err)
 		settled := standingOf(deployment, suite.Get(ctx, singleton, theKueue()))

@@ -32,21 +32,27 @@ spec:
 
 // experimentSpecs declares the advisories that show only when something is broken on purpose.
 func experimentSpecs() {
-	It("K-ADV-1 admits a host-networked API server without the bridge", Label("traffic", "advisory", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
-		bridge := suite.Get(ctx, namespace+"/wireproof-api-server-bridge", suite.Object("cilium.io/v2", "CiliumNetworkPolicy", ""))
-		health(ctx).WillDisrupt(ctx, checks.Recreate(bridge), webhookAnswers(), visibilityAnswers)
-		suite.Must(suite.Cluster().Delete(ctx, bridge))
+	It("K-ADV-1 admits a host-networked API server without the bridge", Label("traffic", "advisory", "disruptive", alone), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+		bridge, calls := theBridge(), checks.InTurn(webhookAnswers(), visibilityAnswers)
+		bridged := suite.Find(ctx, bridge)
+		if bridged {
+			health(ctx).WillDisrupt(ctx, checks.Recreate(bridge), calls)
+			suite.Must(suite.Cluster().Delete(ctx, bridge))
+		}
 		var denied []contract.Port
 		for _, port := range []contract.Port{webhookPort, visibilityPort} {
-			if becomesDenied(ctx, traffic.From("control-plane").To(manager).On(port)) {
+			if cells := traffic.From("control-plane").To(manager).On(port); (bridged && becomesDenied(ctx, cells)) || (!bridged && isDenied(ctx, cells)) {
 				denied = append(denied, port)
 			}
 		}
-		suite.Advise("admit the control plane's addresses with an ipBlock or the network plugin's own policy, or open these two ports to every source",
+		if len(denied) == 0 {
+			suite.Must(calls(ctx))
+		}
+		suite.Advise("admit the nodes: on Cilium, where no ipBlock matches one, with the entities kube-apiserver and remote-node; or open these two ports to every source",
 			apiServerShutOut(denied)...)
 	})
 
-	It("K-ADV-2 stops saying Available while its webhook and APIService are unreachable", Label("conditions", "advisory", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+	It("K-ADV-2 stops saying Available while its webhook and APIService are unreachable", Label("conditions", "advisory", "disruptive", alone), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 		policy, available := suite.Decode(barrier)[0], suite.Conditions(kueueIs("Available", "True", ""))
 		health(ctx).WillDisrupt(ctx, func(ctx context.Context) error {
 			return errors.Join(client.IgnoreNotFound(suite.Cluster().Delete(ctx, policy)), recheckAPIServices(ctx, nil))
@@ -108,6 +114,10 @@ func experimentSpecs() {
 // becomesDenied reports whether every selected cell is dropped, once a change of policy has had time to reach the wire.
 func becomesDenied(ctx context.Context, selection traffic.Selection) bool {
 	return len(traffic.Await(ctx, "until the traffic is denied", policyOnTheWire, selection.OpenOnly()).Surprises()) == 0
+}
+
+func isDenied(ctx context.Context, selection traffic.Selection) bool {
+	return len(traffic.Probe(ctx, selection.OpenOnly()).Surprises()) == 0
 }
 
 // recheckAPIServices sets or removes an annotation. The aggregator then checks at once, and not within half a minute.

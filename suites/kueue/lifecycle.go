@@ -55,8 +55,7 @@ func lifecycleSpecs() {
 		suite.Await(ctx, "the webhook suspends a queued Job", operatorReacts, jobSuspended(name, true))
 	})
 
-	// While an APIService is down, discovery fails for every client of the cluster.
-	It("K-LIF-4 removes what it made with the Kueue, and installs it again", Label("lifecycle", "expected", "disruptive", "alone"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+	It("K-LIF-4 removes what it made with the Kueue, and installs it again", Label("lifecycle", "expected", "disruptive", alone), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		cluster, saved := suite.Cluster(), suite.Get(ctx, singleton, theKueue())
 		healthy := health(ctx).WillDisrupt(ctx, checks.Recreate(saved))
 		operands := append(namedOperands(), webhookConfigurations(ctx)...)

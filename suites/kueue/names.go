@@ -25,6 +25,9 @@ const (
 	expectedVersion = "v1beta2"
 )
 
+// alone labels a spec that other subjects would notice. While an APIService is down, discovery fails for every client of the cluster.
+const alone = "alone"
+
 // Certificates of the contract.
 const (
 	webhookCertificate    = "webhook-cert"

@@ -22,7 +22,7 @@ import (
 func outageSpecs() {
 	healthy := suite.Conditions(suite.Contract().Conditions...)
 
-	It("K-CON-3 reports too few replicas, then none, and recovers", Label("conditions", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+	It("K-CON-3 reports too few replicas, then none, and recovers", Label("conditions", "expected", "disruptive", alone), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 		short := suite.Conditions(kueueIs("Available", "False", "NotEnoughReplicas"), kueueIs("Progressing", "True", "Reconciling"), kueueIs("Degraded", "True", ""))
 		aggregated := suite.Conditions(apiServiceAvailable("True", "Passed"))
 		nodes := schedulableNodes(ctx)
@@ -44,7 +44,7 @@ func outageSpecs() {
 		suite.Await(ctx, "all recover", managerRolled, checks.InTurn(healthy, aggregated))
 	})
 
-	It("K-CON-4 reports that cert-manager is missing, and recovers when it appears", Label("conditions", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+	It("K-CON-4 reports that cert-manager is missing, and recovers when it appears", Label("conditions", "expected", "disruptive", alone), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 		definitions := certManagerDefinitions(ctx)
 		reinstall := reinstallCertManager(definitions)
 		health(ctx).WillDisrupt(ctx, reinstall, healthy)

@@ -16,7 +16,7 @@ import (
 
 func visibilitySpecs() {
 	It("K-NET-10 lists a workload that is held for lack of quota, through the aggregator", Label("traffic", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
-		noteBridge()
+		noteBridge(ctx)
 		_, err := askVisibility(ctx, expectedVersion)
 		suite.Hold(err)
 		name := newHeldWorkload(ctx)

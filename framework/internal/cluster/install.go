@@ -73,7 +73,7 @@ func surroundWithStandIns(ctx context.Context, standIns *party.StandIns, suite *
 	if err := standIns.Ensure(ctx, suite.Contract); err != nil {
 		return err
 	}
-	return subject.Surround(ctx, standIns.Cluster, suite.Bundle.Everywhere)
+	return subject.Surround(ctx, standIns.Cluster.Install, suite.Bundle.Everywhere)
 }
 
 // setUp removes an older build before it installs the new one, so that nothing that the old one made is judged.
@@ -88,7 +88,7 @@ func (o *Own) setUp(ctx context.Context, suite *subject.Suite, prepared subject.
 	} else if err := o.removeOld(ctx, suite, old); err != nil {
 		return fmt.Errorf("%w\nthe old subject could not be removed: start afresh with `wireproof down`", err)
 	}
-	if err := subject.Surround(ctx, o.Kube, suite.Bundle.OnKind); err != nil {
+	if err := suite.SurroundOnKind(ctx, o.Kube); err != nil {
 		return err
 	}
 	// A subject's namespaces come first, so that they get its labels and not a stand-in's.

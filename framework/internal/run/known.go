@@ -64,6 +64,11 @@ func (s *Selection) CheckKnownIDs(all []result.Spec) error {
 // annotate adds to a result what only the request knows.
 func (s *Selection) annotate(run *result.Run) {
 	run.Strict = s.Strict
+	for _, suite := range s.Suites {
+		if suite.FixedPolicies {
+			run.Notes = append(run.Notes, "the "+suite.Name()+" suite is held to the fixed set of policies, and not to the specified one")
+		}
+	}
 	for i, issue := range s.Known.Known {
 		if issue.Accepts != nil {
 			continue

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/wireproof/wireproof/framework/contract"
@@ -15,13 +16,14 @@ type Request struct {
 	Suite        string
 	Contract     string
 	KnownIssues  string
+	PolicySet    string
 	Image        string
 	OperandImage string
 	Manifests    []string
 	Strict       bool
 	// Shard is I/N, and Durations a report whose times divide the specs among the shards.
 	Shard, Durations string
-	Asked        inventory.Asked
+	Asked            inventory.Asked
 	// NoInstall is set when nothing will be installed, so that the files of a subject need not be at hand.
 	NoInstall bool
 }
@@ -41,6 +43,9 @@ func Load(catalogue Catalogue, request Request) (*Selection, error) {
 	if selection.Suite != "" && selection.Named(selection.Suite) == nil {
 		return nil, fmt.Errorf("--suite: there is no suite %q; `wireproof list` shows them", selection.Suite)
 	}
+	if err := selection.choosePolicySet(); err != nil {
+		return nil, err
+	}
 	return selection, selection.addKnownIssues()
 }
 
@@ -58,4 +63,20 @@ func (s *Selection) addContract() error {
 	}
 	s.Suite = own.Name
 	return s.add(&subject.Suite{Contract: own, File: s.Contract})
+}
+
+func (s *Selection) choosePolicySet() error {
+	switch s.PolicySet {
+	case "", "specified":
+		return nil
+	case "fixed":
+		for _, suite := range s.Suites {
+			if suite.Bundle.Fixed != nil && (s.Suite == "" || s.Suite == suite.Name()) {
+				return suite.UseFixedPolicies()
+			}
+		}
+		return errors.New("--policy-set: no selected suite has a fixed set")
+	default:
+		return fmt.Errorf("--policy-set: %q is neither specified nor fixed", s.PolicySet)
+	}
 }

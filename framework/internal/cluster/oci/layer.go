@@ -20,7 +20,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
 )
 
-// Files maps a path in an image to a file or folder on this machine.
+// Files maps a path in an image to a file or folder on this machine. A file replaces that of a folder around it.
 type Files map[string]string
 
 // tarLayer is a layer that is never compressed: it travels no further than this machine, where gzip only costs time.
@@ -67,8 +67,8 @@ func TarLayer(ctx context.Context, store cache.Dir, archive string) (v1.Layer, e
 func FilesLayer(ctx context.Context, store cache.Dir, files Files) (v1.Layer, error) {
 	flat := Files{}
 	stamps := map[string][2]int64{}
-	for inImage, root := range files {
-		root, err := filepath.EvalSymlinks(root)
+	for _, inImage := range slices.Sorted(maps.Keys(files)) {
+		root, err := filepath.EvalSymlinks(files[inImage])
 		if err != nil {
 			return nil, err
 		}

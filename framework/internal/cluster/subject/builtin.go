@@ -2,8 +2,10 @@ package subject
 
 import (
 	"context"
+	"maps"
 	"path"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
 	"github.com/wireproof/wireproof/framework/contract"
@@ -21,6 +23,15 @@ type Bundle struct {
 	StandIns   []string   `json:"standIns"`
 	Reference  *Reference `json:"reference"`
 	Operand    *Operand   `json:"operand"`
+	Fixed      *Fixed     `json:"fixed"`
+}
+
+// Fixed is a set of policies that corrects the specified one, and needs nothing of OnKind.
+type Fixed struct {
+	// Overrides is an embedded known-issues file that changes the contract to fit.
+	Overrides string `json:"overrides"`
+	// Files are added to the reference operator's.
+	Files map[string]string `json:"files"`
 }
 
 // Reference is a bundled operator.
@@ -59,12 +70,39 @@ func BuiltIn(name string) (*Suite, error) {
 	return suite, yaml.UnmarshalStrict(content, &suite.Bundle)
 }
 
+// UseFixedPolicies holds the subject to the bundle's fixed set, which the reference operator then ships.
+func (s *Suite) UseFixedPolicies() error {
+	fixed := s.Bundle.Fixed
+	content, err := manifests.Files.ReadFile(fixed.Overrides)
+	if err != nil {
+		return err
+	}
+	overrides, err := contract.ParseKnownIssues(fixed.Overrides, content)
+	if err != nil {
+		return err
+	}
+	maps.Copy(s.Bundle.Reference.Files, fixed.Files)
+	s.FixedPolicies, s.Bundle.Bridge = true, ""
+	s.Contract, err = overrides.Apply(s.Contract)
+	return err
+}
+
+// SurroundOnKind applies the bundle's OnKind or, for a fixed set, takes away what an earlier run applied of it.
+func (s *Suite) SurroundOnKind(ctx context.Context, cluster *kube.Cluster) error {
+	if !s.FixedPolicies {
+		return Surround(ctx, cluster.Install, s.Bundle.OnKind)
+	}
+	return Surround(ctx, func(ctx context.Context, objects ...*unstructured.Unstructured) error {
+		return cluster.Uninstall(ctx, without(objects, ofKinds(objects, namespaceKind))...)
+	}, s.Bundle.OnKind)
+}
+
 // Surround applies embedded manifests.
-func Surround(ctx context.Context, cluster *kube.Cluster, files []string) error {
+func Surround(ctx context.Context, apply func(context.Context, ...*unstructured.Unstructured) error, files []string) error {
 	for _, file := range files {
 		objects, err := kube.Read(manifests.Files, file)
 		if err == nil {
-			err = cluster.Install(ctx, objects...)
+			err = apply(ctx, objects...)
 		}
 		if err != nil {
 			return err

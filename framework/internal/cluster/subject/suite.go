@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
 )
 
 // Suite is a contract, with the subject that is to be held to it.
@@ -14,6 +15,8 @@ type Suite struct {
 	Choice   Choice
 	// File is where a user's contract was read from. A built-in suite has none.
 	File string
+	// FixedPolicies is set once the bundle's fixed set has replaced the specified one.
+	FixedPolicies bool
 	// Installed is set once wireproof has put the subject in a cluster.
 	Installed *Prepared
 }
@@ -33,10 +36,7 @@ func (s *Suite) HasSubject() bool {
 func Namespaces(of *contract.Contract) []string {
 	names := []string{of.Install.Operator.Key().Namespace, of.Install.Namespace}
 	for _, name := range of.RestrictedParties() {
-		party := of.Parties[name]
-		if names = append(names, party.Workload().Key().Namespace); party.StandIn != nil {
-			names = append(names, party.StandIn.Namespace)
-		}
+		names = append(names, party.NamespaceOf(of.Parties[name]))
 	}
 	return distinct(names)
 }

@@ -44,6 +44,10 @@ func Load(operand, upstream fs.FS, image string) (*Source, error) {
 		managers   []*Object
 		conversion map[string]any
 	)
+	// A network plugin's own policies are optional. They come first, since they hold the way to the API server.
+	if err := readObjects(operand, "plugin/policies.yaml", &s.Policies); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
 	err := errors.Join(
 		readObjects(operand, "policies.yaml", &s.Policies),
 		readObjects(operand, "certificates.yaml", &s.Certificates),
@@ -66,7 +70,9 @@ func Load(operand, upstream fs.FS, image string) (*Source, error) {
 		return nil, fmt.Errorf("manager.yaml: %w", err)
 	}
 	for _, policy := range s.Policies {
-		claimBothDirections(policy)
+		if policy.GetKind() == "NetworkPolicy" {
+			claimBothDirections(policy)
+		}
 	}
 	if err := s.addUpstream(upstream, conversion); err != nil {
 		return nil, fmt.Errorf("read upstream Kueue's files: %w", err)
