@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -95,4 +96,14 @@ func (c *Cluster) Version(ctx context.Context) (string, error) {
 	var info version.Info
 	err = json.Unmarshal(body, &info)
 	return info.GitVersion, err
+}
+
+// ServedGroups asks the API server for its API groups. One whose own server is down is among them.
+func (c *Cluster) ServedGroups(ctx context.Context) (names []string, err error) {
+	var list metav1.APIGroupList
+	err = c.Clientset.CoreV1().RESTClient().Get().AbsPath("/apis").Do(ctx).Into(&list)
+	for _, group := range list.Groups {
+		names = append(names, group.Name)
+	}
+	return names, err
 }

@@ -36,16 +36,11 @@ var errUnfit = errors.New("the cluster is not fit to judge on")
 func (j *Judge) run(ctx context.Context, phases ...phase) error {
 	leftChanged := false
 	for _, next := range phases {
-		if next.disruptive {
-			if err := j.Cluster.Disturbed(true); err != nil {
-				return err
-			}
-		}
 		specs, err := j.sideBySide(ctx, next)
 		if err != nil {
 			return err
 		}
-		if next.gate && (len(specs) == 0 || slices.ContainsFunc(specs, func(spec result.Spec) bool { return spec.Outcome != result.Passed })) {
+		if next.gate && (len(specs) < len(next.specs) || slices.ContainsFunc(specs, func(spec result.Spec) bool { return spec.Outcome != result.Passed })) {
 			return errUnfit
 		}
 		leftChanged = leftChanged || slices.ContainsFunc(specs, func(spec result.Spec) bool { return spec.LeftChanged })
@@ -58,12 +53,36 @@ func (j *Judge) sideBySide(ctx context.Context, of phase) ([]result.Spec, error)
 	specs, errs := make([][]result.Spec, len(suites)), make([]error, len(suites))
 	var group sync.WaitGroup
 	for i, suite := range suites {
-		if filter := (ginkgorun.Filter{Names: of.namesIn(suite.Name()), Seed: j.Selection.Filter.Seed}); len(filter.Names) > 0 {
-			group.Go(func() { specs[i], errs[i] = j.Phase(ctx, suite, filter, of.adjective()) })
-		}
+		group.Go(func() { specs[i], errs[i] = j.inParts(ctx, suite, of) })
 	}
 	group.Wait()
 	return slices.Concat(specs...), errors.Join(errs...)
+}
+
+func (j *Judge) inParts(ctx context.Context, suite *subject.Suite, of phase) ([]result.Spec, error) {
+	var specs [3][]result.Spec
+	var errs [3]error
+	run := func(i int, one part) {
+		if len(one.names) > 0 {
+			specs[i], errs[i] = j.Phase(ctx, suite, ginkgorun.Filter{Names: one.names, Seed: j.Selection.Filter.Seed}, one.adjective)
+		}
+	}
+	plain, watching, disruptive := of.partsOf(suite.Name())
+	var beside sync.WaitGroup
+	beside.Go(func() { run(0, watching) })
+	run(1, plain)
+	if beside.Wait(); errors.Join(errs[:]...) == nil && len(disruptive.names) > 0 {
+		if errs[2] = j.markDisturbed(); errs[2] == nil {
+			run(2, disruptive)
+		}
+	}
+	return slices.Concat(specs[:]...), errors.Join(errs[:]...)
+}
+
+func (j *Judge) markDisturbed() error {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	return j.Cluster.Disturbed(true)
 }
 
 // job is what a suite's process is told.

@@ -3,6 +3,7 @@ package run
 import (
 	"slices"
 
+	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
 )
@@ -12,20 +13,35 @@ type phase struct {
 	specs []result.Spec
 	// gate ends the run unless all of the phase's specs pass.
 	gate bool
-	// disruptive specs may leave the cluster changed.
-	disruptive bool
 	// clusterWide specs are known to change more than their own subject.
 	clusterWide bool
 }
 
-// namesIn returns the names of a suite's specs in this phase.
-func (p phase) namesIn(suite string) (names []string) {
+// part is the specs of one suite that share a process.
+type part struct {
+	// adjective tells a suite's steps apart.
+	adjective string
+	names     []string
+}
+
+// partsOf divides a suite's specs. Those that change nothing run at once, and the disruptive ones when they have ended.
+func (p phase) partsOf(suite string) (plain, watching, disruptive part) {
+	watching.adjective, disruptive.adjective = "watching ", "disruptive "
+	if p.clusterWide {
+		disruptive.adjective = "cluster-wide "
+	}
 	for _, spec := range p.specs {
-		if spec.Suite == suite {
-			names = append(names, spec.Name)
+		switch {
+		case spec.Suite != suite:
+		case isDisruptive(spec):
+			disruptive.names = append(disruptive.names, spec.Name)
+		case slices.Contains(spec.Labels, ginkgorun.Watching):
+			watching.names = append(watching.names, spec.Name)
+		default:
+			plain.names = append(plain.names, spec.Name)
 		}
 	}
-	return names
+	return plain, watching, disruptive
 }
 
 func isDisruptive(spec result.Spec) bool { return slices.Contains(spec.Labels, ginkgorun.Disruptive) }
@@ -35,38 +51,22 @@ func (s *Selection) fitness() phase {
 	return phase{specs: s.specsOf(result.EnvironmentSuite), gate: true}
 }
 
-// phases are the environment suite, the specs that change nothing, those that change only their own subject,
-// and last each subject's other specs alone.
+// phases are the environment suite, the specs that no other subject notices, and last each subject's other specs alone.
 func (s *Selection) phases() []phase {
-	reading, contained := phase{}, phase{disruptive: true}
+	// Only of built-in suites is it known what their specs touch, and what they would notice.
+	allBuiltIn := !slices.ContainsFunc(s.Subjects(), func(suite *subject.Suite) bool { return suite.File != "" })
+	var together phase
 	var last []phase
 	for _, suite := range s.Subjects() {
-		alone := phase{disruptive: true, clusterWide: suite.File == ""}
+		alone := phase{clusterWide: allBuiltIn}
 		for _, spec := range s.specsOf(suite.Name()) {
-			switch {
-			case !isDisruptive(spec):
-				reading.specs = append(reading.specs, spec)
-			// Only of a built-in suite is it known what its specs touch.
-			case suite.File != "" || slices.Contains(spec.Labels, ginkgorun.NeedsOwnCluster) || slices.Contains(spec.Labels, ginkgorun.Alone):
+			if isDisruptive(spec) && (!allBuiltIn || slices.Contains(spec.Labels, ginkgorun.Alone)) {
 				alone.specs = append(alone.specs, spec)
-			default:
-				contained.specs = append(contained.specs, spec)
+			} else {
+				together.specs = append(together.specs, spec)
 			}
 		}
 		last = append(last, alone)
 	}
-	later := slices.DeleteFunc(append([]phase{reading, contained}, last...), func(one phase) bool { return len(one.specs) == 0 })
-	return append([]phase{s.fitness()}, later...)
-}
-
-// adjective tells a suite's steps apart.
-func (p phase) adjective() string {
-	switch {
-	case p.clusterWide:
-		return "cluster-wide "
-	case p.disruptive:
-		return "disruptive "
-	default:
-		return ""
-	}
+	return slices.DeleteFunc(append([]phase{s.fitness(), together}, last...), func(one phase) bool { return len(one.specs) == 0 })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -61,12 +62,12 @@ func TestAnInterruptedRunIsInconclusiveAndLeavesTheClusterMarked(t *testing.T) {
 	g.Expect(on.events).To(Equal([]string{"ENV-1", "K-1", "disturbed", "K-2", "closed"}))
 }
 
-func TestDisruptiveSpecsRunLastAndAlone(t *testing.T) {
+func TestDisruptiveSpecsRunAfterTheOthersOfTheirSuite(t *testing.T) {
 	g, on := NewWithT(t), &script{}
 	carryOut(t.Context(), t, on.runOf(t, Request{}))
 	g.Expect(on.events[0]).To(Equal("ENV-1"))
-	g.Expect(on.events[1:3]).To(ConsistOf("K-1", "M-1"))
-	g.Expect(on.events[3:]).To(Equal([]string{"disturbed", "M-2", "disturbed", "K-2", "sound", "closed"}))
+	g.Expect(slices.DeleteFunc(slices.Clone(on.events[1:5]), func(event string) bool { return event == "K-1" })).To(Equal([]string{"M-1", "disturbed", "M-2"}))
+	g.Expect(on.events[5:]).To(Equal([]string{"disturbed", "K-2", "sound", "closed"}))
 }
 
 func TestOnlyTheTypedFieldSaysThatAClusterWasLeftChanged(t *testing.T) {
@@ -126,16 +127,22 @@ func TestOnlyAFitClusterThatHasTheOperatorIsLent(t *testing.T) {
 	}
 }
 
-func TestOnlyWhatTouchesItsOwnSubjectIsDisruptedSideBySide(t *testing.T) {
-	g := NewWithT(t)
-	specs := append(allSpecs(), declared("kueue", "K-3", ginkgorun.Disruptive), declared("maas", "M-3", ginkgorun.Disruptive, ginkgorun.NeedsOwnCluster),
-		declared("shop", "S-1", ginkgorun.Disruptive))
-	catalogue := Catalogue{Suites: append([]Entry{{Name: "shop", Contract: "{version: 2, name: shop, install: {operator: shop/till}}"}}, threeSuites.Suites...)}
-	selection, err := selectFrom(catalogue, specs, Request{NoInstall: true})
-	g.Expect(err).NotTo(HaveOccurred())
-	var phases []string
-	for _, phase := range selection.phases() {
-		phases = append(phases, ids(phase.specs))
+func TestOnlyWhatIsKnownToTouchItsOwnSubjectIsDisruptedSideBySide(t *testing.T) {
+	phasesOf := func(catalogue Catalogue, more ...result.Spec) (phases []string) {
+		selection, err := selectFrom(catalogue, append(allSpecs(), more...), Request{NoInstall: true})
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		for _, phase := range selection.phases() {
+			phases = append(phases, ids(phase.specs))
+		}
+		return phases
 	}
-	g.Expect(phases).To(Equal([]string{"ENV-1", "M-1 K-1", "M-2 K-3", "S-1", "M-3", "K-2"}))
+	g := NewWithT(t)
+	g.Expect(phasesOf(threeSuites, declared("kueue", "K-3", ginkgorun.Disruptive))).To(Equal([]string{"ENV-1", "M-1 M-2 K-1 K-3", "K-2"}))
+	withShop := Catalogue{Suites: append([]Entry{{Name: "shop", Contract: "{version: 2, name: shop, install: {operator: shop/till}}"}}, threeSuites.Suites...)}
+	g.Expect(phasesOf(withShop, declared("shop", "S-1", ginkgorun.Disruptive))).To(Equal([]string{"ENV-1", "M-1 K-1", "S-1", "M-2", "K-2"}))
+}
+
+func TestAWatchingSpecHasAProcessOfItsOwn(t *testing.T) {
+	plain, watching, disruptive := phase{specs: append(allSpecs(), declared("kueue", "K-3", ginkgorun.Watching))}.partsOf("kueue")
+	NewWithT(t).Expect([][]string{plain.names, watching.names, disruptive.names}).To(Equal([][]string{{"K-1 holds"}, {"K-3 holds"}, {"K-2 holds"}}))
 }

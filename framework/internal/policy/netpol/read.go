@@ -29,6 +29,21 @@ type withholder interface {
 	UnreadPolicies() []Unread
 }
 
+// discoverer is a cluster, which tells in one request what it would take one for each kind to find out.
+type discoverer interface {
+	ServedGroups(context.Context) ([]string, error)
+}
+
+// mayServe is true of every group unless the reader says otherwise.
+func mayServe(ctx context.Context, reader client.Reader) func(group string) bool {
+	if cluster, is := reader.(discoverer); is {
+		if groups, err := cluster.ServedGroups(ctx); err == nil {
+			return func(group string) bool { return group == kinds[0].Group || slices.Contains(groups, group) }
+		}
+	}
+	return func(string) bool { return true }
+}
+
 // Read lists every kind of policy: those of the namespaces, or of all if none is given, and the cluster's own.
 // A kind that is not served or was not collected has none, and one that may not be listed is unread for every pod
 // that it could select. If a dump lacks NetworkPolicies, its error is returned along with all that it does have.
@@ -38,8 +53,11 @@ func Read(ctx context.Context, reader client.Reader, plugin Plugin, namespaces .
 	}
 	found, forbidden, failures := make([][]client.Object, len(kinds)), make([][]*model, len(kinds)), make([]error, len(kinds))
 	var lists sync.WaitGroup
+	served := mayServe(ctx, reader)
 	for i, kind := range kinds {
-		lists.Go(func() { found[i], forbidden[i], failures[i] = kind.list(ctx, reader, namespaces) })
+		if served(kind.Group) {
+			lists.Go(func() { found[i], forbidden[i], failures[i] = kind.list(ctx, reader, namespaces) })
+		}
 	}
 	lists.Wait()
 	if i := slices.IndexFunc(failures, func(err error) bool { return err != nil && !isUncollected(err) }); i >= 0 {

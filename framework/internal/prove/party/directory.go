@@ -26,6 +26,9 @@ const (
 	controlPlaneLabel  = "node-role.kubernetes.io/control-plane"
 )
 
+// fewParties are cheaper to read one by one than all of a cluster's pods.
+const fewParties = 4
+
 // Directory finds members in a cluster.
 type Directory struct {
 	Reader   client.Reader
@@ -53,6 +56,9 @@ func (m Members) Of(parties ...string) (members []*Member) {
 
 // Find returns the members of the named parties as they are now.
 func (d Directory) Find(ctx context.Context, names []string) (Members, error) {
+	if !d.Existing && len(names) > fewParties {
+		d.Reader = snapshotOf(ctx, d.Reader)
+	}
 	found := make([][]*Member, len(names))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, name := range names {
@@ -109,7 +115,7 @@ func NamespaceOf(party contract.Party) string {
 	if party.StandIn != nil {
 		return party.StandIn.Namespace
 	}
-	return (party.Deployment + party.DaemonSet).Key().Namespace
+	return party.Workload().Key().Namespace
 }
 
 // Absent returns the one member of a party that this kind of cluster need not have, so that its cells are listed with the reason.

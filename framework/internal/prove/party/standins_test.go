@@ -79,7 +79,8 @@ func TestNoStandInRunsWhereItWouldDoHarm(t *testing.T) {
 			g, run := NewWithT(t), &kube.Run{ID: "a"}
 			standIns := shop(run, c.object)
 			plan, err := standIns.Plan(t.Context(), lookAlike())
-			g.Expect(len(plan.Pods) == 0, err).To(Equal(c.harmful))
+			withheld := len(plan.Pods) == 0
+			g.Expect(withheld, err).To(Equal(c.harmful))
 			if c.harmful {
 				members, err := Directory{Reader: standIns.Cluster, Contract: lookAlike(), Existing: true, Run: run}.Find(t.Context(), []string{"twin"})
 				g.Expect(members["twin"], err).To(ConsistOf(And(HaveField("Absent", ContainSubstring("shop/web")), HaveField("Excused", false))))
