@@ -128,6 +128,8 @@ func (l Lesson) begin(ctx context.Context, recorder *flows.Recorder, workloads [
 	}
 	err := known.Log.Watch(ctx, "see a packet arrive at each pod", func(ctx context.Context) error { return recorder.Mark(ctx, flows.Opening, deadline, marked...) })
 	switch {
+	case err != nil && len(recorder.Lost()) > 0:
+		return err
 	case err != nil:
 		return fmt.Errorf("%w\nnothing can be learned unless Cilium reports forwarded packets, as it does with bpf.events.trace.enabled", err)
 	case known.Access.Existing:

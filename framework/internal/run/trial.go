@@ -77,9 +77,11 @@ func (t *Trial) swapped(ctx context.Context, work func() error) error {
 	return errors.Join(err, putBack(ctx, t.Cluster, "put the subject's own policies back", t.swap.end))
 }
 
+var unusedPort = contract.TCP(61003)
+
 // awaitEnforced waits until the restricted pods are closed on a port that nothing uses. Policies that leave it open are for the specs to report.
 func (t *Trial) awaitEnforced(ctx context.Context) error {
-	restricted, everyone, unused := t.suite.Contract.RestrictedParties(), []string{contract.Everyone}, []contract.Port{contract.TCP(61003)}
+	restricted, everyone, unused := t.suite.Contract.RestrictedParties(), []string{contract.Everyone}, []contract.Port{unusedPort}
 	_ = wait.For(ctx, wait.PodsPresent, func(context.Context) error {
 		seen, err := t.job.Prover().Probe(ctx,
 			plan.Selection{From: everyone, To: restricted, Ports: unused, OnlyClosed: true}, plan.Selection{From: restricted, To: everyone, Ports: unused, OnlyClosed: true})
@@ -140,7 +142,10 @@ func (t *Trial) work(ctx context.Context) error {
 		return nil
 	})
 	t.spec(ctx, "P-RUN-3 has no call of its own, or of the API server's, dropped meanwhile", result.Missed, func(spec *result.Spec) error {
-		connections, err := recorder.Connections(ctx)
+		// Hubble holds back its newest drop until another follows.
+		err := t.awaitEnforced(ctx)
+		connections, readErr := recorder.Connections(ctx)
+		err = errors.Join(err, readErr)
 		if dropped := t.dropped(connections, spec); len(dropped) > 0 {
 			return fmt.Errorf("the contract lacks these paths:\n%s", strings.Join(dropped, "\n"))
 		}
@@ -162,7 +167,7 @@ func (t *Trial) dropped(connections []flows.Connection, spec *result.Spec) (own 
 	for _, call := range connections {
 		// A new pod's first packets may be dropped before its identity has reached every node.
 		decision := policies.Decide(call.From.Endpoint, call.To.Endpoint, call.Port.Number, call.Port.Protocol)
-		if !call.Dropped || decision.Allowed || call.From.Unknown() || call.To.Unknown() {
+		if !call.Dropped || call.Port == unusedPort || decision.Allowed || call.From.Unknown() || call.To.Unknown() {
 			continue
 		}
 		if line := fmt.Sprintf("%s -> %s %s", call.From, call.To, call.Port); !decision.Egress.Allowed || call.From.APIServer {

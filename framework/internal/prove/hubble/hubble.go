@@ -51,14 +51,19 @@ type Feed struct {
 
 // Follow subscribes over a connection to Hubble's socket. Every drop from now on goes to each.
 func Follow(ctx context.Context, node string, socket net.Conn, each func(Drop)) (*Feed, error) {
-	return Subscribe(ctx, node, socket, &observer.GetFlowsRequest{
+	return subscribe(ctx, node, socket, true, &observer.GetFlowsRequest{
 		Whitelist: []*flow.FlowFilter{{EventType: []*flow.EventTypeFilter{{Type: dropEvent}}}},
 		FieldMask: &fieldmaskpb.FieldMask{Paths: []string{"IP", "l4", "drop_reason_desc", "traffic_direction", "source.identity", "destination.identity"}},
 	}, func(event *flow.Flow) { each(dropOf(node, event)) })
 }
 
-// Subscribe is Follow for whatever events a request selects.
+// Subscribe is Follow for whatever events a request selects, from a moment after it returns. It cannot start earlier: Hubble would
+// rewind to the last event that the request selects, which may be its oldest, and would then report that one lost.
 func Subscribe(ctx context.Context, node string, socket net.Conn, request *observer.GetFlowsRequest, each func(*flow.Flow)) (*Feed, error) {
+	return subscribe(ctx, node, socket, false, request, each)
+}
+
+func subscribe(ctx context.Context, node string, socket net.Conn, rewind bool, request *observer.GetFlowsRequest, each func(*flow.Flow)) (*Feed, error) {
 	var used atomic.Bool
 	connection, err := grpc.NewClient("passthrough:///"+node, grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window),
@@ -80,7 +85,9 @@ func Subscribe(ctx context.Context, node string, socket net.Conn, request *obser
 	// Asking from a moment ago closes the gap between this call and the server's first read.
 	since, err := afterLastFlow(ctx, hubble)
 	if err == nil {
-		request.Follow, request.Since = true, since
+		if request.Follow = true; rewind {
+			request.Since = since
+		}
 		flows, err = hubble.GetFlows(lifetime, request)
 	}
 	if err != nil {
