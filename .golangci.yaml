@@ -1,6 +1,5 @@
 version: "2"
 run:
-  timeout: 20m
   relative-path-mode: cfg
 linters:
   default: standard

@@ -87,7 +87,7 @@ func TestAnExistingClusterComesToNoHarm(t *testing.T) {
 	})
 
 	t.Run("a leak is still a miss", func(t *testing.T) {
-		cluster.apply(t, "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: leak, namespace: till}, "+
+		cluster.apply(t, "---\n{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: leak, namespace: till}, "+
 			"spec: {podSelector: {matchLabels: {role: server}}, ingress: [{from: [{namespaceSelector: {matchLabels: {team: payments}}}], ports: [{port: 80}]}]}}")
 		harmless(t, derivedGone, func() {
 			wireproof(t, "", cluster.run(tillContract, "--focus=C-NET-2")...).expectSpec(t, "C-NET-2", "missed", "got through")
@@ -139,7 +139,7 @@ func TestAnExistingClusterComesToNoHarm(t *testing.T) {
 	t.Run("a Service for pods that are not ready", func(t *testing.T) {
 		run := start(t, cluster.run(tillContract, "--namespaces=till")...)
 		run.until(t, "start the agents and stand-ins: done")
-		cluster.apply(t, "{apiVersion: v1, kind: Service, metadata: {name: peers, namespace: till}, spec: {selector: {app: web}, clusterIP: None, publishNotReadyAddresses: true}}")
+		cluster.apply(t, "---\n{apiVersion: v1, kind: Service, metadata: {name: peers, namespace: till}, spec: {selector: {app: web}, clusterIP: None, publishNotReadyAddresses: true}}")
 		run.finish().expect(t, 3, "is withdrawn, since the Service till/peers would send it traffic")
 		wireproof(t, "", cluster.run(tillContract, "--namespaces=till", "--focus=C-NET-1")...).expect(t, 3, "no stand-in is run, since the Service till/peers")
 	})
@@ -161,7 +161,8 @@ func TestTheBuiltInSuitesInAnExistingCluster(t *testing.T) {
 			t.Log(ended.Output)
 			ended.expect(t, 0)
 			ended.expectSpec(t, "K-NET-7", "passed", "")
-			ended.expectSpec(t, "M-NET-1", "passed", "")
+			// Config is cluster-scoped.
+			ended.expectSpec(t, "M-NET-1", map[bool]string{true: "passed", false: "skipped"}[c.namespaces == nil], "")
 			cluster.expectBack(t, before, derivedGone)
 		})
 	}

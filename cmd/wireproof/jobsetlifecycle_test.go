@@ -59,7 +59,7 @@ func TestFaultsInJobSetsLifecycle(t *testing.T) {
 	})
 
 	t.Run("an object that outlives the uninstall", func(t *testing.T) {
-		defer cluster.create(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: stray}}")()
+		defer cluster.create(t, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: stray}")()
 		misses(t, "C-LIF-4", "stray")
 	})
 }

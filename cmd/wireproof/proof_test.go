@@ -89,7 +89,7 @@ func TestAPolicyThatCannotBeReadIsInconclusive(t *testing.T) {
 {apiVersion: cilium.io/v2, kind: CiliumNetworkPolicy, metadata: {name: names, namespace: shop}, spec: {endpointSelector: {}, egress: [{toFQDNs: [{matchPattern: "*"}]}]}}`
 	ended := auditOf(t, provedContract, provedDump+byName, "")
 	ended.expect(t, 3)
-	ended.expectSpec(t, "C-NET-2", "inconclusive", "names could not be read")
+	ended.expectSpec(t, "C-NET-2", "inconclusive", "names is not evaluated")
 }
 
 func TestAMistypedPeerDoesNotPass(t *testing.T) {

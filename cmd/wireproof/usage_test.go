@@ -9,20 +9,20 @@ import (
 
 func TestBadUsageEndsWithStatusTwoAndTheCause(t *testing.T) {
 	for line, says := range map[string]string{
-		"jump":                                    `unknown command "jump"`,
-		"list --colour":                           "unknown flag: --colour",
-		"list --focus K-NOPE-1":                   "no spec is selected",
-		"list --label-filter &&":                  "is not a label expression",
-		"list --contract nowhere.yaml":            "nowhere.yaml",
-		"list --known-issues main.go":             "main.go: ",
-		"audit":                                   "accepts 1 arg",
-		"audit nowhere":                           "nowhere",
-		"audit . --suite nope":                    `there is no suite "nope"`,
-		"audit . --suite environment":             "no spec is selected",
-		"audit . --suite kueue --focus M-NET-1":   "no spec is selected",
-		"explain . --from a/b --to a/c":           `cannot find "a/b"`,
-		"explain . --from a/b --to a/c --port 0":  `"0" is not a port`,
-		"explain . --from web --to a/c --port 80": `cannot find "web"`,
+		"jump":                                       `unknown command "jump"`,
+		"list --colour":                              "unknown flag: --colour",
+		"list --focus K-NOPE-1":                      "no spec is selected",
+		"list --label-filter &&":                     "is not a label expression",
+		"list --contract nowhere.yaml":               "nowhere.yaml",
+		"list --known-issues main.go":                "main.go: ",
+		"audit":                                      "accepts 1 arg",
+		"audit nowhere":                              "nowhere",
+		"audit . --suite nope":                       `there is no suite "nope"`,
+		"audit . --suite environment":                "no spec is selected",
+		"audit . --suite kueue --focus M-NET-1":      "no spec is selected",
+		"explain . --from a/b --to a/c":              `cannot find "a/b"`,
+		"explain . --from a/b --to a/c --port 0":     `"0" is not a port`,
+		"explain . --from nobody --to a/c --port 80": `cannot find "nobody"`,
 	} {
 		t.Run(line, func(t *testing.T) { wireproof(t, "", strings.Fields(line)...).expect(t, 2, says) })
 	}

@@ -84,7 +84,7 @@ func (e *Existing) RemoveLeftovers(ctx context.Context) (err error) {
 		if err := errors.Join(leaseErr, err); err != nil {
 			return err
 		}
-		namespaces = append(leased, wholeCluster)
+		namespaces = append([]string{wholeCluster}, leased...)
 		for _, one := range anchors {
 			if one.GetNamespace() != "" {
 				namespaces = append(namespaces, one.GetNamespace())

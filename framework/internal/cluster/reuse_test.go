@@ -40,7 +40,7 @@ func TestAKeptClusterIsReusedWithItsSettings(t *testing.T) {
 	g := NewWithT(t)
 	own, _ := keptCluster(t)
 	g.Expect(own.whyNotReuse(t.Context(), &origin{})).To(Succeed())
-	g.Expect(own.Settings).To(Equal(Settings{Images: images.Build, Engine: "podman"}))
+	g.Expect(own.Settings).To(Equal(Settings{Images: images.Build, Engine: "podman", IPFamily: "ipv4"}))
 	g.Expect(own.Versions).To(HaveKeyWithValue("kubernetes", "v1.34.3"))
 }
 

@@ -112,7 +112,7 @@ func (p Prover) asSet(c *claim, closed netpol.Traffic, policies netpol.Policies)
 		cell.Verdict, cell.Reason, shown = result.Denied, "no rule admits this part of the class", closed
 	}
 	if _, unread := policies.Openings(c.pod.Endpoint); len(unread) > 0 {
-		cell.Verdict, cell.Proof, cell.Reason = result.Inconclusive, "", describeUnread(unread[0])
+		cell.Verdict, cell.Proof, cell.Reason = result.Inconclusive, "", unread[0].String()
 	} else if err := closed.Err(); err != nil {
 		cell.Verdict, cell.Proof, cell.Reason = result.Inconclusive, "", err.Error()
 	}

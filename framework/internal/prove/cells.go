@@ -120,7 +120,7 @@ func allowingRule(decision netpol.Decision) *result.Rule {
 func computed(cell result.Cell, planned plan.Cell, policies netpol.Policies, decision netpol.Decision) result.Cell {
 	switch unplaced := turnsOnAddress(planned, policies); {
 	case len(decision.Unread) > 0:
-		cell.Verdict, cell.Reason = result.Inconclusive, describeUnread(decision.Unread[0])
+		cell.Verdict, cell.Reason = result.Inconclusive, decision.Unread[0].String()
 	case decision.Allowed:
 		cell.Verdict, cell.Proof = result.Allowed, result.Computed
 	case unplaced && cell.Expected == result.Open:

@@ -31,7 +31,7 @@ const (
 	v4, v6 = `{ip: 10.244.0.5}`, `{ip: "fd00:244::5"}`
 	dual   = v4 + ", " + v6
 	node   = `---
-{apiVersion: v1, kind: Node, metadata: {name: n, labels: {node-role.kubernetes.io/control-plane: ""}},
+{apiVersion: v1, kind: Node, metadata: {name: master, labels: {node-role.kubernetes.io/control-plane: ""}},
   status: {addresses: [{type: InternalIP, address: 10.0.0.1}, {type: InternalIP, address: "fd00::1"}]}}
 `
 )
@@ -101,7 +101,7 @@ func TestAWitnessGoesOverTheFamilyThatIsOpen(t *testing.T) {
 	prover := mailerOn(t, netpol.AsDocumented, dual, toBlocks(22, "fd00::1/128"))
 	prover.Observer = &scripted{Observer: prover.Observer, ending: result.Cell{Verdict: result.Allowed, Proof: result.Answer}}
 	judged, err := prover.Openings(t.Context())
-	NewWithT(t).Expect(judged.Misses(), err).To(ConsistOf(ContainSubstring("-> n 22/TCP over IPv6 got through")))
+	NewWithT(t).Expect(judged.Misses(), err).To(ConsistOf(ContainSubstring("-> master 22/TCP over IPv6 got through")))
 }
 
 func TestAServiceIsTriedOverItsOwnFamilies(t *testing.T) {

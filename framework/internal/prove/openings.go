@@ -49,7 +49,7 @@ func (p Prover) openings(ctx context.Context, parties []string, directions []net
 		}
 		openings, unread := policies.Openings(pod.Endpoint)
 		for _, policy := range unread {
-			if gap := describeUnread(policy); !slices.Contains(judged.Gaps, gap) {
+			if gap := policy.String(); !slices.Contains(judged.Gaps, gap) {
 				judged.Gaps = append(judged.Gaps, gap)
 			}
 		}
@@ -100,10 +100,6 @@ func sameOpening(a, b result.Opening) bool {
 func hasUnread(policies netpol.Policies, pod *party.Member) bool {
 	_, unread := policies.Openings(pod.Endpoint)
 	return len(unread) > 0
-}
-
-func describeUnread(unread netpol.Unread) string {
-	return fmt.Sprintf("the %s %s could not be read: %s", unread.Policy.Kind, unread.Policy.Name, unread.Cause)
 }
 
 // confirm tries each excess that no known issue accepts. A witness that is denied never clears it.

@@ -31,11 +31,7 @@ type Prover struct {
 func (p Prover) policiesOf(ctx context.Context, members []*party.Member) (netpol.Policies, error) {
 	var namespaces []string
 	for _, name := range p.Contract.RestrictedParties() {
-		if of := p.Contract.Parties[name]; of.StandIn != nil {
-			namespaces = append(namespaces, of.StandIn.Namespace)
-		} else {
-			namespaces = append(namespaces, of.Workload().Key().Namespace)
-		}
+		namespaces = append(namespaces, party.NamespaceOf(p.Contract.Parties[name]))
 	}
 	plugin := p.Plugin
 	for _, member := range members {

@@ -14,4 +14,4 @@ parties:
   workers: {nodes: workers}
 allow:
   in: {from: [shopper], to: [web], ports: [5000]}
-  out: {from: [web], to: [twin, prometheus], ports: [8443, 53/UDP]}
+  out: {from: [web], to: [twin, prometheus], ports: [8443, 123/UDP]}

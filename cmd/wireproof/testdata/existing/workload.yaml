@@ -103,7 +103,7 @@ spec:
   policyTypes: [Ingress, Egress]
   ingress: [{from: [{podSelector: {matchLabels: {app: shopper}}}], ports: [{port: 5000}]}]
   egress:
-    - ports: [{port: 8443}, {port: 53, protocol: UDP}]
+    - ports: [{port: 8443}, {port: 123, protocol: UDP}]
       to:
         - podSelector: {matchLabels: {app: web, tier: spare}}
         - {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: till-monitoring}}, podSelector: {matchLabels: {app: prometheus}}}
@@ -114,4 +114,4 @@ kind: NetworkPolicy
 metadata: {name: prometheus, namespace: till-monitoring}
 spec:
   podSelector: {}
-  ingress: [{ports: [{port: 9091}, {port: 53, protocol: UDP}]}]
+  ingress: [{ports: [{port: 9091}, {port: 123, protocol: UDP}]}]

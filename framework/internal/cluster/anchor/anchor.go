@@ -16,7 +16,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 )
 
-// Prefix, with a run's ID, is the name of each of its anchors.
+// Prefix and a run's ID are the name of each of its anchors.
 const Prefix = "wireproof"
 
 // expiry names the pod that deletes an anchor, and what gives it the right to.

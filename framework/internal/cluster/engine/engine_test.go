@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"net/netip"
 	"os"
 	"path/filepath"
 	"testing"
@@ -64,7 +65,7 @@ func TestADockerNetworkHasTheDaemonsMTU(t *testing.T) {
 	} {
 		dir := onPath(t, map[string]string{"docker": `if [ "$2 $3" = "inspect bridge" ]; then ` + inspect + `; else echo "$@" >"$0.called"; fi`})
 		program, g := filepath.Join(dir, "docker"), NewWithT(t)
-		g.Expect(engine.Engine{Name: engine.Docker, Program: program}.CreateNetwork(t.Context(), "net", false)).To(Succeed())
+		g.Expect(engine.Engine{Name: engine.Docker, Program: program}.CreateNetwork(t.Context(), "net", false, netip.Prefix{})).To(Succeed())
 		g.Expect(os.ReadFile(program + ".called")).To(BeEquivalentTo(created))
 	}
 }

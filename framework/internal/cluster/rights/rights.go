@@ -26,7 +26,7 @@ func anyRun(clusterwide bool) Rules {
 		rule("", "pods/ephemeralcontainers", "update"),
 		rule("", "services", "get list"),
 		rule("", "configmaps namespaces", "get"),
-		rule("apps", "deployments daemonsets", "get list"),
+		rule("apps", "deployments daemonsets statefulsets", "get list"),
 		rule("batch", "jobs", "get list delete"),
 		rule("coordination.k8s.io", "leases", "get create update delete"),
 		rule("discovery.k8s.io", "endpointslices", "get list"),

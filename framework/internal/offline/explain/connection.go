@@ -12,7 +12,6 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/offline/dump"
 	"github.com/wireproof/wireproof/framework/internal/offline/workload"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
-	"github.com/wireproof/wireproof/framework/internal/report/prose"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 )
 
@@ -35,11 +34,12 @@ func (x *explainer) connection(ctx context.Context, from, to *end, asked port) (
 	}
 	var answer Answer
 	families := x.families(from, to)
-	each := make([]Answer, len(families))
+	each, elsewhere := make([]Answer, len(families)), make([][]otherAnswer, len(families))
 	for i, family := range families {
-		each[i] = x.connectionOver(ctx, family, from, to, destinations, asked)
+		each[i], elsewhere[i] = x.connectionOver(ctx, family, from, to, destinations, asked)
 		answer.Connections = append(answer.Connections, each[i].Connections...)
 	}
+	x.noteOtherPlugins(families, elsewhere)
 	shown := max(slices.IndexFunc(each, func(one Answer) bool { return one.Verdict == result.Denied }), 0)
 	answer.Verdict, answer.Reason = each[shown].Verdict, each[shown].Reason
 	if other := len(each) - 1 - shown; each[other].Verdict != answer.Verdict || asked.every() && each[other].Reason != answer.Reason {
@@ -49,7 +49,7 @@ func (x *explainer) connection(ctx context.Context, from, to *end, asked port) (
 	return answer, nil
 }
 
-func (x *explainer) connectionOver(ctx context.Context, family corev1.IPFamily, from, to *end, destinations []destination, asked port) Answer {
+func (x *explainer) connectionOver(ctx context.Context, family corev1.IPFamily, from, to *end, destinations []destination, asked port) (Answer, []otherAnswer) {
 	pairOf := func(source member, target destination) pair {
 		// Only a pod is exempt from policy when it calls itself.
 		if source.Namespace != "" && source.String() == target.String() && (from.Kind != "Pod" || to.Kind != "Pod") {
@@ -80,8 +80,7 @@ func (x *explainer) connectionOver(ctx context.Context, family corev1.IPFamily, 
 	}
 	answer.Verdict, answer.Reason = shown.Verdict, shown.Reason
 	x.noteAssumptions(ctx, pairs[chosen])
-	x.noteOtherPlugins(pairs[chosen])
-	return answer
+	return answer, x.otherAnswers(pairs[chosen])
 }
 
 func (x *explainer) judge(p pair) Connection {
@@ -168,26 +167,4 @@ func (x *explainer) behindService(to *end, asked port) ([]destination, error) {
 		x.note("port %d of Service %s leads to %s", p.Port, to, dump.Some(slices.Compact(leadsTo), 3))
 	}
 	return all, nil
-}
-
-// noteOtherPlugins says where the answer differs under a plugin that enforces the same policies.
-func (x *explainer) noteOtherPlugins(p pair) {
-	outcome := func(policies netpol.Policies) (verdict, text string, unread []netpol.Unread) {
-		if p.to.port.every() {
-			open, unread := policies.Reachable(p.from.Endpoint, p.to.Endpoint)
-			if open.Empty() {
-				return "", "denied on every port", unread
-			}
-			return open.String(), "allowed on " + open.String(), unread
-		}
-		decision := policies.Decide(p.from.Endpoint, p.to.Endpoint, p.to.port.number, p.to.port.protocol)
-		return fmt.Sprint(decision.Allowed), strings.Join(append([]string{decision.String()}, decision.Notes...), "; "), decision.Unread
-	}
-	own, _, unknown := outcome(x.policies)
-	over := prose.Prefixed(" over ", string(netpol.NameOfFamily(p.from.Endpoint, p.to.Endpoint)))
-	for _, other := range x.policies.Elsewhere() {
-		if verdict, text, unread := outcome(other); verdict != own && len(unread) <= len(unknown) {
-			x.note("plugins differ: on %s%s it is %s", other.Plugin().Name, over, text)
-		}
-	}
 }

@@ -161,14 +161,18 @@ func keptWorlds(t *testing.T) *ginkgorun.Job {
 	g.Expect(kept.Recall("access", &job.Access)).To(Succeed())
 	g.Expect(job.Connect()).To(Succeed())
 	standIns := &party.StandIns{Cluster: job.Cluster(), AgentImage: job.AgentImage}
+	planned, err := standIns.Plan(t.Context(), job.Contract)
+	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() {
 		job.Close()
 		g.Expect(replacePolicies(context.Background(), job.Cluster(), nil)).To(Succeed())
 		// All are deleted before any is awaited, since each namespace takes seconds to go.
-		for _, object := range standIns.Created() {
-			g.Expect(kube.IgnoreAbsent(job.Cluster().Delete(context.Background(), object))).To(Succeed())
+		var namespaces kube.Objects
+		for _, namespace := range planned.Namespaces {
+			namespaces = append(namespaces, kube.Object("v1", "Namespace", client.ObjectKeyFromObject(namespace)))
+			g.Expect(kube.IgnoreAbsent(job.Cluster().Delete(context.Background(), namespace))).To(Succeed())
 		}
-		g.Expect(job.Cluster().Uninstall(context.Background(), standIns.Created()...)).To(Succeed())
+		g.Expect(job.Cluster().Uninstall(context.Background(), namespaces...)).To(Succeed())
 	})
 	g.Expect(standIns.Ensure(t.Context(), job.Contract)).To(Succeed())
 	return job

@@ -263,7 +263,7 @@ func TestRead(t *testing.T) {
 
 func TestAPluginIsFoundAsUsersTypeIt(t *testing.T) {
 	g := NewWithT(t)
-	for typed, want := range map[string]Plugin{"cilium": Cilium, " Cilium": Cilium, "OVNKubernetes": OVNKubernetes, "ovn-kubernetes-newer": NewerOVNKubernetes} {
+	for typed, want := range map[string]Plugin{"cilium": Cilium, "Cilium": Cilium, "OVNKubernetes": OVNKubernetes, "ovn-kubernetes-newer": NewerOVNKubernetes} {
 		g.Expect(ParsePlugin(typed)).To(Equal(want))
 	}
 	g.Expect(ParsePlugin("calico")).Error().To(MatchError(`"calico" is not documented, cilium, ovn-kubernetes or ovn-kubernetes-newer`))

@@ -22,8 +22,8 @@ type Source interface {
 	Close()
 }
 
-// None is the source of a cluster without Cilium.
-type None struct{}
+// None is the source where there is no Hubble to follow.
+type None struct{ Why string }
 
 // Follow implements Source.
 func (None) Follow(context.Context, []*party.Member, func(hubble.Drop)) {}
@@ -38,7 +38,7 @@ func (None) Identity(*party.Member) uint32 { return 0 }
 func (None) Refresh(context.Context) {}
 
 // Outages implements Source.
-func (None) Outages() []string { return []string{"this cluster does not run Cilium"} }
+func (n None) Outages() []string { return []string{n.Why} }
 
 // Close implements Source.
 func (None) Close() {}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
@@ -55,7 +56,7 @@ func (f Folder) Cluster(ctx context.Context, cluster *kube.Cluster, namespaces [
 	err := f.Write("timestamp", time.Now().UTC().String()+"\n")
 	for _, kind := range append(parseKinds(clusterKinds), further...) {
 		list, folder, listErr := list(ctx, cluster, kind, "")
-		err = errors.Join(err, kube.IgnoreAbsent(listErr))
+		err = errors.Join(err, ignoreUnseen(listErr))
 		for _, object := range list.Items {
 			err = errors.Join(err, f.save(filepath.Join("cluster-scoped-resources", folder, object.GetName()), &object))
 		}
@@ -66,11 +67,19 @@ func (f Folder) Cluster(ctx context.Context, cluster *kube.Cluster, namespaces [
 			if listErr == nil {
 				listErr = f.save(filepath.Join("namespaces", namespace, file), list)
 			}
-			err = errors.Join(err, kube.IgnoreAbsent(listErr))
+			err = errors.Join(err, ignoreUnseen(listErr))
 		}
 		err = errors.Join(err, f.logs(ctx, cluster, namespace))
 	}
 	return err
+}
+
+// ignoreUnseen drops the error of a kind that is not served, or that the run has no right to: a dump need not hold every kind.
+func ignoreUnseen(err error) error {
+	if apierrors.IsForbidden(err) || kube.IsOutOfReach(err) {
+		return nil
+	}
+	return kube.IgnoreAbsent(err)
 }
 
 func parseKinds(names []string) []schema.GroupVersionKind {

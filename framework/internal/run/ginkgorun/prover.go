@@ -20,11 +20,16 @@ import (
 // observeCluster sets up the wire, with Hubble behind it if the cluster runs Cilium.
 func (j *Job) observeCluster() error {
 	streams := probe.Streams{Cluster: j.cluster, AgentImage: j.AgentImage, OutsideCommand: j.OutsideCommand}
-	network := &probe.Network{Contract: j.Contract, Existing: j.Existing, Connect: streams.Open, Services: j.cluster, Drops: drops.None{}}
-	if _, err := j.cluster.RESTMapper().RESTMapping(schema.GroupKind{Group: "cilium.io", Kind: "CiliumEndpoint"}, "v2"); err == nil {
-		network.Drops = &drops.Hubble{Reader: j.cluster, Relay: streams.Relay}
-	} else if !meta.IsNoMatchError(err) {
+	network := &probe.Network{Contract: j.Contract, Existing: j.Existing, Connect: streams.Open, Services: j.cluster}
+	switch _, err := j.cluster.RESTMapper().RESTMapping(schema.GroupKind{Group: "cilium.io", Kind: "CiliumEndpoint"}, "v2"); {
+	case meta.IsNoMatchError(err):
+		network.Drops = drops.None{Why: "this cluster does not run Cilium"}
+	case err != nil:
 		return err
+	case j.Run.Confined():
+		network.Drops = drops.None{Why: "with --namespaces no agent reads Hubble on the nodes"}
+	default:
+		network.Drops = &drops.Hubble{Reader: j.cluster, Relay: streams.Relay}
 	}
 	j.network = network
 	return nil
