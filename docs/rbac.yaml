@@ -10,7 +10,7 @@ rules:
   - {apiGroups: [""], resources: [pods/exec], verbs: [create]}
   - {apiGroups: [""], resources: [pods/ephemeralcontainers], verbs: [update]}
   - {apiGroups: [""], resources: [services], verbs: [get, list]}
-  - {apiGroups: [apps], resources: [deployments, daemonsets], verbs: [get, list]}
+  - {apiGroups: [apps], resources: [deployments, daemonsets, statefulsets], verbs: [get, list]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}
@@ -49,7 +49,7 @@ rules:
   - {apiGroups: [""], resources: [pods/exec], verbs: [create]}
   - {apiGroups: [""], resources: [pods/ephemeralcontainers], verbs: [update]}
   - {apiGroups: [""], resources: [services], verbs: [get, list]}
-  - {apiGroups: [apps], resources: [deployments, daemonsets], verbs: [get, list]}
+  - {apiGroups: [apps], resources: [deployments, daemonsets, statefulsets], verbs: [get, list]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
   - {apiGroups: [""], resources: [namespaces], verbs: [get]}
