@@ -96,17 +96,17 @@ func ruleSpecs() {
 		host, sibling, network := around(traffic.Members(ctx, outside)[0].AtEach(tcp(443))...)
 		startFromDefault(ctx)
 		configure(ctx, settings{replacementRules: rules{
+			{To: block(network, host), Ports: numbered(tcp(5432))},
+			{To: block(host), Ports: numbered(tcp(5435))},
+		}})
+		reachesOnly(ctx, "an ipBlock with the outside host under except", path(outside, tcp(5435)))
+
+		configure(ctx, settings{replacementRules: rules{
 			{To: block(network), Ports: numbered(tcp(5432))},
 			{To: block(network, sibling), Ports: numbered(tcp(5433))},
 			{To: block(sibling), Ports: numbered(tcp(5434))},
 		}})
 		reachesOnly(ctx, "ipBlocks around the outside host", path(outside, tcp(5432), tcp(5433)))
-
-		configure(ctx, settings{replacementRules: rules{
-			{To: block(network, host), Ports: numbered(tcp(5432))},
-			{To: block(host), Ports: numbered(tcp(5435))},
-		}})
-		reachesOnly(ctx, "an ipBlock with the outside host under except", path(outside, tcp(5435)))
 	})
 
 	It("M-NET-7 restores the default when the replacement rules are cleared", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
