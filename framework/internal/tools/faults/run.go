@@ -31,7 +31,7 @@ func (p *Plan) Run(ctx context.Context, held *cluster.Own) (*Report, error) {
 	if err := r.setUp(ctx, p); err != nil {
 		return nil, err
 	}
-	defer r.cilium.close()
+	defer r.cilium.Close()
 	if err := held.Disturbed(true); err != nil {
 		return nil, err
 	}
