@@ -12,11 +12,12 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/utils/ptr"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -24,7 +25,8 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/report"
 )
 
-const logLines = 2000
+// atOnce is how many requests the API server gets at a time.
+const atOnce = 8
 
 var (
 	namespacedKinds = []string{
@@ -53,25 +55,40 @@ func (f Folder) Write(name, content string) error {
 // Cluster saves the objects, events and logs of some namespaces, and the cluster-scoped objects of further kinds.
 // It saves all that it can, and returns what it could not.
 func (f Folder) Cluster(ctx context.Context, cluster *kube.Cluster, namespaces []string, further []schema.GroupVersionKind) error {
-	err := f.Write("timestamp", time.Now().UTC().String()+"\n")
-	for _, kind := range append(parseKinds(clusterKinds), further...) {
-		list, folder, listErr := list(ctx, cluster, kind, "")
-		err = errors.Join(err, ignoreUnseen(listErr))
-		for _, object := range list.Items {
-			err = errors.Join(err, f.save(filepath.Join("cluster-scoped-resources", folder, object.GetName()), &object))
+	parts := []func() error{func() error { return f.Write("timestamp", time.Now().UTC().String()+"\n") }}
+	for kind := range sets.New(append(parseKinds(clusterKinds), further...)...) {
+		parts = append(parts, func() error { return f.clusterScoped(ctx, cluster, kind) })
+	}
+	for _, namespace := range sets.List(sets.New(namespaces...)) {
+		parts = append(parts, func() error { return f.logs(ctx, cluster, namespace) })
+		for _, kind := range parseKinds(namespacedKinds) {
+			parts = append(parts, func() error { return f.namespaced(ctx, cluster, kind, namespace) })
 		}
 	}
-	for _, namespace := range namespaces {
-		for _, kind := range parseKinds(namespacedKinds) {
-			list, file, listErr := list(ctx, cluster, kind, namespace)
-			if listErr == nil {
-				listErr = f.save(filepath.Join("namespaces", namespace, file), list)
-			}
-			err = errors.Join(err, ignoreUnseen(listErr))
-		}
-		err = errors.Join(err, f.logs(ctx, cluster, namespace))
+	errs := make([]error, len(parts))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, part := range parts {
+		group.Go(func() error { errs[i] = part(); return nil })
+	}
+	return errors.Join(group.Wait(), errors.Join(errs...))
+}
+
+func (f Folder) clusterScoped(ctx context.Context, cluster *kube.Cluster, kind schema.GroupVersionKind) error {
+	objects, folder, err := list(ctx, cluster, kind, "")
+	err = ignoreUnseen(err)
+	for _, object := range objects.Items {
+		err = errors.Join(err, f.save(filepath.Join("cluster-scoped-resources", folder, object.GetName()), &object))
 	}
 	return err
+}
+
+func (f Folder) namespaced(ctx context.Context, cluster *kube.Cluster, kind schema.GroupVersionKind, namespace string) error {
+	objects, file, err := list(ctx, cluster, kind, namespace)
+	if err != nil {
+		return ignoreUnseen(err)
+	}
+	return f.save(filepath.Join("namespaces", namespace, file), objects)
 }
 
 // ignoreUnseen drops the error of a kind that is not served, or that the run has no right to: a dump need not hold every kind.
@@ -125,21 +142,4 @@ func elide(secret *unstructured.Unstructured) {
 func (f Folder) save(name string, object any) error {
 	content, err := yaml.Marshal(object)
 	return errors.Join(err, f.Write(name+".yaml", string(content)))
-}
-
-func (f Folder) logs(ctx context.Context, cluster *kube.Cluster, namespace string) error {
-	var pods corev1.PodList
-	err := cluster.List(ctx, &pods, client.InNamespace(namespace))
-	for _, pod := range pods.Items {
-		for _, container := range append(pod.Spec.InitContainers, pod.Spec.Containers...) {
-			for file, previous := range map[string]bool{"current.log": false, "previous.log": true} {
-				options := &corev1.PodLogOptions{Container: container.Name, Previous: previous, TailLines: ptr.To[int64](logLines)}
-				// A container that has not run, or not run twice, has no such log.
-				if log, none := cluster.Clientset.CoreV1().Pods(namespace).GetLogs(pod.Name, options).DoRaw(ctx); none == nil && len(log) > 0 {
-					err = errors.Join(err, f.Write(filepath.Join("namespaces", namespace, "pods", pod.Name, container.Name, container.Name, "logs", file), string(log)))
-				}
-			}
-		}
-	}
-	return err
 }
