@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net"
 	"os"
-	"sync"
 	"syscall"
 	"time"
 
@@ -17,23 +16,24 @@ import (
 // Every UDP probe is a DNS question, kubernetes.default.svc.cluster.local A, so a real resolver answers it as a canary does.
 const question = "wp\x01\x00\x00\x01\x00\x00\x00\x00\x00\x00" + "\x0akubernetes\x07default\x03svc\x07cluster\x05local\x00" + "\x00\x01\x00\x01"
 
-func dialAll(ctx context.Context, dials []agentapi.Dial, report func(agentapi.Outcome)) {
-	var group sync.WaitGroup
+// dialAll reports each outcome as it comes, and returns the last in place of reporting it.
+func dialAll(ctx context.Context, dials []agentapi.Dial, report func(*agentapi.Outcome)) *agentapi.Outcome {
+	outcomes := make(chan *agentapi.Outcome, len(dials))
 	for index, one := range dials {
-		group.Go(func() {
+		go func() {
 			began := time.Now()
 			err := dial(ctx, one)
-			if errors.Is(ctx.Err(), context.Canceled) {
-				return
-			}
-			outcome := agentapi.Outcome{Index: index, Ending: endingOf(err), Took: time.Since(began)}
+			outcome := &agentapi.Outcome{Index: index, Ending: endingOf(err), Took: time.Since(began)}
 			if outcome.Ending == agentapi.Failed {
 				outcome.Error = err.Error()
 			}
-			report(outcome)
-		})
+			outcomes <- outcome
+		}()
 	}
-	group.Wait()
+	for range len(dials) - 1 {
+		report(<-outcomes)
+	}
+	return <-outcomes
 }
 
 func dial(ctx context.Context, probe agentapi.Dial) error {

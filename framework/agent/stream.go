@@ -36,6 +36,9 @@ func Serve(requests io.Reader, out io.Writer) error {
 		ctx, cancel := context.WithTimeout(lifetime, request.Timeout)
 		cancels.Store(request.ID, cancel)
 		send := func(reply agentapi.Reply) {
+			if errors.Is(ctx.Err(), context.Canceled) {
+				return
+			}
 			reply.ID = request.ID
 			select {
 			case replies <- reply:
@@ -56,9 +59,8 @@ func answer(ctx, lifetime context.Context, request agentapi.Request, send func(a
 	switch {
 	case request.Listen != nil:
 		return agentapi.Reply{Unbound: openCanaries(lifetime, request.Listen)}
-	case request.Dials != nil:
-		dialAll(ctx, request.Dials, func(outcome agentapi.Outcome) { send(agentapi.Reply{Outcome: &outcome}) })
-		return agentapi.Reply{}
+	case len(request.Dials) > 0:
+		return agentapi.Reply{Outcome: dialAll(ctx, request.Dials, func(outcome *agentapi.Outcome) { send(agentapi.Reply{Outcome: outcome}) })}
 	case request.Listening:
 		return listening()
 	case request.Resolve != nil:

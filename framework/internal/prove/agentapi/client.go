@@ -1,6 +1,7 @@
 package agentapi
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,12 +13,15 @@ import (
 // An agent gets this long, beyond a request's own timeout, before it counts as gone.
 const patience = 15 * time.Second
 
+// Each write costs a frame at every hop to the agent, so a cancellation waits this long to share that of the next request.
+const cancelWithin = 50 * time.Millisecond
+
 // Client is one stream to one agent. Requests may overlap.
 type Client struct {
 	stream io.ReadWriteCloser
 
 	sending sync.Mutex
-	encoder *json.Encoder
+	unsent  *bufio.Writer
 
 	mutex   sync.Mutex
 	lastID  uint64
@@ -29,7 +33,7 @@ type Client struct {
 
 // NewClient takes over a stream.
 func NewClient(stream io.ReadWriteCloser) *Client {
-	client := &Client{stream: stream, encoder: json.NewEncoder(stream), waiting: map[uint64]chan Reply{}, ended: make(chan struct{})}
+	client := &Client{stream: stream, unsent: bufio.NewWriter(stream), waiting: map[uint64]chan Reply{}, ended: make(chan struct{})}
 	go client.receive()
 	return client
 }
@@ -78,16 +82,16 @@ func (c *Client) Ask(ctx context.Context, request Request, each func(Outcome)) (
 	for {
 		select {
 		case reply := <-replies:
-			if reply.Done {
-				return reply, nil
-			}
 			if each != nil && reply.Outcome != nil {
 				each(*reply.Outcome)
+			}
+			if reply.Done {
+				return reply, nil
 			}
 		case <-c.ended:
 			return Reply{}, c.cause
 		case <-ctx.Done():
-			c.send(Request{ID: request.ID, Cancel: true})
+			c.cancel(request.ID)
 			return Reply{}, ctx.Err()
 		}
 	}
@@ -97,5 +101,17 @@ func (c *Client) Ask(ctx context.Context, request Request, each func(Outcome)) (
 func (c *Client) send(request Request) {
 	c.sending.Lock()
 	defer c.sending.Unlock()
-	_ = c.encoder.Encode(request)
+	_ = json.NewEncoder(c.unsent).Encode(request)
+	_ = c.unsent.Flush()
+}
+
+func (c *Client) cancel(id uint64) {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	_ = json.NewEncoder(c.unsent).Encode(Request{ID: id, Cancel: true})
+	time.AfterFunc(cancelWithin, func() {
+		c.sending.Lock()
+		defer c.sending.Unlock()
+		_ = c.unsent.Flush()
+	})
 }

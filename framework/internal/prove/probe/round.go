@@ -14,9 +14,10 @@ import (
 // packet like theirs is sent: its drop is the sentinel that lets the last real one through.
 const (
 	sentinelAfter = time.Millisecond
-	// With more probes out than nodes could hold back, the rest are more likely still on their way.
-	mostHeldBack     = 8
+	// With more probes out than their nodes could hold back, or with sentinels sent, more events are likely on their way.
 	sentinelWhenBusy = 20 * time.Millisecond
+	// With more probes out than this, one for each pair of nodes is repeated, and not each.
+	mostRepeated = 8
 )
 
 // late ends a dial that was given no time to be answered. It is no silence.
@@ -35,8 +36,9 @@ type round struct {
 
 func (n *Network) runRound(ctx context.Context, probes []*probe, timeout time.Duration) {
 	r := &round{network: n, began: time.Now(), progress: make(chan struct{}, 1), out: map[uint16]*probe{}}
-	dials := map[*agent][]agentapi.Dial{}
+	dials, nodes := map[*agent][]agentapi.Dial{}, map[string]bool{}
 	for _, probe := range probes {
+		nodes[probe.From.Node], nodes[probe.To[0].Node] = true, true
 		port := n.freshPort()
 		r.out[port] = probe
 		probe.seen = verdict.Observation{Silences: probe.seen.Silences}
@@ -50,16 +52,17 @@ func (n *Network) runRound(ctx context.Context, probes []*probe, timeout time.Du
 	for source, dials := range dials {
 		asking.Go(func() { r.dial(roundCtx, source, dials, timeout) })
 	}
+	sentinelsSent := false
 	for quiet, left := time.Duration(0), len(probes); left > 0; left = r.left() {
-		pause := sentinelAfter
-		if left > mostHeldBack {
-			pause = sentinelWhenBusy
+		fewLeft, pause := left <= len(nodes), sentinelWhenBusy
+		if fewLeft && !sentinelsSent {
+			pause = sentinelAfter
 		}
 		select {
 		case <-r.progress:
 			quiet = 0
 		case <-time.After(pause + quiet):
-			quiet += pause + quiet
+			quiet, sentinelsSent = quiet+pause+quiet, fewLeft
 			for source, dials := range r.sentinels(watched) {
 				asking.Go(func() { _, _ = source.ask(roundCtx, agentapi.Request{Dials: dials, Timeout: timeout}, nil) })
 			}
@@ -127,14 +130,14 @@ func (r *round) left() int {
 	return len(r.out)
 }
 
-// sentinels repeats one waiting probe for each pair of nodes.
+// sentinels repeats probes that are still out.
 func (r *round) sentinels(watched func(*probe) bool) map[*agent][]agentapi.Dial {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	covered := map[[2]string]bool{}
 	dials := map[*agent][]agentapi.Dial{}
 	for _, probe := range r.out {
-		if nodes := [2]string{probe.From.Node, probe.To[0].Node}; watched(probe) && (!covered[nodes] || len(r.out) <= mostHeldBack) {
+		if nodes := [2]string{probe.From.Node, probe.To[0].Node}; watched(probe) && (!covered[nodes] || len(r.out) <= mostRepeated) {
 			covered[nodes] = true
 			dials[probe.source] = append(dials[probe.source], agentapi.Dial{To: probe.dialed, SourcePort: r.network.freshPort()})
 		}
