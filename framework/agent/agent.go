@@ -14,6 +14,8 @@ func Main(args []string) error {
 		return idle(argument)
 	case "expire":
 		return expire(argument)
+	case "listen":
+		return listen()
 	case "stream":
 		return Serve(os.Stdin, os.Stdout)
 	case "relay":
@@ -23,6 +25,6 @@ func Main(args []string) error {
 	case "registry":
 		return serveRegistry(argument)
 	default:
-		return errors.New("usage: agent idle [DEADLINE] | expire DEADLINE | stream | relay SOCKET | forward ADDRESS | registry DIR")
+		return errors.New("usage: agent idle [DEADLINE] | expire DEADLINE | listen | stream | relay SOCKET | forward ADDRESS | registry DIR")
 	}
 }

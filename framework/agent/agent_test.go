@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"crypto/tls"
 	"io"
 	"log"
@@ -67,6 +68,52 @@ func TestAPortInUseIsNeitherTakenNorSentFrom(t *testing.T) {
 
 	g.Expect(client.Ask(t.Context(), agentapi.Request{Listen: []agentapi.Socket{socket}}, nil)).To(HaveField("Unbound", ConsistOf(ContainSubstring("in use"))))
 	g.Expect(endings(t, client, agentapi.Dial{To: socket}, agentapi.Dial{To: socket, SourcePort: socket.Address.Port()})).To(Equal([]agentapi.Ending{agentapi.Silent, agentapi.PortBusy}))
+}
+
+func TestEachConnectionIsAStreamOfItsOwn(t *testing.T) {
+	g := NewWithT(t)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	g.Expect(err).NotTo(HaveOccurred())
+	defer func() { _ = listener.Close() }()
+	go serveEach(listener)
+	open := func() *agentapi.Client {
+		connection, err := net.Dial("tcp", listener.Addr().String())
+		g.Expect(err).NotTo(HaveOccurred())
+		t.Cleanup(func() { _ = connection.Close() })
+		g.Expect(connection.SetDeadline(time.Now().Add(time.Minute))).To(Succeed())
+		g.Expect(io.ReadAll(io.LimitReader(connection, int64(len(agentapi.Greeting))))).To(BeEquivalentTo(agentapi.Greeting))
+		return agentapi.NewClient(connection)
+	}
+	target, source, socket := open(), open(), agentapi.Socket{Network: "tcp", Address: freeAddress(g)}
+	dial := func() []agentapi.Ending { return endings(t, source, agentapi.Dial{To: socket}) }
+
+	g.Expect(target.Ask(t.Context(), agentapi.Request{Listen: []agentapi.Socket{socket}}, nil)).To(HaveField("Unbound", HaveEach("")))
+	g.Expect(dial()).To(HaveEach(agentapi.Answered))
+	g.Expect(target.Close()).To(Succeed())
+	g.Eventually(dial).WithTimeout(10 * time.Second).Should(HaveEach(agentapi.Refused))
+}
+
+func TestACancelledDialEndsWithNoFurtherRequest(t *testing.T) {
+	g, client := NewWithT(t), connect(t)
+	mute, err := net.ListenPacket("udp", "127.0.0.1:0")
+	g.Expect(err).NotTo(HaveOccurred())
+	defer func() { _ = mute.Close() }()
+	ctx, hangUp := context.WithCancel(t.Context())
+	var source net.Addr
+	go func() {
+		defer hangUp()
+		_, source, _ = mute.ReadFrom(make([]byte, 1))
+	}()
+	dial := agentapi.Dial{To: agentapi.Socket{Network: "udp", Address: netip.MustParseAddrPort(mute.LocalAddr().String())}}
+	g.Expect(client.Ask(ctx, agentapi.Request{Dials: []agentapi.Dial{dial}, Timeout: time.Hour}, nil)).Error().To(MatchError(context.Canceled))
+
+	g.Eventually(func() error {
+		freed, err := net.ListenPacket("udp", source.String())
+		if err != nil {
+			return err
+		}
+		return freed.Close()
+	}).WithTimeout(10 * time.Second).Should(Succeed())
 }
 
 func TestOnlyTheServersAlertIsARefusal(t *testing.T) {

@@ -23,7 +23,8 @@ await_agent() {
 
 awaits_an_answer() { grep -qE '^ *[0-9]+: \S+ \S+ 02 ' "$1/net/tcp"; }
 
-dials() { awk '/^Tcp: [0-9]/ { print $6 }' "$1/net/snmp"; }
+# Connections made, less those taken: a port-forward is one of each.
+dials() { awk '/^Tcp: [0-9]/ { print $6 - $7 }' "$1/net/snmp"; }
 
 has_dialled() { [[ $(dials "$1") != "$dials_before" ]]; }
 
@@ -36,18 +37,18 @@ restore-hubble)
 	;;
 cut-busy-hubble)
 	# Hubble is subscribed to before any probe is sent.
-	await_agent idle true
+	await_agent listen true
 	dials_before=$(dials "/proc/$pid")
-	await_agent idle has_dialled
+	await_agent listen has_dialled
 	mv "$hubble" "$hubble.hidden"
 	pkill -KILL --full "^/agent relay $hubble"
 	;;
 kill-dialling-agent)
-	await_agent stream awaits_an_answer
+	await_agent listen awaits_an_answer
 	kill -KILL "$pid"
 	;;
 reserve-ports-below)
-	await_agent idle true
+	await_agent listen true
 	nsenter --target "$pid" --net tee /proc/sys/net/ipv4/ip_unprivileged_port_start <<<"$value"
 	;;
 *)

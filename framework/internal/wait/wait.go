@@ -14,6 +14,7 @@ import (
 const (
 	APIServer      = 10 * time.Second
 	PartyCreated   = 10 * time.Second
+	AgentListens   = 30 * time.Second
 	KindServed     = 30 * time.Second
 	WebhooksServed = 30 * time.Second
 	PodsPresent    = 45 * time.Second

@@ -6,6 +6,12 @@ import (
 	"time"
 )
 
+// Port is where an agent that listens takes streams, on its pod's loopback. It is above every source port.
+const Port = 64900
+
+// Greeting is what such an agent says first. A port-forward gives no other sign that it has connected.
+const Greeting = "\n"
+
 // Socket is an address with its protocol.
 type Socket struct {
 	// Network is "tcp" or "udp".
@@ -17,7 +23,7 @@ type Socket struct {
 type Request struct {
 	ID      uint64        `json:"id"`
 	Timeout time.Duration `json:"timeout,omitempty"`
-	// Cancel ends the request that has this ID. It gets no reply.
+	// Cancel ends the request that has this ID. Neither gets a further reply.
 	Cancel bool `json:"cancel,omitempty"`
 	// Listen opens canaries, which last as long as the stream.
 	Listen    []Socket   `json:"listen,omitempty"`
@@ -63,7 +69,7 @@ type HTTP struct {
 	Unverified bool   `json:"unverified,omitempty"`
 }
 
-// Reply answers a request. Dials get one reply each, as they end, before the one that is Done.
+// Reply answers a request. Dials get one reply each, as they end, and the last is Done.
 type Reply struct {
 	ID      uint64   `json:"id"`
 	Done    bool     `json:"done,omitempty"`

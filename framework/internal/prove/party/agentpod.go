@@ -20,6 +20,13 @@ import (
 // AgentContainer is the name of the agent's container in a stand-in, in a witness and on a node.
 const AgentContainer = "agent"
 
+const listenCommand = "listen"
+
+// AgentListens reports whether a member's agent takes streams on its pod's loopback.
+func (m *Member) AgentListens() bool {
+	return m.Kind == StandInPod && slices.Contains(m.Pod.Spec.Containers[0].Args, listenCommand)
+}
+
 // Restricted is the security context of an agent that is not root. It meets restricted Pod Security.
 func Restricted() *corev1.SecurityContext {
 	return &corev1.SecurityContext{
@@ -31,7 +38,12 @@ func Restricted() *corev1.SecurityContext {
 }
 
 // agentPod is a stand-in or a witness. It may wear a real workload's labels, so it is never Ready: no Service sends it traffic.
-func agentPod(namespace *corev1.Namespace, name, image, node string, ports []corev1.ContainerPort) *corev1.Pod {
+func agentPod(run *kube.Run, namespace *corev1.Namespace, name, image, node string, ports []corev1.ContainerPort) *corev1.Pod {
+	// A port-forward is far cheaper than an exec, but in someone else's cluster it would take one more right.
+	command := listenCommand
+	if run != nil {
+		command = "idle"
+	}
 	security := Restricted()
 	start, _, _ := strings.Cut(strings.Replace(namespace.Annotations[openShiftUIDs], "-", "/", 1), "/")
 	if user, err := strconv.ParseInt(start, 10, 64); err == nil && user > 0 {
@@ -47,7 +59,7 @@ func agentPod(namespace *corev1.Namespace, name, image, node string, ports []cor
 			// CRI-O keeps the ports below 1024 from a canary otherwise. Pod Security and OpenShift count this sysctl as safe.
 			SecurityContext: &corev1.PodSecurityContext{Sysctls: []corev1.Sysctl{{Name: "net.ipv4.ip_unprivileged_port_start", Value: "0"}}},
 			Containers: []corev1.Container{{
-				Name: AgentContainer, Image: image, Args: []string{"idle"}, Ports: ports, SecurityContext: security,
+				Name: AgentContainer, Image: image, Args: []string{command}, Ports: ports, SecurityContext: security,
 				// An autoscaler stops working if a pod that its target selects states no request.
 				Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: resource.Quantity{}, corev1.ResourceMemory: resource.Quantity{}}},
 			}},

@@ -129,13 +129,13 @@ func (s *StandIns) removeOthers(ctx context.Context, of *contract.Contract, want
 
 func (s *StandIns) pod(of *contract.Contract, name string, namespace *corev1.Namespace, replica int, node string) *corev1.Pod {
 	party := of.Parties[name]
-	pod := agentPod(namespace, s.Cluster.Run.Name(fmt.Sprintf("%s-%d", name, replica)), s.AgentImage, node, party.StandIn.ContainerPorts())
+	pod := agentPod(s.Cluster.Run, namespace, s.Cluster.Run.Name(fmt.Sprintf("%s-%d", name, replica)), s.AgentImage, node, party.StandIn.ContainerPorts())
 	pod.Labels = labelsOf(of, name)
 	// Only in a cluster of wireproof's own are the Services that the contract puts it behind made by wireproof too.
 	if s.Cluster.Run == nil && len(party.Services) > 0 {
 		pod.Spec.ReadinessGates = nil
 	}
-	described, _ := json.Marshal([]any{party.StandIn, pod.Spec.ReadinessGates})
+	described, _ := json.Marshal([]any{party.StandIn, pod.Spec.ReadinessGates, s.AgentImage})
 	pod.Annotations = map[string]string{specKey: cache.Key(of.Name, described, node)}
 	return pod
 }

@@ -40,6 +40,26 @@ func TestAStandInIsReadyOnlyForAServiceThatWireproofMade(t *testing.T) {
 	g.Expect(isReady(&kube.Run{ID: "a"}, behindOne)).To(BeFalse())
 }
 
+func TestAStandInListensOnlyInOurOwnCluster(t *testing.T) {
+	g := NewWithT(t)
+	for run, listens := range map[*kube.Run]bool{nil: true, {ID: "a"}: false} {
+		plan, err := shop(run).Plan(t.Context(), lookAlike())
+		g.Expect(plan.Pods, err).To(HaveLen(1))
+		g.Expect((&Member{Kind: StandInPod, Pod: plan.Pods[0]}).AgentListens()).To(Equal(listens))
+	}
+}
+
+func TestAStandInIsReplacedWithItsAgent(t *testing.T) {
+	keyWith := func(image string) string {
+		standIns := shop(nil)
+		standIns.AgentImage = image
+		plan, err := standIns.Plan(t.Context(), lookAlike())
+		NewWithT(t).Expect(plan.Pods, err).To(HaveLen(1))
+		return plan.Pods[0].Annotations[specKey]
+	}
+	NewWithT(t).Expect(keyWith("agent:new")).To(And(Equal(keyWith("agent:new")), Not(Equal(keyWith("agent:old")))))
+}
+
 func TestAStandInFitsSomeoneElsesNamespace(t *testing.T) {
 	g := NewWithT(t)
 	run := &kube.Run{ID: "abc", Deadline: time.Now().Add(time.Minute), Anchors: map[string]metav1.OwnerReference{"": {Kind: "Namespace", Name: "anchor"}}}

@@ -46,7 +46,7 @@ func (w *Witnesses) Make(ctx context.Context, like netpol.Endpoint) (*Member, er
 	if err != nil {
 		return nil, err
 	}
-	pod := agentPod(namespace, name, w.AgentImage, nodes[0], like.Ports)
+	pod := agentPod(w.Cluster.Run, namespace, name, w.AgentImage, nodes[0], like.Ports)
 	pod.Labels, pod.Spec.ServiceAccountName = like.Labels, like.ServiceAccount
 	giveController(w.Cluster.Run, pod, namespace)
 	if harm, err := harmOf(ctx, w.Cluster, w.Cluster.Run, namespace.Name, pod.Labels); err != nil || harm != "" {

@@ -11,7 +11,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 // Streams reaches the agents of a cluster.
@@ -27,6 +29,9 @@ func (s Streams) Open(ctx context.Context, member *party.Member) (io.ReadWriteCl
 	if member.Kind == party.OutsideHost {
 		return startCommand(s.OutsideCommand)
 	}
+	if member.AgentListens() {
+		return s.forward(ctx, client.ObjectKeyFromObject(member.Pod))
+	}
 	container := kube.Container{Pod: client.ObjectKeyFromObject(member.Pod), Name: party.AgentContainer}
 	if member.Kind == party.RealPod {
 		var err error
@@ -35,6 +40,23 @@ func (s Streams) Open(ctx context.Context, member *party.Member) (io.ReadWriteCl
 		}
 	}
 	return s.Cluster.Exec(container, AgentPath, "stream")
+}
+
+// forward waits for the greeting, since a container runs a moment before its agent listens.
+func (s Streams) forward(ctx context.Context, pod client.ObjectKey) (stream io.ReadWriteCloser, err error) {
+	err = wait.For(ctx, wait.AgentListens, func(ctx context.Context) error {
+		opened, err := s.Cluster.PortForward(pod, agentapi.Port)
+		if err != nil {
+			return wait.Final(err)
+		}
+		defer context.AfterFunc(ctx, func() { _ = opened.Close() })()
+		if _, err := io.ReadFull(opened, []byte(agentapi.Greeting)); err != nil {
+			return errors.Join(err, opened.Close())
+		}
+		stream = opened
+		return nil
+	})
+	return stream, err
 }
 
 // AgentPath is where the agent's image holds its program.

@@ -15,6 +15,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/report/result"
 	"github.com/wireproof/wireproof/framework/internal/run/ginkgorun"
+	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 // deniedParty is a stand-in that Kueue's policies deny on 8443, both ways. Its silence would pass for a denial.
@@ -46,7 +47,7 @@ func clusterFaults() []clusterFault {
 		number: 40, title: "An agent is killed while its denied probes are out", says: regexp.MustCompile(`the agent in \S+` + deniedParty + `\S* is gone`),
 		// Without Hubble, a denied probe stays out long enough to be seen.
 		outage: outage{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3"),
-			before: nodeAction("hide-hubble"), during: nodeAction("kill-dialling-agent"), undo: nodeAction("restore-hubble")},
+			before: nodeAction("hide-hubble"), during: killDiallingAgent, undo: nodeAction("restore-hubble")},
 	}, {
 		number: 41, title: "A target cannot open its canary", says: regexp.MustCompile("not shown to be listening: .*permission denied"),
 		outage: outage{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-4"),
@@ -65,6 +66,23 @@ func nodeAction(action string, values ...string) step {
 	return func(ctx context.Context, r *campaign, pod *corev1.Pod) error {
 		return r.onNodeOf(ctx, pod, action, values...)
 	}
+}
+
+// killDiallingAgent returns once the kubelet has started the agent again.
+func killDiallingAgent(ctx context.Context, r *campaign, pod *corev1.Pod) error {
+	if err := r.onNodeOf(ctx, pod, "kill-dialling-agent"); err != nil {
+		return err
+	}
+	return wait.For(ctx, wait.AgentRunning, func(ctx context.Context) error {
+		var now corev1.Pod
+		if err := r.cluster.Kube.Get(ctx, client.ObjectKeyFromObject(pod), &now); err != nil {
+			return err
+		}
+		if agent := now.Status.ContainerStatuses[0]; agent.State.Running == nil || agent.ContainerID == pod.Status.ContainerStatuses[0].ContainerID {
+			return errors.New("the agent has not been started again")
+		}
+		return nil
+	})
 }
 
 // controlPlaneLabel sets or removes the label that makes a node no worker, and has the stand-ins placed again.
