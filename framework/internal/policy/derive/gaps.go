@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	networkingv1 "k8s.io/api/networking/v1"
-
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/opening"
@@ -31,18 +29,11 @@ func gaps(world opening.World, set Set) (found []string) {
 	return slices.Compact(found)
 }
 
-func preposition(direction networkingv1.PolicyType) string {
-	if direction == ingress {
-		return "from"
-	}
-	return "to"
-}
-
 func remainders(world opening.World, pod *party.Member, openings []netpol.Opening) (found []string) {
 	for _, part := range opening.Subtract(pod, openings, world.Grants(pod)) {
 		if part.Standing != result.Granted && part.Standing != result.Tolerated {
 			found = append(found, fmt.Sprintf("%s is also open on %s, %s %s, since no narrower rule carries its paths; if that will do, list it under unjudged",
-				pod.Party, part.Ports, preposition(part.Way), part.Peers))
+				pod.Party, part.Ports, netpol.Preposition(part.Way), part.Peers))
 		}
 	}
 	return found
@@ -59,7 +50,7 @@ func closedClasses(world opening.World, pod *party.Member, openings []netpol.Ope
 				}
 			}
 			if peers, ports := closed.Describe(); !closed.Empty() {
-				found = append(found, fmt.Sprintf("allow.%s stays closed on %s, %s %s, since the plugin cannot select that", path.Name, ports, preposition(direction), peers))
+				found = append(found, fmt.Sprintf("allow.%s stays closed on %s, %s %s, since the plugin cannot select that", path.Name, ports, netpol.Preposition(direction), peers))
 			}
 		}
 	}

@@ -20,15 +20,8 @@ type need struct {
 	port contract.Port
 }
 
-func (n need) wanted() netpol.Traffic { return netpol.Between(n.peer.wanted, portSet(n.port)) }
-func (n need) opened() netpol.Traffic { return netpol.Between(n.peer.matched, portSet(n.port)) }
-
-func portSet(port contract.Port) netpol.Ports {
-	if port.Name != "" {
-		return netpol.NamedPort(port.Name, port.Protocol)
-	}
-	return netpol.PortRange(port.Protocol, port.Number, max(port.Number, port.End))
-}
+func (n need) wanted() netpol.Traffic { return netpol.Between(n.peer.wanted, opening.PortSet(n.port)) }
+func (n need) opened() netpol.Traffic { return netpol.Between(n.peer.matched, opening.PortSet(n.port)) }
 
 // needsOf lists what the contract's allowances ask of one direction of a party.
 func (w writer) needsOf(name string, direction networkingv1.PolicyType) (needs []need, err error) {
@@ -82,7 +75,7 @@ func (w writer) portsOf(path plan.Path, direction networkingv1.PolicyType, pods 
 			ports = append(ports, numbers...)
 		case len(targets) > 0:
 			return nil, fmt.Errorf("nothing shows which port %s calls %s: write its number, or give --dump", targets[0].Party, port.Name)
-		case !netpol.Between(to.wanted, portSet(port)).Empty():
+		case !netpol.Between(to.wanted, opening.PortSet(port)).Empty():
 			return nil, fmt.Errorf("%s does not resolve the name %s, and a class has no number for it: write one", w.plugin.Name, port.Name)
 		}
 	}

@@ -160,7 +160,7 @@ func (r adminRule) addTo(m *model, plugin Plugin, direction networkingv1.PolicyT
 		} else if err != nil {
 			return fmt.Errorf("%s, peer %d: %w", place, i, err)
 		}
-		m.add(e, place, fmt.Sprintf("spec.%s[%d]", lower(direction), index), preposition(direction), i)
+		m.add(e, place, fmt.Sprintf("spec.%s[%d]", lower(direction), index), Preposition(direction), i)
 	}
 	return nil
 }

@@ -180,7 +180,7 @@ func (r ciliumRule) addTo(m *model, e entry, place, field string) error {
 	var skipped error
 	selectsNothing := false
 	for _, name := range slices.Sorted(maps.Keys(r)) {
-		sort, ofPeers := strings.CutPrefix(name, preposition(e.direction))
+		sort, ofPeers := strings.CutPrefix(name, Preposition(e.direction))
 		var found []reach
 		var err error
 		switch {

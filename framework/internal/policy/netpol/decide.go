@@ -152,7 +152,7 @@ func (s side) isolation(g guard) string {
 		names = append(names, nameOf(policy))
 	}
 	text := fmt.Sprintf("on %s: %s is isolated by %s, and no rule admits %d/%s %s %s",
-		lower(s.direction), s.subject, strings.Join(names, ", "), s.port, s.protocol, preposition(s.direction), s.peer)
+		lower(s.direction), s.subject, strings.Join(names, ", "), s.port, s.protocol, Preposition(s.direction), s.peer)
 	if s.peer.HostNetwork {
 		text += " (on the host network, so no selector matches it)"
 	}

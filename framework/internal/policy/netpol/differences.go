@@ -36,7 +36,7 @@ func uncovered(verb string, direction networkingv1.PolicyType, these, others []g
 	for _, g := range these {
 		if !g.within(others) {
 			lines = append(lines, fmt.Sprintf("%s %s %s %s on %s",
-				verb, lower(direction), preposition(direction), describePeer(g.peer), describePort(g.port)))
+				verb, lower(direction), Preposition(direction), describePeer(g.peer), describePort(g.port)))
 		}
 	}
 	slices.Sort(lines)

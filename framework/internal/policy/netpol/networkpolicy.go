@@ -57,7 +57,7 @@ func readNetworkPolicy(plugin Plugin, object result.Object, data []byte) ([]*mod
 			if e.reach = plugin.peerOf(peer, home(object)); rule.Direction == ingress && plugin.admitsNodes(peer) {
 				e.peers = e.peers.Union(AllNodes())
 			}
-			m.add(e, rule.String(), field, preposition(rule.Direction), i)
+			m.add(e, rule.String(), field, Preposition(rule.Direction), i)
 		}
 	}
 	return []*model{m}, nil

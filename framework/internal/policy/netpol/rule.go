@@ -67,7 +67,8 @@ func lower(direction networkingv1.PolicyType) string {
 	return strings.ToLower(string(direction))
 }
 
-func preposition(direction networkingv1.PolicyType) string {
+// Preposition is the word before the peers of a direction, and the name of their field.
+func Preposition(direction networkingv1.PolicyType) string {
 	if direction == ingress {
 		return "from"
 	}

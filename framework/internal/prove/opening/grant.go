@@ -86,16 +86,20 @@ func FarSides(path plan.Path, pod *party.Member) iter.Seq2[networkingv1.PolicyTy
 // Ports returns the ports of a path as a pod's policies see them: on ingress a name is the pod's own.
 func Ports(path plan.Path, pod *party.Member, direction networkingv1.PolicyType) (ports netpol.Ports) {
 	for _, port := range path.Ports {
-		if port.Name != "" {
-			ports = ports.Union(netpol.NamedPort(port.Name, port.Protocol))
-		} else {
-			ports = ports.Union(netpol.PortRange(port.Protocol, port.Number, max(port.Number, port.End)))
-		}
+		ports = ports.Union(PortSet(port))
 	}
 	if direction == networkingv1.PolicyTypeIngress {
 		return ports.On(pod.Endpoint)
 	}
 	return ports
+}
+
+// PortSet returns the ports that one entry of a contract means: a name, a number or a range.
+func PortSet(port contract.Port) netpol.Ports {
+	if port.Name != "" {
+		return netpol.NamedPort(port.Name, port.Protocol)
+	}
+	return netpol.PortRange(port.Protocol, port.Number, max(port.Number, port.End))
 }
 
 // namesFor returns the names that a party's pods declare for a path's ports. A rule may call the party by those.
