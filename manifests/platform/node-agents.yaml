@@ -36,6 +36,9 @@ spec:
         - name: agent
           image: set-by-wireproof
           args: [idle]
+          # With no request, its share of the CPU is 2 to the control plane's 768, and a busy API server starves it.
+          resources:
+            requests: {cpu: 100m}
           # Hubble's socket is root's.
           securityContext: {runAsUser: 0}
           volumeMounts:

@@ -120,4 +120,5 @@ func TestWithoutCiliumANodesAgentIsNotRootAndMountsNothing(t *testing.T) {
 	pod := objects[2].(*corev1.Pod).Spec
 	g.Expect(pod).To(And(HaveField("NodeName", "up"), HaveField("HostNetwork", true), HaveField("Volumes", BeEmpty())))
 	g.Expect(pod.Containers[0].SecurityContext.RunAsNonRoot).To(HaveValue(BeTrue()))
+	g.Expect(pod.Containers[0].Resources.Requests).To(BeEmpty(), "a full node would refuse it")
 }

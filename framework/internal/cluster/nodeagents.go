@@ -46,6 +46,8 @@ func (e *Existing) nodeAgents(ctx context.Context) (wanted []client.Object, err 
 	}
 	spec := set.Spec.Template.Spec
 	spec.Containers[0].Image = e.Access.AgentImage
+	// A full node would refuse a pod that requests anything.
+	spec.Containers[0].Resources = corev1.ResourceRequirements{}
 	// Root and the node's folder are only for Hubble.
 	if _, err := e.Kube.RESTMapper().RESTMapping(schema.GroupKind{Group: "cilium.io", Kind: "CiliumEndpoint"}); meta.IsNoMatchError(err) {
 		spec.Volumes, spec.Containers[0].VolumeMounts, spec.Containers[0].SecurityContext = nil, nil, party.Restricted()

@@ -40,9 +40,10 @@ func Restricted() *corev1.SecurityContext {
 // agentPod is a stand-in or a witness. It may wear a real workload's labels, so it is never Ready: no Service sends it traffic.
 func agentPod(run *kube.Run, namespace *corev1.Namespace, name, image, node string, ports []corev1.ContainerPort) *corev1.Pod {
 	// A port-forward is far cheaper than an exec, but in someone else's cluster it would take one more right.
-	command := listenCommand
+	// A request keeps busy neighbours from starving the agent, but there a full node or a quota would refuse it.
+	command, cpu := listenCommand, resource.MustParse("10m")
 	if run != nil {
-		command = "idle"
+		command, cpu = "idle", resource.Quantity{}
 	}
 	security := Restricted()
 	start, _, _ := strings.Cut(strings.Replace(namespace.Annotations[openShiftUIDs], "-", "/", 1), "/")
@@ -61,7 +62,7 @@ func agentPod(run *kube.Run, namespace *corev1.Namespace, name, image, node stri
 			Containers: []corev1.Container{{
 				Name: AgentContainer, Image: image, Args: []string{command}, Ports: ports, SecurityContext: security,
 				// An autoscaler stops working if a pod that its target selects states no request.
-				Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: resource.Quantity{}, corev1.ResourceMemory: resource.Quantity{}}},
+				Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: cpu, corev1.ResourceMemory: resource.Quantity{}}},
 			}},
 		},
 	}

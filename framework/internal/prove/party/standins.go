@@ -135,7 +135,7 @@ func (s *StandIns) pod(of *contract.Contract, name string, namespace *corev1.Nam
 	if s.Cluster.Run == nil && len(party.Services) > 0 {
 		pod.Spec.ReadinessGates = nil
 	}
-	described, _ := json.Marshal([]any{party.StandIn, pod.Spec.ReadinessGates, s.AgentImage})
+	described, _ := json.Marshal([]any{party.StandIn, pod.Spec.ReadinessGates, pod.Spec.Containers[0].Resources, s.AgentImage})
 	pod.Annotations = map[string]string{specKey: cache.Key(of.Name, described, node)}
 	return pod
 }

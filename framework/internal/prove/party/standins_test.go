@@ -49,6 +49,15 @@ func TestAStandInListensOnlyInOurOwnCluster(t *testing.T) {
 	}
 }
 
+func TestAStandInRequestsCPUOnlyInOurOwnCluster(t *testing.T) {
+	g := NewWithT(t)
+	for run, cpu := range map[*kube.Run]string{nil: "10m", {ID: "abc"}: "0"} {
+		plan, err := shop(run).Plan(t.Context(), lookAlike())
+		g.Expect(plan.Pods, err).To(HaveLen(1))
+		g.Expect(plan.Pods[0].Spec.Containers[0].Resources.Requests.Cpu().String()).To(Equal(cpu))
+	}
+}
+
 func TestAStandInIsReplacedWithItsAgent(t *testing.T) {
 	keyWith := func(image string) string {
 		standIns := shop(nil)
