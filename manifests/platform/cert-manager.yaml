@@ -28,4 +28,7 @@ spec:
       serviceAccountName: cert-manager
       terminationGracePeriodSeconds: 1
       containers:
-        - {name: cert-manager, image: set-by-wireproof}
+        - name: cert-manager
+          image: set-by-wireproof
+          resources:
+            requests: {cpu: 50m}

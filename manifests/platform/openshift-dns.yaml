@@ -51,6 +51,9 @@ spec:
         - name: dns
           image: set-by-wireproof
           args: [-conf, /etc/coredns/Corefile]
+          # The agent that joins this pod can request nothing, and lives on the pod's share.
+          resources:
+            requests: {cpu: 50m}
           ports:
             - {name: dns, containerPort: 5353, protocol: UDP}
             - {name: dns-tcp, containerPort: 5353, protocol: TCP}

@@ -11,11 +11,23 @@ import (
 	"github.com/wireproof/wireproof/manifests"
 )
 
-func TestANodesAgentHasAShareOfTheCPU(t *testing.T) {
-	g := NewWithT(t)
-	objects, err := kube.Read(manifests.Files, NodeAgents("agent").file)
-	g.Expect(err).NotTo(HaveOccurred())
-	var set appsv1.DaemonSet
-	g.Expect(runtime.DefaultUnstructuredConverter.FromUnstructured(objects[len(objects)-1].Object, &set)).To(Succeed())
-	g.Expect(set.Spec.Template.Spec.Containers[0].Resources.Requests.Cpu().MilliValue()).To(BeNumerically(">=", 100))
+// A pod that requests no CPU has a weight of 2, so a busy neighbour starves it, and any agent in it.
+func TestEveryAddonHasAShareOfTheCPU(t *testing.T) {
+	for _, addon := range []Addon{NodeAgents(""), OpenShiftDNS("", ""), CertManager("", "")} {
+		t.Run(addon.file, func(t *testing.T) {
+			g := NewWithT(t)
+			objects, err := kube.Read(manifests.Files, addon.file)
+			g.Expect(err).NotTo(HaveOccurred())
+			var requests []int64
+			for _, object := range objects {
+				// A DaemonSet has its template where a Deployment does.
+				var workload appsv1.Deployment
+				g.Expect(runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &workload)).To(Succeed())
+				for _, container := range workload.Spec.Template.Spec.Containers {
+					requests = append(requests, container.Resources.Requests.Cpu().MilliValue())
+				}
+			}
+			g.Expect(requests).To(HaveEach(BeNumerically(">=", 50)))
+		})
+	}
 }
