@@ -30,6 +30,9 @@ spec:
         - ports: [{port: "8082", protocol: TCP}, {port: "9443", protocol: TCP}]
 `
 
+// An operator can restore its way to the API server just before the deletion reaches the wire, so one restoration may be luck.
+const racesToWin = 20
+
 // experimentSpecs declares the advisories that show only when something is broken on purpose.
 func experimentSpecs() {
 	It("K-ADV-1 admits a host-networked API server without the bridge", Label("traffic", "advisory", "disruptive", alone), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
@@ -86,11 +89,15 @@ func experimentSpecs() {
 		if surprises := traffic.Probe(ctx, toAPIServer).Surprises(); len(surprises) > 0 {
 			suite.Must(errors.New("before anything was changed: " + surprises[0]))
 		}
-		suite.Must(cluster.Delete(ctx, policy))
-		restored := suite.Throughout(ctx, operatorNotices, checks.Gone(policy)) != nil
-		if restored {
-			suite.Notef("the policy was restored")
+		restorations := 0
+		for ; restorations < racesToWin; restorations++ {
+			suite.Must(cluster.Delete(ctx, policy))
+			if suite.Throughout(ctx, operatorNotices, checks.Gone(policy)) == nil {
+				break
+			}
 		}
+		suite.Notef("the policy was restored %d times in a row", restorations)
+		restored := restorations == racesToWin
 		suite.Advise("ship the operator's own egress policy with the operator, so that whatever installs it restores it; or keep the operator out of the policies that it manages",
 			operatorCutOff(!restored && becomesDenied(ctx, toAPIServer), restored)...)
 	})
