@@ -20,25 +20,70 @@ import (
 type cilium struct {
 	ciliumapi.Agents
 	cluster *kube.Cluster
+	// suspended is what each node enforced before suspend, by endpoint.
+	suspended map[ciliumapi.Agent]map[int]string
+}
+
+// endpoint is what Cilium has put in place for one pod.
+type endpoint struct {
+	ID     int
+	Status struct {
+		Policy struct {
+			Realized struct {
+				Revision   int64  `json:"policy-revision"`
+				Directions string `json:"policy-enabled"`
+			}
+		}
+	}
 }
 
 func connectCilium(ctx context.Context, cluster *kube.Cluster) (*cilium, error) {
 	agents, err := ciliumapi.Connect(ctx, cluster)
-	return &cilium{agents, cluster}, err
+	return &cilium{Agents: agents, cluster: cluster}, err
 }
 
-// enforce sets the mode of policy enforcement, and waits until it holds.
-func (c *cilium) enforce(ctx context.Context, mode string) error {
-	err := c.Each(ctx, func(ctx context.Context, node ciliumapi.Agent) error {
-		ctx, cancel := context.WithTimeout(ctx, policyRealised)
-		defer cancel()
-		_, err := node.Call(ctx, http.MethodPatch, "/config", fmt.Sprintf(`{"policy-enforcement": %q}`, mode))
-		return err
+// suspend returns once no policy is enforced on any pod.
+func (c *cilium) suspend(ctx context.Context) error {
+	c.suspended = map[ciliumapi.Agent]map[int]string{}
+	for _, node := range c.Agents {
+		var endpoints []endpoint
+		if err := node.Get(ctx, "/endpoint", &endpoints); err != nil {
+			return err
+		}
+		c.suspended[node] = map[int]string{}
+		for _, one := range endpoints {
+			c.suspended[node][one.ID] = one.Status.Policy.Realized.Directions
+		}
+	}
+	return c.Each(ctx, func(ctx context.Context, node ciliumapi.Agent) error {
+		return setEnforcement(ctx, node, "never", func(_ int, directions string) bool { return directions == "none" })
 	})
-	if err != nil {
+}
+
+// resume returns once each pod is isolated as it was before suspend.
+func (c *cilium) resume(ctx context.Context) error {
+	return c.Each(ctx, func(ctx context.Context, node ciliumapi.Agent) error {
+		return setEnforcement(ctx, node, "default", func(id int, directions string) bool {
+			before, known := c.suspended[node][id]
+			return !known || directions == before
+		})
+	})
+}
+
+// setEnforcement cannot wait on a revision. Cilium puts off the work for a new mode, and any
+// change of policy meanwhile raises the revision of the endpoints that it does not select.
+func setEnforcement(ctx context.Context, node ciliumapi.Agent, mode string, holds func(id int, directions string) bool) error {
+	call, cancel := context.WithTimeout(ctx, policyRealised)
+	defer cancel()
+	if _, err := node.Call(call, http.MethodPatch, "/config", fmt.Sprintf(`{"policy-enforcement": %q}`, mode)); err != nil {
 		return err
 	}
-	return c.catchUp(ctx)
+	return awaitEndpoints(ctx, node, func(one endpoint) error {
+		if directions := one.Status.Policy.Realized.Directions; !holds(one.ID, directions) {
+			return fmt.Errorf("endpoint %d still enforces %q in the mode %s", one.ID, directions, mode)
+		}
+		return nil
+	})
 }
 
 // catchUp waits until every pod is under the policies as they are now. Cilium does not say which version of
@@ -76,23 +121,23 @@ func awaitPolicy(ctx context.Context, node ciliumapi.Agent, name string) (int64,
 }
 
 func awaitRevision(ctx context.Context, node ciliumapi.Agent, revision int64) error {
-	return wait.For(ctx, policyRealised, func(ctx context.Context) error {
-		var endpoints []struct {
-			ID     int
-			Status struct {
-				Policy struct {
-					Realized struct {
-						Revision int64 `json:"policy-revision"`
-					}
-				}
-			}
+	return awaitEndpoints(ctx, node, func(one endpoint) error {
+		if at := one.Status.Policy.Realized.Revision; at < revision {
+			return fmt.Errorf("endpoint %d is at policy revision %d, short of %d", one.ID, at, revision)
 		}
+		return nil
+	})
+}
+
+func awaitEndpoints(ctx context.Context, node ciliumapi.Agent, check func(endpoint) error) error {
+	return wait.For(ctx, policyRealised, func(ctx context.Context) error {
+		var endpoints []endpoint
 		if err := node.Get(ctx, "/endpoint", &endpoints); err != nil {
 			return err
 		}
-		for _, endpoint := range endpoints {
-			if at := endpoint.Status.Policy.Realized.Revision; at < revision {
-				return fmt.Errorf("endpoint %d is at policy revision %d, short of %d", endpoint.ID, at, revision)
+		for _, one := range endpoints {
+			if err := check(one); err != nil {
+				return err
 			}
 		}
 		return nil

@@ -42,7 +42,7 @@ type clusterFault struct {
 func clusterFaults() []clusterFault {
 	return []clusterFault{{
 		number: 39, title: "The network plugin enforces no policy", says: regexp.MustCompile("does not enforce a known"),
-		outage: outage{suite: result.EnvironmentSuite, standIn: "sealed", before: enforcement("never"), undo: enforcement("default")},
+		outage: outage{suite: result.EnvironmentSuite, standIn: "sealed", before: suspendEnforcement, undo: resumeEnforcement},
 	}, {
 		number: 40, title: "An agent is killed while its denied probes are out", says: regexp.MustCompile(`the agent in \S+` + deniedParty + `\S* is gone`),
 		// Without Hubble, a denied probe stays out long enough to be seen.
@@ -58,8 +58,12 @@ func clusterFaults() []clusterFault {
 	}}
 }
 
-func enforcement(mode string) step {
-	return func(ctx context.Context, r *campaign, _ *corev1.Pod) error { return r.cilium.enforce(ctx, mode) }
+func suspendEnforcement(ctx context.Context, r *campaign, _ *corev1.Pod) error {
+	return r.cilium.suspend(ctx)
+}
+
+func resumeEnforcement(ctx context.Context, r *campaign, _ *corev1.Pod) error {
+	return r.cilium.resume(ctx)
 }
 
 func nodeAction(action string, values ...string) step {
