@@ -2,6 +2,7 @@
 package faults
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -72,7 +73,7 @@ type Plan struct {
 	suites        map[string]variants
 	mutation      *mutation
 	noRepair      fault
-	clusterFaults []clusterFault
+	clusterFaults []outage
 	hubbleLoss    bool
 	// extras is how many generated policies to try.
 	extras int
@@ -90,53 +91,37 @@ func read(name string, into any) error {
 	return nil
 }
 
-func everything() (*Plan, error) {
-	plan := &Plan{suites: map[string]variants{}, mutation: &mutation{}, clusterFaults: clusterFaults(), hubbleLoss: true, extras: extraPolicies}
-	for _, suite := range []string{kueueSuite, maasSuite} {
-		var of variants
-		if err := read(suite, &of); err != nil {
-			return nil, err
-		}
-		plan.suites[suite] = of
-	}
-	if err := read("mutants", plan.mutation); err != nil {
-		return nil, err
-	}
-	faults := plan.suites[kueueSuite].Faults
-	at := slices.IndexFunc(faults, func(f fault) bool { return f.Number == plan.mutation.Under })
-	if at < 0 {
-		return nil, fmt.Errorf("faults/mutants.yaml: under: the Kueue operator has no fault %d", plan.mutation.Under)
-	}
-	plan.noRepair = faults[at]
-	return plan, nil
-}
-
 // Choose plans the given fault numbers, "mutants", "hubble", "policies" and "few-policies", or everything if none is given.
 func Choose(only []string) (*Plan, error) {
-	plan, err := everything()
-	if err != nil || len(only) == 0 {
-		return plan, err
+	var kueue, maas variants
+	var mutants mutation
+	if err := errors.Join(read(kueueSuite, &kueue), read(maasSuite, &maas), read("mutants", &mutants)); err != nil {
+		return nil, err
 	}
-	known := []string{"mutants", "hubble", "policies", "few-policies"}
-	leftOut := func(number int) bool {
-		known = append(known, strconv.Itoa(number))
-		return !slices.Contains(only, strconv.Itoa(number))
+	at := slices.IndexFunc(kueue.Faults, func(f fault) bool { return f.Number == mutants.Under })
+	if at < 0 {
+		return nil, fmt.Errorf("faults/mutants.yaml: under: the Kueue operator has no fault %d", mutants.Under)
 	}
-	for suite, of := range plan.suites {
-		of.Faults = slices.DeleteFunc(of.Faults, func(f fault) bool { return leftOut(f.Number) })
+	var known []string
+	chosen := func(name string) bool {
+		known = append(known, name)
+		return len(only) == 0 || slices.Contains(only, name)
+	}
+	plan := &Plan{suites: map[string]variants{}, noRepair: kueue.Faults[at], hubbleLoss: chosen("hubble")}
+	for suite, of := range map[string]variants{kueueSuite: kueue, maasSuite: maas} {
+		of.Faults = slices.DeleteFunc(of.Faults, func(f fault) bool { return !chosen(strconv.Itoa(f.Number)) })
 		plan.suites[suite] = of
 	}
-	plan.clusterFaults = slices.DeleteFunc(plan.clusterFaults, func(f clusterFault) bool { return leftOut(f.number) })
-	if !slices.Contains(only, "mutants") {
-		plan.mutation = nil
+	plan.clusterFaults = slices.DeleteFunc(clusterFaults(), func(f outage) bool { return !chosen(strconv.Itoa(f.number)) })
+	if chosen("mutants") {
+		plan.mutation = &mutants
 	}
-	if !slices.Contains(only, "policies") {
-		plan.extras = 0
+	if chosen("few-policies") {
+		plan.extras = fewExtraPolicies
 	}
-	if slices.Contains(only, "few-policies") {
-		plan.extras = max(plan.extras, fewExtraPolicies)
+	if chosen("policies") {
+		plan.extras = extraPolicies
 	}
-	plan.hubbleLoss = slices.Contains(only, "hubble")
 	for _, name := range only {
 		if !slices.Contains(known, name) {
 			return nil, fmt.Errorf("%q is not the number of a fault, \"mutants\", \"hubble\", \"policies\" or \"few-policies\"", name)
@@ -148,6 +133,6 @@ func Choose(only []string) (*Plan, error) {
 // needs reports whether the plan runs any spec of a subject's suite.
 func (p *Plan) needs(suite string) bool {
 	return len(p.suites[suite].Faults) > 0 ||
-		slices.ContainsFunc(p.clusterFaults, func(f clusterFault) bool { return f.suite == suite }) ||
+		slices.ContainsFunc(p.clusterFaults, func(f outage) bool { return f.suite == suite }) ||
 		suite == kueueSuite && (p.mutation != nil || p.hubbleLoss || p.extras > 0)
 }

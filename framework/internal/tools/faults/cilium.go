@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -15,42 +16,29 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
-// cilium changes and watches how Cilium enforces policy.
-type cilium struct {
-	ciliumapi.Agents
-	cluster *kube.Cluster
-	// suspended is what each node enforced before suspend, by endpoint.
-	suspended map[ciliumapi.Agent]map[int]string
-}
-
-func connectCilium(ctx context.Context, cluster *kube.Cluster) (*cilium, error) {
-	agents, err := ciliumapi.Connect(ctx, cluster)
-	return &cilium{Agents: agents, cluster: cluster}, err
-}
-
-// suspend returns once no policy is enforced on any pod.
-func (c *cilium) suspend(ctx context.Context) error {
-	c.suspended = map[ciliumapi.Agent]map[int]string{}
-	for _, node := range c.Agents {
+// suspendEnforcement returns once no policy is enforced on any pod.
+func suspendEnforcement(ctx context.Context, r *campaign, _ *corev1.Pod) error {
+	r.suspended = map[ciliumapi.Agent]map[int]string{}
+	for _, node := range r.cilium {
 		var endpoints []ciliumapi.Endpoint
 		if err := node.Get(ctx, "/endpoint", &endpoints); err != nil {
 			return err
 		}
-		c.suspended[node] = map[int]string{}
+		r.suspended[node] = map[int]string{}
 		for _, one := range endpoints {
-			c.suspended[node][one.ID] = one.Status.Policy.Realized.Directions
+			r.suspended[node][one.ID] = one.Status.Policy.Realized.Directions
 		}
 	}
-	return c.Each(ctx, func(ctx context.Context, node ciliumapi.Agent) error {
+	return r.cilium.Each(ctx, func(ctx context.Context, node ciliumapi.Agent) error {
 		return setEnforcement(ctx, node, "never", func(_ int, directions string) bool { return directions == "none" })
 	})
 }
 
-// resume returns once each pod is isolated as it was before suspend.
-func (c *cilium) resume(ctx context.Context) error {
-	return c.Each(ctx, func(ctx context.Context, node ciliumapi.Agent) error {
+// resumeEnforcement returns once each pod is isolated as it was before.
+func resumeEnforcement(ctx context.Context, r *campaign, _ *corev1.Pod) error {
+	return r.cilium.Each(ctx, func(ctx context.Context, node ciliumapi.Agent) error {
 		return setEnforcement(ctx, node, "default", func(id int, directions string) bool {
-			before, known := c.suspended[node][id]
+			before, known := r.suspended[node][id]
 			return !known || directions == before
 		})
 	})
@@ -67,25 +55,20 @@ func setEnforcement(ctx context.Context, node ciliumapi.Agent, mode string, hold
 
 // catchUp waits until every pod is under the policies as they are now. Cilium does not say which version of
 // a policy it holds, but it reads changes in order: once it has a new policy, it has all that came before.
-func (c *cilium) catchUp(ctx context.Context) error {
+func catchUp(ctx context.Context, cluster *kube.Cluster, cilium ciliumapi.Agents) error {
 	marker := &networkingv1.NetworkPolicy{
 		ObjectMeta: metav1.ObjectMeta{Namespace: party.NodeAgentNamespace, GenerateName: "marker-"},
 		Spec:       networkingv1.NetworkPolicySpec{Ingress: []networkingv1.NetworkPolicyIngressRule{{}}},
 	}
-	if err := c.cluster.Create(ctx, marker); err != nil {
+	if err := cluster.Create(ctx, marker); err != nil {
 		return err
 	}
-	err := c.Each(ctx, func(ctx context.Context, node ciliumapi.Agent) error {
-		revision, err := awaitPolicy(ctx, node, marker.Name)
-		if err != nil {
-			return err
-		}
-		return awaitRevision(ctx, node, revision)
-	})
-	return errors.Join(err, c.cluster.Delete(context.WithoutCancel(ctx), marker))
+	err := cilium.Each(ctx, func(ctx context.Context, node ciliumapi.Agent) error { return awaitPolicy(ctx, node, marker.Name) })
+	return errors.Join(err, cluster.Delete(context.WithoutCancel(ctx), marker))
 }
 
-func awaitPolicy(ctx context.Context, node ciliumapi.Agent, name string) (int64, error) {
+// awaitPolicy waits until a node has read a policy, and each of its endpoints has that revision.
+func awaitPolicy(ctx context.Context, node ciliumapi.Agent, name string) error {
 	var held struct {
 		Policy   string
 		Revision int64
@@ -96,13 +79,12 @@ func awaitPolicy(ctx context.Context, node ciliumapi.Agent, name string) (int64,
 		}
 		return fmt.Errorf("it has not read the policy %s", name)
 	})
-	return held.Revision, err
-}
-
-func awaitRevision(ctx context.Context, node ciliumapi.Agent, revision int64) error {
+	if err != nil {
+		return err
+	}
 	return node.AwaitEndpoints(ctx, wait.PolicyRealised, func(one ciliumapi.Endpoint) error {
-		if at := one.Status.Policy.Realized.Revision; at < revision {
-			return fmt.Errorf("endpoint %d is at policy revision %d, short of %d", one.ID, at, revision)
+		if at := one.Status.Policy.Realized.Revision; at < held.Revision {
+			return fmt.Errorf("endpoint %d is at policy revision %d, short of %d", one.ID, at, held.Revision)
 		}
 		return nil
 	})

@@ -23,6 +23,10 @@ const deniedParty = "monitoring-label-false"
 
 // outage is something that goes wrong with the cluster, by way of one stand-in or its node. Any step but undo may be nil.
 type outage struct {
+	number int
+	title  string
+	// says is the cause with which a fault must end as inconclusive. The loss of Hubble is no fault, and has none.
+	says           *regexp.Regexp
 	suite, standIn string
 	filter         ginkgorun.Filter
 	// during runs beside the specs.
@@ -31,50 +35,34 @@ type outage struct {
 
 type step func(context.Context, *campaign, *corev1.Pod) error
 
-// clusterFault is an outage that must end as inconclusive, with its cause.
-type clusterFault struct {
-	outage
-	number int
-	title  string
-	says   *regexp.Regexp
-}
-
-func clusterFaults() []clusterFault {
-	return []clusterFault{{
+func clusterFaults() []outage {
+	return []outage{{
 		number: 39, title: "The network plugin enforces no policy", says: regexp.MustCompile("does not enforce a known"),
-		outage: outage{suite: result.EnvironmentSuite, standIn: "sealed", before: suspendEnforcement, undo: resumeEnforcement},
+		suite: result.EnvironmentSuite, standIn: "sealed", before: suspendEnforcement, undo: resumeEnforcement,
 	}, {
 		number: 40, title: "An agent is killed while its denied probes are out", says: regexp.MustCompile(`the agent in \S+` + deniedParty + `\S* is gone`),
+		suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3"),
 		// Without Hubble, a denied probe stays out long enough to be seen.
-		outage: outage{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3"),
-			before: nodeAction("hide-hubble"), during: killDiallingAgent, undo: nodeAction("restore-hubble")},
+		before: nodeAction("hide-hubble"), during: killDiallingAgent, undo: nodeAction("restore-hubble"),
 	}, {
 		number: 41, title: "A target cannot open its canary", says: regexp.MustCompile("not shown to be listening: .*permission denied"),
-		outage: outage{suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-4"),
-			before: nodeAction("reserve-ports-below", "10000"), undo: nodeAction("reserve-ports-below", "0")},
+		suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-4"),
+		before: nodeAction("reserve-ports-below", "10000"), undo: nodeAction("reserve-ports-below", "0"),
 	}, {
 		number: 42, title: "Only one node is left for pods", says: regexp.MustCompile("only one node"),
-		outage: outage{suite: result.EnvironmentSuite, standIn: "sealed", before: controlPlaneLabel(`""`), undo: controlPlaneLabel("null")},
+		suite: result.EnvironmentSuite, standIn: "sealed", before: controlPlaneLabel(`""`), undo: controlPlaneLabel("null"),
 	}}
 }
 
-func suspendEnforcement(ctx context.Context, r *campaign, _ *corev1.Pod) error {
-	return r.cilium.suspend(ctx)
-}
-
-func resumeEnforcement(ctx context.Context, r *campaign, _ *corev1.Pod) error {
-	return r.cilium.resume(ctx)
-}
-
-func nodeAction(action string, values ...string) step {
-	return func(ctx context.Context, r *campaign, pod *corev1.Pod) error {
-		return r.onNodeOf(ctx, pod, action, values...)
-	}
+var hubbleLoss = outage{
+	title: "A node's Hubble is lost in mid-run",
+	suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3", "K-NET-4", "K-NET-6"),
+	during: nodeAction("cut-busy-hubble"), undo: nodeAction("restore-hubble"),
 }
 
 // killDiallingAgent returns once the kubelet has started the agent again.
 func killDiallingAgent(ctx context.Context, r *campaign, pod *corev1.Pod) error {
-	if err := r.onNodeOf(ctx, pod, "kill-dialling-agent"); err != nil {
+	if err := nodeAction("kill-dialling-agent")(ctx, r, pod); err != nil {
 		return err
 	}
 	return wait.For(ctx, wait.AgentRunning, func(ctx context.Context) error {
@@ -103,9 +91,11 @@ func controlPlaneLabel(value string) step {
 	}
 }
 
-// under runs specs under an outage and has conclude judge them. It then undoes it, and runs them again.
-func (r *campaign) under(ctx context.Context, m outage, trial *Trial, conclude func([]result.Spec)) error {
-	pod, err := r.standIn(ctx, m.suite, m.standIn)
+// tryOutage runs specs under an outage and judges them. It then undoes it, and runs them again.
+func (r *campaign) tryOutage(ctx context.Context, m outage, into *[]Trial) error {
+	trial := Trial{Number: m.number, Title: m.title}
+	defer r.record(ctx, &trial, time.Now(), into)
+	members, err := party.Directory{Reader: r.cluster.Kube, Contract: r.suites[m.suite].Contract}.Find(ctx, []string{m.standIn})
 	trial.spoil("finding its pod", err)
 	if err != nil {
 		return ctx.Err()
@@ -114,7 +104,7 @@ func (r *campaign) under(ctx context.Context, m outage, trial *Trial, conclude f
 		if step == nil {
 			return nil
 		}
-		return step(ctx, r, pod)
+		return step(ctx, r, members[m.standIn][0].Pod)
 	}
 	err = take(m.before)
 	trial.spoil("causing it", err)
@@ -122,7 +112,11 @@ func (r *campaign) under(ctx context.Context, m outage, trial *Trial, conclude f
 		struck := make(chan error, 1)
 		go func() { struck <- take(m.during) }()
 		specs, err := r.specs(ctx, m.suite, m.filter)
-		conclude(specs)
+		if m.says != nil {
+			trial.conclude(inconclusiveFor(m.says, specs))
+		} else {
+			trial.concludeHubbleLoss(specs)
+		}
 		trial.spoil("running the specs", err)
 		trial.spoil("causing it", <-struck)
 	}
@@ -132,25 +126,6 @@ func (r *campaign) under(ctx context.Context, m outage, trial *Trial, conclude f
 	}
 	trial.spoil("once it was undone", r.pass(ctx, m.suite, m.filter))
 	return nil
-}
-
-func (r *campaign) tryClusterFault(ctx context.Context, f clusterFault) error {
-	trial := Trial{Number: f.number, Title: f.title}
-	defer r.record(ctx, &trial, time.Now(), func() { r.report.Faults = append(r.report.Faults, trial) })
-	return r.under(ctx, f.outage, &trial, func(specs []result.Spec) { trial.conclude(inconclusiveFor(f.says, specs)) })
-}
-
-func (r *campaign) tryHubbleLoss(ctx context.Context) error {
-	trial := Trial{Title: "A node's Hubble is lost in mid-run"}
-	defer r.record(ctx, &trial, time.Now(), func() { r.report.HubbleLoss = &trial })
-	loss := outage{
-		suite:   kueueSuite,
-		standIn: deniedParty,
-		filter:  focusOn("K-NET-3", "K-NET-4", "K-NET-6"),
-		during:  nodeAction("cut-busy-hubble"),
-		undo:    nodeAction("restore-hubble"),
-	}
-	return r.under(ctx, loss, &trial, trial.concludeHubbleLoss)
 }
 
 func (t *Trial) concludeHubbleLoss(specs []result.Spec) {

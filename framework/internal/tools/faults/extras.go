@@ -82,12 +82,12 @@ func (r *campaign) tryExtras(ctx context.Context, count int) error {
 			r.recordExtra(ctx, trial)
 		}
 	}
-	return r.cilium.catchUp(ctx)
+	return catchUp(ctx, r.cluster.Kube, r.cilium)
 }
 
 func (r *campaign) recordExtra(ctx context.Context, trial Trial) {
 	began := time.Now().Add(-time.Duration(trial.Seconds * float64(time.Second)))
-	r.record(ctx, &trial, began, func() { r.report.Extras = append(r.report.Extras, trial) })
+	r.record(ctx, &trial, began, &r.report.Extras)
 }
 
 func (r *campaign) wholeSpec(ctx context.Context) (result.Spec, error) {
@@ -130,7 +130,7 @@ func (r *campaign) tryExtra(
 		written, err = append(written, object), errors.Join(err, r.cluster.Kube.Create(ctx, object))
 	}
 	if err == nil {
-		err = r.cilium.catchUp(ctx)
+		err = catchUp(ctx, r.cluster.Kube, r.cilium)
 	}
 	trial.spoil("writing it", err)
 	if err == nil {

@@ -51,10 +51,10 @@ func (r *campaign) tryMutants(ctx context.Context, target *operator, plan *Plan)
 // tryMutant puts the original back at once, so that a mutant cuts the operator and the managers off only briefly.
 func (r *campaign) tryMutant(ctx context.Context, how *mutation, original *networkingv1.NetworkPolicy, changed mutant.Mutant) error {
 	trial := Trial{Title: original.Name + ": " + changed.Name}
-	defer r.record(ctx, &trial, time.Now(), func() { r.report.Mutants = append(r.report.Mutants, trial) })
+	defer r.record(ctx, &trial, time.Now(), &r.report.Mutants)
 	written, err := r.rewrite(ctx, original, changed.Spec)
 	if err == nil {
-		err = r.cilium.catchUp(ctx)
+		err = catchUp(ctx, r.cluster.Kube, r.cilium)
 	}
 	trial.spoil("writing it", err)
 	if err == nil {

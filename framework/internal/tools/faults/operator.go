@@ -17,6 +17,7 @@ import (
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/ciliumapi"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
@@ -24,7 +25,7 @@ import (
 // operator is an installed reference operator, whose build is swapped in place.
 type operator struct {
 	cluster *kube.Cluster
-	cilium  *cilium
+	cilium  ciliumapi.Agents
 	suite   *subject.Suite
 	lease   contract.Name
 	sound   subject.Prepared
@@ -39,7 +40,7 @@ func (o *operator) inject(ctx context.Context, f fault, variant subject.Prepared
 			return err
 		}
 	}
-	return o.cilium.catchUp(ctx)
+	return catchUp(ctx, o.cluster, o.cilium)
 }
 
 func (o *operator) remove(ctx context.Context, f fault) error {
@@ -49,7 +50,7 @@ func (o *operator) remove(ctx context.Context, f fault) error {
 	if err := subject.AwaitSettled(ctx, o.cluster, o.suite.Contract); err != nil {
 		return err
 	}
-	return o.cilium.catchUp(ctx)
+	return catchUp(ctx, o.cluster, o.cilium)
 }
 
 // change puts a build in charge, and waits until a fault's signs have come or gone.

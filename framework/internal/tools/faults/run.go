@@ -12,14 +12,17 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/judge"
 	"github.com/wireproof/wireproof/framework/internal/judge/ginkgorun"
+	"github.com/wireproof/wireproof/framework/internal/prove/ciliumapi"
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
 
 // campaign is a plan on its way through a cluster. Its methods return an error only when they leave the cluster changed.
 type campaign struct {
 	cluster *cluster.Own
-	cilium  *cilium
+	cilium  ciliumapi.Agents
 	suites  map[string]*subject.Suite
+	// suspended is what each node enforced before suspendEnforcement, by endpoint.
+	suspended map[ciliumapi.Agent]map[int]string
 
 	mutex  sync.Mutex
 	report Report
@@ -72,7 +75,7 @@ func (r *campaign) setUp(ctx context.Context, plan *Plan) (err error) {
 	if err := r.pass(ctx, result.EnvironmentSuite, ginkgorun.Filter{}); err != nil {
 		return fmt.Errorf("the cluster is not fit to judge on: %w", err)
 	}
-	r.cilium, err = connectCilium(ctx, r.cluster.Kube)
+	r.cilium, err = ciliumapi.Connect(ctx, r.cluster.Kube)
 	return err
 }
 
@@ -87,14 +90,19 @@ func (r *campaign) tryAll(ctx context.Context, plan *Plan) error {
 		return errors.Join(kueueErr, maasErr)
 	}
 	for _, f := range plan.clusterFaults {
-		if err := r.tryClusterFault(ctx, f); err != nil {
+		if err := r.tryOutage(ctx, f, &r.report.Faults); err != nil {
 			return err
 		}
 	}
-	if plan.hubbleLoss {
-		return r.tryHubbleLoss(ctx)
+	if !plan.hubbleLoss {
+		return nil
 	}
-	return nil
+	var losses []Trial
+	err := r.tryOutage(ctx, hubbleLoss, &losses)
+	if len(losses) > 0 {
+		r.report.HubbleLoss = &losses[0]
+	}
+	return err
 }
 
 func (r *campaign) trySubject(ctx context.Context, plan *Plan, name string) error {
@@ -143,7 +151,7 @@ func (r *campaign) trySubject(ctx context.Context, plan *Plan, name string) erro
 
 func (r *campaign) tryFault(ctx context.Context, target *operator, f fault, built func() (subject.Prepared, error)) error {
 	trial := Trial{Number: f.Number, Title: f.Title}
-	defer r.record(ctx, &trial, time.Now(), func() { r.report.Faults = append(r.report.Faults, trial) })
+	defer r.record(ctx, &trial, time.Now(), &r.report.Faults)
 	variant, err := built()
 	trial.spoil("building it", err)
 	if err != nil {
@@ -165,8 +173,8 @@ func (r *campaign) tryFault(ctx context.Context, target *operator, f fault, buil
 	return nil
 }
 
-// record times a trial, prints it, and has add put it in the report. One that was interrupted shows nothing.
-func (r *campaign) record(ctx context.Context, trial *Trial, began time.Time, add func()) {
+// record times a trial, prints it, and adds it to a list. One that was interrupted shows nothing.
+func (r *campaign) record(ctx context.Context, trial *Trial, began time.Time, into *[]Trial) {
 	if ctx.Err() != nil {
 		return
 	}
@@ -174,7 +182,7 @@ func (r *campaign) record(ctx context.Context, trial *Trial, began time.Time, ad
 	r.cluster.Log.Sayf("%s", trial)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	add()
+	*into = append(*into, *trial)
 }
 
 // specs runs them as any run does: nothing tells them of the fault.
