@@ -35,14 +35,7 @@ type Figures struct {
 }
 
 func (f Figures) String() string {
-	if f.Runs == nil {
-		return f.probing()
-	}
-	return f.probing() + "\n" + f.Runs.String()
-}
-
-func (f Figures) probing() string {
-	return fmt.Sprintf(`81 cells, 72 denied
+	text := fmt.Sprintf(`81 cells, 72 denied
   baseline (one exec per cell, %d workers, %s timeout)  %8.0f ms
   wireproof, controls included                          %8.1f ms   %.0f times as fast
   wireproof, the first time, opening its streams        %8.0f ms
@@ -50,6 +43,10 @@ func (f Figures) probing() string {
 10,000 denied cells   %6.0f cells/s
 peak memory: an agent %.1f MiB, wireproof %.0f MiB`, baselineWorkers, baselineTimeout, f.BaselineMillis, f.MatrixMillis, f.Ratio,
 		f.FirstMatrixMillis, f.CellsPerSecond[1000], f.CellsPerSecond[10000], f.AgentPeakMiB, f.HostPeakMiB)
+	if f.Runs != nil {
+		text += "\n" + f.Runs.String()
+	}
+	return text
 }
 
 // timeMatrix runs the benchmark on a job's nine pods. A run with any verdict but a policy drop is an error, not a time.
