@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	k8syaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
@@ -69,11 +70,7 @@ func overlay(base, top map[string]any) {
 
 // mapsAt returns the maps in the list at path. They are not copies.
 func mapsAt(object *Object, path ...string) []map[string]any {
-	var value any = object.Object
-	for _, key := range path {
-		parent, _ := value.(map[string]any)
-		value = parent[key]
-	}
+	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
 	list, _ := value.([]any)
 	var found []map[string]any
 	for _, item := range list {

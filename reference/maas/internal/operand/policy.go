@@ -27,8 +27,5 @@ func egressPolicy(spec v1alpha1.ConfigSpec, _ platform.Telemetry) (Content, erro
 		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeEgress},
 		Egress:      rules,
 	})
-	if err != nil {
-		return nil, err
-	}
-	return Content{"spec": policy}, nil
+	return Content{"spec": policy}, err
 }
