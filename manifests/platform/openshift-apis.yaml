@@ -1,4 +1,4 @@
-# Stand-ins for the OpenShift APIs that operators look for. They store objects, and nothing acts on them.
+# Imitations of the OpenShift APIs that operators look for. They store objects, and nothing acts on them.
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:

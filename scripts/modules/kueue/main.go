@@ -1,4 +1,4 @@
-// Command kueue stands in for Kueue's manager where images are built. It wires up upstream's packages, but only those
+// Command kueue imitates Kueue's manager where images are built. It wires up upstream's packages, but only those
 // that a cluster without other operators can use, so that it needs fewer modules. docs/kueue.md lists what it leaves out.
 package main
 
