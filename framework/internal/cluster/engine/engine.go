@@ -84,18 +84,18 @@ func (e Engine) Addresses(ctx context.Context, container string) ([]string, erro
 	return strings.Fields(both), err
 }
 
-// Remove removes the containers that have one of the labels, with their volumes, and then a network.
-func (e Engine) Remove(ctx context.Context, network string, labels ...string) error {
+// Remove removes the containers that have one of the labels, the volumes of some kind nodes, and then a network.
+func (e Engine) Remove(ctx context.Context, network string, labels, nodes []string) error {
 	remove := []string{"rm", "--force", "--volumes"}
 	if e.Name == Podman {
 		remove = append(remove, "--time", "0")
 	}
-	for _, label := range labels {
-		containers, err := e.Run(ctx, "ps", "--all", "--quiet", "--filter", "label="+label)
-		if err == nil && containers != "" {
-			_, err = e.Run(ctx, append(remove, strings.Fields(containers)...)...)
-		}
-		if err != nil {
+	if err := e.removeLabelled(ctx, labels, []string{"ps", "--all"}, remove); err != nil {
+		return err
+	}
+	// On Podman kind gives a node a named volume, which --volumes leaves. Its label is the node's name, so it is found without the node.
+	if e.Name == Podman {
+		if err := e.removeLabelled(ctx, nodes, []string{"volume", "ls"}, []string{"volume", "rm", "--force"}); err != nil {
 			return err
 		}
 	}
@@ -104,6 +104,19 @@ func (e Engine) Remove(ctx context.Context, network string, labels ...string) er
 	}
 	_, err := e.Run(ctx, "network", "rm", network)
 	return err
+}
+
+func (e Engine) removeLabelled(ctx context.Context, labels, list, remove []string) error {
+	for _, label := range labels {
+		found, err := e.Run(ctx, append(list, "--quiet", "--filter", "label="+label)...)
+		if err == nil && found != "" {
+			_, err = e.Run(ctx, append(remove, strings.Fields(found)...)...)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // UseForKind makes kind's library, which runs the engine by name, use this engine and the given network.

@@ -37,5 +37,6 @@ func (c *Cluster) Remove(ctx context.Context) error {
 }
 
 func (c *Cluster) removeContainers(ctx context.Context) error {
-	return c.State.Engine.Remove(ctx, c.kindName(), "io.x-k8s.kind.cluster="+c.kindName(), outsideLabel+"="+c.kindName())
+	labels := []string{"io.x-k8s.kind.cluster=" + c.kindName(), outsideLabel + "=" + c.kindName()}
+	return c.State.Engine.Remove(ctx, c.kindName(), labels, c.nodeNames())
 }
