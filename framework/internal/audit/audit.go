@@ -78,10 +78,7 @@ func Run(ctx context.Context, catalogue judge.Catalogue, request judge.Request, 
 	formatter.ColorableStdOut = io.Discard
 	ginkgorun.Run(request.Filter)
 
-	place := func(spec result.Spec) int {
-		return slices.IndexFunc(all, func(declared result.Spec) bool { return judge.SameSpec(spec, declared) })
-	}
-	slices.SortFunc(run.Specs, func(a, b result.Spec) int { return place(a) - place(b) })
+	slices.SortFunc(run.Specs, func(a, b result.Spec) int { return slices.IndexFunc(all, a.Same) - slices.IndexFunc(all, b.Same) })
 	accountForSuites(&run, selection, jobs, foreign)
 	for _, job := range jobs[1:] {
 		if slices.ContainsFunc(run.Specs, func(spec result.Spec) bool { return spec.Suite == job.Name() }) {

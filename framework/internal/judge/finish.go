@@ -40,22 +40,23 @@ func (j *Judge) Finish(ctx context.Context, more []result.Spec, ended error) (in
 		run.BadInput = []string{mistake.Error()}
 	}
 	var unrecorded []result.Step
+	why, limit := "an earlier step failed", result.NotReached
 	_, recorded := errors.AsType[*progress.StepError](ended)
 	_, stopped := errors.AsType[StopError](ended)
 	switch {
 	case ended == nil:
-		run.Specs = j.results("its suite's process ended without it", "")
+		why, limit = "its suite's process ended without it", ""
 	case run.Interrupted:
-		run.Specs = j.results("the run was interrupted", result.NotReached)
+		why = "the run was interrupted"
 	case stopped:
-		run.Specs = j.results(ended.Error(), result.NotReached)
-	default:
-		run.Specs = j.results("an earlier step failed", result.NotReached)
-		if !recorded {
-			unrecorded = []result.Step{{Name: "set up", Start: time.Since(run.Started).Seconds(), Failure: ended.Error()}}
-		}
+		why = ended.Error()
+	case !recorded:
+		unrecorded = []result.Step{{Name: "set up", Start: time.Since(run.Started).Seconds(), Failure: ended.Error()}}
 	}
-	run.Specs, run.Steps = append(run.Specs, more...), append(steps(known.Log), unrecorded...)
+	for _, spec := range j.Selection.Specs {
+		run.Specs = append(run.Specs, spec.ResultIn(j.ran, why, limit))
+	}
+	run.Specs, run.Steps = append(run.Specs, more...), append(known.Log.Steps(), unrecorded...)
 	run.Platforms = slices.SortedStableFunc(slices.Values(j.platforms), func(a, b result.Platform) int { return cmp.Compare(a.Suite, b.Suite) })
 	j.Selection.Annotate(&run, j.again)
 	j.Cluster.Describe(&run, j.Selection.Suites)
@@ -68,7 +69,7 @@ func (j *Judge) Finish(ctx context.Context, more []result.Spec, ended error) (in
 	}
 	// A failure to clean up is among the steps.
 	_ = j.Cluster.Close(ctx)
-	run.Steps, run.Seconds = append(steps(known.Log), unrecorded...), time.Since(run.Started).Seconds()
+	run.Steps, run.Seconds = append(known.Log.Steps(), unrecorded...), time.Since(run.Started).Seconds()
 	j.Result = run
 	return report.Publish(cmp.Or[io.Writer](j.Summary, os.Stdout), run, j.ReportDir)
 }
@@ -88,11 +89,4 @@ func noteOnce(run *result.Run, notes []string) {
 			run.Notes = append(run.Notes, note)
 		}
 	}
-}
-
-func steps(log *progress.Log) (all []result.Step) {
-	for _, step := range log.Steps() {
-		all = append(all, result.Step(step))
-	}
-	return all
 }

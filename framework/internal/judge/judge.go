@@ -195,25 +195,3 @@ func word(spec result.Spec) string {
 		return string(spec.Outcome)
 	}
 }
-
-// results returns a result for every selected spec, in the order of their declaration. One that did not run says why.
-func (j *Judge) results(why string, limit result.Limit) []result.Spec {
-	specs := slices.Clone(j.Selection.Specs)
-	for i, spec := range specs {
-		if at := slices.IndexFunc(j.ran, func(ran result.Spec) bool { return SameSpec(ran, spec) }); at >= 0 {
-			specs[i] = j.ran[at]
-		} else {
-			specs[i] = NotRun(spec, why, limit)
-		}
-	}
-	return specs
-}
-
-// NotRun returns a spec as skipped for a limit or, where there is none, as inconclusive.
-func NotRun(spec result.Spec, why string, limit result.Limit) result.Spec {
-	spec.Outcome, spec.Limit, spec.Message = result.Skipped, limit, "not run: "+why
-	if limit == "" {
-		spec.Outcome = result.Unproved
-	}
-	return spec
-}

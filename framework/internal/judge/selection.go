@@ -56,23 +56,19 @@ func (s *Selection) Narrow(all, chosen []result.Spec) error {
 	}
 	s.narrowed = map[string]bool{}
 	for _, spec := range all {
-		if spec.ShowsPaths() && !slices.ContainsFunc(chosen, func(other result.Spec) bool { return SameSpec(spec, other) }) {
+		// The environment suite is never filtered out.
+		if spec.Suite == result.EnvironmentSuite || slices.ContainsFunc(chosen, spec.Same) {
+			s.Specs = append(s.Specs, spec)
+		} else if spec.ShowsPaths() {
 			s.narrowed[spec.Suite] = true
 		}
 	}
-	// The environment suite is never filtered out.
-	s.Specs = slices.DeleteFunc(all, func(spec result.Spec) bool {
-		return spec.Suite != result.EnvironmentSuite && !slices.ContainsFunc(chosen, func(other result.Spec) bool { return SameSpec(spec, other) })
-	})
 	if err := s.keepShare(); err != nil {
 		return err
 	}
 	s.Suites = slices.DeleteFunc(s.Suites, func(suite *subject.Suite) bool { return len(s.specsOf(suite.Name())) == 0 })
 	return nil
 }
-
-// SameSpec reports whether two results are of one spec.
-func SameSpec(a, b result.Spec) bool { return a.Suite == b.Suite && a.Name == b.Name }
 
 func (s *Selection) specsOf(suite string) []result.Spec {
 	return slices.DeleteFunc(slices.Clone(s.Specs), func(spec result.Spec) bool { return spec.Suite != suite })

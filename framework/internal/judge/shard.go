@@ -41,7 +41,7 @@ func (s *Selection) keepShare() error {
 	}
 	s.Share = &result.Shard{Index: index, Count: count, Plan: divide(s.Specs, count, seconds)}
 	s.Specs = slices.DeleteFunc(s.Specs, func(spec result.Spec) bool {
-		return slices.ContainsFunc(s.Share.Plan, func(planned result.Planned) bool { return planned.Shard != index && SameSpec(planned.Spec(), spec) })
+		return slices.ContainsFunc(s.Share.Plan, func(planned result.Planned) bool { return planned.Shard != index && spec.Same(planned.Spec()) })
 	})
 	return nil
 }

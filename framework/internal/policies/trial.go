@@ -209,7 +209,7 @@ func (t *Trial) spec(ctx context.Context, name string, check func(*result.Spec) 
 		conclude(&spec, check(&spec))
 	}
 	if ctx.Err() != nil {
-		spec = judge.NotRun(spec, "the run was interrupted", result.NotReached)
+		spec = spec.NotRun("the run was interrupted", result.NotReached)
 	}
 	spec.Seconds = time.Since(began).Seconds()
 	t.Say(spec)

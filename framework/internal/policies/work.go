@@ -56,9 +56,9 @@ func (t *Trial) work(ctx context.Context) (err error) {
 	t.spec(ctx, "P-RUN-2 passes the user's command under the written policies", func(spec *result.Spec) error {
 		switch {
 		case !started:
-			*spec = judge.NotRun(*spec, errNoStart.Error(), result.NotReached)
+			*spec = spec.NotRun(errNoStart.Error(), result.NotReached)
 		case len(t.Command) == 0:
-			*spec = judge.NotRun(*spec, "no command was given", result.NotApplicable)
+			*spec = spec.NotRun("no command was given", result.NotApplicable)
 		default:
 			return t.Command.Run(ctx, known)
 		}
@@ -66,7 +66,7 @@ func (t *Trial) work(ctx context.Context) (err error) {
 	})
 	t.spec(ctx, "P-RUN-3 has no call of its own, or of the API server's, dropped meanwhile", func(spec *result.Spec) error {
 		if recorder == nil {
-			*spec = judge.NotRun(*spec, "kube-router has no Hubble, so a call that the subject did without would not be seen", result.NoRecord)
+			*spec = spec.NotRun("kube-router has no Hubble, so a call that the subject did without would not be seen", result.NoRecord)
 			return nil
 		}
 		connections, missing := recorder.End(ctx)

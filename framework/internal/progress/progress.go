@@ -12,13 +12,14 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/text/safe"
 )
 
-// Step is one timed piece of work.
+// Step is one timed piece of work. Steps may overlap. report.json stores them.
 type Step struct {
-	Name string
-	// Start is in seconds after Log.Started.
-	Start, Seconds float64
+	Name string `json:"name"`
+	// Start is in seconds after the start of the log, and so of the run.
+	Start   float64 `json:"start"`
+	Seconds float64 `json:"seconds"`
 	// Failure is the cause, when the step failed.
-	Failure string
+	Failure string `json:"failure,omitempty"`
 }
 
 // Log records steps. It is safe for steps that overlap.

@@ -1,7 +1,12 @@
 // Package result is the one typed account of a run. Every report is rendered from it, and report.json stores it.
 package result
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"github.com/wireproof/wireproof/framework/internal/progress"
+)
 
 // FormatVersion is the version of report.json that this build writes.
 const FormatVersion = 3
@@ -64,15 +69,8 @@ type Override struct {
 	Reason string `json:"reason"`
 }
 
-// Step is one timed piece of work outside the specs: set-up, a suite's process, or clean-up. Steps may overlap.
-type Step struct {
-	Name string `json:"name"`
-	// Start is in seconds after Run.Started.
-	Start   float64 `json:"start"`
-	Seconds float64 `json:"seconds"`
-	// Failure is the cause, when the step failed.
-	Failure string `json:"failure,omitempty"`
-}
+// Step is work outside the specs: set-up, a suite's process, or clean-up.
+type Step = progress.Step
 
 // Level says what a failure costs.
 type Level string
@@ -128,4 +126,24 @@ type Spec struct {
 	// Timeline is the spec's log. A pass has none.
 	Timeline string   `json:"timeline,omitempty"`
 	Evidence Evidence `json:"evidence,omitzero"`
+}
+
+// Same reports whether two results are of one spec.
+func (s Spec) Same(other Spec) bool { return s.Suite == other.Suite && s.Name == other.Name }
+
+// NotRun returns the spec as skipped for a limit or, where there is none, as inconclusive.
+func (s Spec) NotRun(why string, limit Limit) Spec {
+	s.Outcome, s.Limit, s.Message = Skipped, limit, "not run: "+why
+	if limit == "" {
+		s.Outcome = Unproved
+	}
+	return s
+}
+
+// ResultIn returns the spec's result among those that ran, or else the spec as NotRun.
+func (s Spec) ResultIn(ran []Spec, why string, limit Limit) Spec {
+	if at := slices.IndexFunc(ran, s.Same); at >= 0 {
+		return ran[at]
+	}
+	return s.NotRun(why, limit)
 }

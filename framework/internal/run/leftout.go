@@ -27,13 +27,13 @@ func (r Run) leaveOut(ctx context.Context) (leftOut []result.Spec, err error) {
 	selection.Specs = slices.DeleteFunc(selection.Specs, func(spec result.Spec) bool {
 		switch {
 		case outOfReach(spec.Suite):
-			leftOut = append(leftOut, judge.NotRun(spec, "it needs a namespace of its own", result.OutOfReach))
+			leftOut = append(leftOut, spec.NotRun("it needs a namespace of its own", result.OutOfReach))
 		case lacking[spec.Suite] != "" && choosesSpecs(selection.Request):
-			leftOut = append(leftOut, judge.NotRun(spec, "it was asked for, and the cluster has no "+lacking[spec.Suite], ""))
+			leftOut = append(leftOut, spec.NotRun("it was asked for, and the cluster has no "+lacking[spec.Suite], ""))
 		case lacking[spec.Suite] != "":
-			leftOut = append(leftOut, judge.NotRun(spec, "the cluster has no "+lacking[spec.Suite], result.NotInstalled))
+			leftOut = append(leftOut, spec.NotRun("the cluster has no "+lacking[spec.Suite], result.NotInstalled))
 		case judge.IsDisruptive(spec) && known.Access.Run != nil && !r.Disruptive:
-			leftOut = append(leftOut, judge.NotRun(spec, "on an existing cluster, a "+ginkgorun.Disruptive+" spec needs --disruptive", result.NeedsConsent))
+			leftOut = append(leftOut, spec.NotRun("on an existing cluster, a "+ginkgorun.Disruptive+" spec needs --disruptive", result.NeedsConsent))
 		default:
 			return false
 		}

@@ -2,6 +2,7 @@
 package merge
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -35,23 +36,11 @@ func Join(parts []Part) (result.Run, error) {
 		}
 	}
 	for _, planned := range earliest.Shard.Plan {
-		whole.Specs = append(whole.Specs, resultOf(planned, byIndex[planned.Shard].Specs))
+		why := fmt.Sprintf("there is no result from shard %d", planned.Shard)
+		whole.Specs = append(whole.Specs, planned.Spec().ResultIn(byIndex[planned.Shard].Specs, why, ""))
 	}
 	whole.SettlePlatforms()
 	return whole, nil
-}
-
-func resultOf(planned result.Planned, ran []result.Spec) result.Spec {
-	spec := planned.Spec()
-	if at := indexOf(ran, spec); at >= 0 {
-		return ran[at]
-	}
-	spec.Outcome, spec.Message = result.Unproved, fmt.Sprintf("not run: there is no result from shard %d", planned.Shard)
-	return spec
-}
-
-func indexOf(specs []result.Spec, like result.Spec) int {
-	return slices.IndexFunc(specs, func(spec result.Spec) bool { return spec.Suite == like.Suite && spec.Name == like.Name })
 }
 
 // add takes in all of a shard's result but its subjects' specs.
@@ -66,16 +55,14 @@ func add(whole *result.Run, shard result.Run) {
 	for _, row := range shard.Platforms {
 		whole.Platforms = withRow(whole.Platforms, row)
 	}
-	if whole.Bridge == "" {
-		whole.Bridge = shard.Bridge
-	}
+	whole.Bridge = cmp.Or(whole.Bridge, shard.Bridge)
 	for _, step := range shard.Steps {
 		step.Name, step.Start = fmt.Sprintf("shard %d: %s", shard.Shard.Index, step.Name), offset+step.Start
 		whole.Steps = append(whole.Steps, step)
 	}
 	// Each shard has a cluster of its own, and all must be fit.
 	for _, spec := range shard.Specs {
-		if at := indexOf(whole.Specs, spec); spec.Suite == result.EnvironmentSuite && at < 0 {
+		if at := slices.IndexFunc(whole.Specs, spec.Same); spec.Suite == result.EnvironmentSuite && at < 0 {
 			whole.Specs = append(whole.Specs, spec)
 		} else if at >= 0 && whole.Specs[at].Outcome != result.Unproved && spec.Outcome != result.Passed {
 			whole.Specs[at] = spec
