@@ -75,7 +75,7 @@ func TestEachConnectionIsAStreamOfItsOwn(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	g.Expect(err).NotTo(HaveOccurred())
 	defer func() { _ = listener.Close() }()
-	go serveEach(listener)
+	go func() { _ = serveEach(listener, greetAndServe) }()
 	open := func() *agentapi.Client {
 		connection, err := net.Dial("tcp", listener.Addr().String())
 		g.Expect(err).NotTo(HaveOccurred())

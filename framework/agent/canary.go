@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net"
 	"syscall"
@@ -27,7 +26,7 @@ func openCanaries(lifetime context.Context, sockets []agentapi.Socket) []string 
 
 func openCanary(lifetime context.Context, socket agentapi.Socket) error {
 	// Suites that run side by side share some pods, and each needs a canary that outlives the other's stream.
-	config := net.ListenConfig{Control: socketOption(unix.SO_REUSEPORT)}
+	config := net.ListenConfig{Control: func(_, _ string, raw syscall.RawConn) error { return turnOn(raw, unix.SO_REUSEPORT) }}
 	config.SetMultipathTCP(false)
 	if socket.Network == "udp" {
 		packets, err := config.ListenPacket(lifetime, socket.Network, socket.Address.String())
@@ -40,17 +39,9 @@ func openCanary(lifetime context.Context, socket agentapi.Socket) error {
 	listener, err := config.Listen(lifetime, socket.Network, socket.Address.String())
 	if err == nil {
 		context.AfterFunc(lifetime, func() { _ = listener.Close() })
-		go accept(listener)
+		go func() { _ = serveEach(listener, echoOnce) }()
 	}
 	return err
-}
-
-func socketOption(option int) func(string, string, syscall.RawConn) error {
-	return func(_, _ string, raw syscall.RawConn) error {
-		var setErr error
-		err := raw.Control(func(fd uintptr) { setErr = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, option, 1) })
-		return errors.Join(err, setErr)
-	}
 }
 
 func echo(packets net.PacketConn) {
@@ -64,19 +55,8 @@ func echo(packets net.PacketConn) {
 	}
 }
 
-func accept(listener net.Listener) {
-	for {
-		connection, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		go echoOnce(connection)
-	}
-}
-
 // echoOnce lets a caller whose connections a proxy accepts see that this one reached the canary.
 func echoOnce(connection net.Conn) {
 	_ = connection.SetDeadline(time.Now().Add(echoWithin))
 	_, _ = io.CopyN(connection, connection, int64(len(question)))
-	_ = connection.Close()
 }

@@ -42,24 +42,25 @@ var errRejected = errors.New("a firewall rejected it")
 func dial(ctx context.Context, probe agentapi.Dial) error {
 	var queue errorQueue
 	defer queue.close()
-	err := exchange(ctx, probe, queue.keep)
+	err := exchange(ctx, probe, &queue)
 	if err != nil && queue.hasReject(probe.To) {
 		return errRejected
 	}
 	return err
 }
 
-func exchange(ctx context.Context, probe agentapi.Dial, prepare func(string, string, syscall.RawConn) error) error {
-	dialer := net.Dialer{KeepAlive: -1, LocalAddr: &net.UDPAddr{Port: int(probe.SourcePort)}, Control: prepare}
+func exchange(ctx context.Context, probe agentapi.Dial, queue *errorQueue) error {
+	dialer := net.Dialer{KeepAlive: -1, LocalAddr: &net.UDPAddr{Port: int(probe.SourcePort)}}
 	if probe.To.Network == "tcp" {
 		dialer.LocalAddr = &net.TCPAddr{Port: int(probe.SourcePort)}
-		dialer.Control = func(network, address string, raw syscall.RawConn) error {
-			return errors.Join(socketOption(unix.SO_REUSEADDR)(network, address, raw), prepare(network, address, raw))
+	}
+	dialer.Control = func(network, _ string, raw syscall.RawConn) (err error) {
+		if probe.To.Network == "tcp" {
+			err = turnOn(raw, unix.SO_REUSEADDR)
+		} else if probe.MustLeave {
+			err = withDescriptor(raw, emptyLocalReplies)
 		}
-	} else if probe.MustLeave {
-		dialer.Control = func(network, address string, raw syscall.RawConn) error {
-			return errors.Join(emptyLocalReplies(raw), prepare(network, address, raw))
-		}
+		return errors.Join(err, queue.keep(network, raw))
 	}
 	connection, err := dialer.DialContext(ctx, probe.To.Network, probe.To.Address.String())
 	if err != nil {

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"encoding/binary"
-	"errors"
 	"net/netip"
 	"slices"
 	"strings"
@@ -19,20 +18,19 @@ type errorQueue struct {
 	kept bool
 }
 
-func (q *errorQueue) keep(network, _ string, raw syscall.RawConn) error {
+func (q *errorQueue) keep(network string, raw syscall.RawConn) error {
 	level, option := unix.SOL_IP, unix.IP_RECVERR
 	if strings.HasSuffix(network, "6") {
 		level, option = unix.SOL_IPV6, unix.IPV6_RECVERR
 	}
-	var keepErr error
-	err := raw.Control(func(fd uintptr) {
+	return withDescriptor(raw, func(fd int) (err error) {
 		q.close()
-		if keepErr = unix.SetsockoptInt(int(fd), level, option, 1); keepErr == nil {
-			q.fd, keepErr = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0)
-			q.kept = keepErr == nil
+		if err = unix.SetsockoptInt(fd, level, option, 1); err == nil {
+			q.fd, err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+			q.kept = err == nil
 		}
+		return err
 	})
-	return errors.Join(err, keepErr)
 }
 
 func (q *errorQueue) close() {

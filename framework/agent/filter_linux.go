@@ -6,7 +6,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func attachLoopbackFilter(socket int) error {
+// emptyLocalReplies has the kernel cut each datagram that came over the loopback down to its header.
+// A mesh's DNS proxy answers under the address that was asked, so nothing else tells its reply from the server's.
+func emptyLocalReplies(socket int) error {
 	const (
 		// deviceType is SKF_AD_OFF + SKF_AD_HATYPE of linux/filter.h.
 		deviceType = 0xfffff000 + 28

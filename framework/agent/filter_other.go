@@ -4,4 +4,4 @@ package agent
 
 import "errors"
 
-func attachLoopbackFilter(int) error { return errors.ErrUnsupported }
+func emptyLocalReplies(int) error { return errors.ErrUnsupported }

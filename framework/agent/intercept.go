@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"net/netip"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -46,12 +45,4 @@ func isEchoed(connection net.Conn) bool {
 	echo := make([]byte, len(question))
 	_, err := io.ReadFull(connection, echo)
 	return err == nil && string(echo) == question
-}
-
-// emptyLocalReplies has the kernel cut each datagram that came over the loopback down to its header.
-// A mesh's DNS proxy answers under the address that was asked, so nothing else tells its reply from the server's.
-func emptyLocalReplies(raw syscall.RawConn) error {
-	var setErr error
-	err := raw.Control(func(fd uintptr) { setErr = attachLoopbackFilter(int(fd)) })
-	return errors.Join(err, setErr)
 }

@@ -13,20 +13,11 @@ func listen() error {
 	if err != nil {
 		return err
 	}
-	go serveEach(listener)
+	go func() { _ = serveEach(listener, greetAndServe) }()
 	return idle("")
 }
 
-func serveEach(listener net.Listener) {
-	for {
-		connection, err := listener.Accept()
-		if err != nil {
-			return
-		}
-		go func() {
-			defer func() { _ = connection.Close() }()
-			_, _ = fmt.Fprint(connection, agentapi.Greeting)
-			_ = Serve(connection, connection)
-		}()
-	}
+func greetAndServe(connection net.Conn) {
+	_, _ = fmt.Fprint(connection, agentapi.Greeting)
+	_ = Serve(connection, connection)
 }

@@ -36,18 +36,11 @@ func front(address string) error {
 }
 
 func pass(listener net.Listener, address string) error {
-	for {
-		client, err := listener.Accept()
-		if err != nil {
-			return err
+	return serveEach(listener, func(client net.Conn) {
+		if server, err := net.Dial("tcp", address); err == nil {
+			join(server, client, client)
 		}
-		go func() {
-			defer func() { _ = client.Close() }()
-			if server, err := net.Dial("tcp", address); err == nil {
-				join(server, client, client)
-			}
-		}()
-	}
+	})
 }
 
 // join copies both ways until either side ends.
