@@ -30,19 +30,16 @@ func (p Prover) Allowance(ctx context.Context, name string) (Result, error) {
 	var claims []*claim
 	for _, path := range plan.Resolve(p.Contract, name, p.Contract.Allow[name]) {
 		ports := slices.Clone(path.Ports)
-		for _, pod := range world.Members.Of(p.Contract.RestrictedParties()...) {
-			if pod.Absent != "" {
-				continue
-			}
-			for direction, far := range opening.FarSides(path, pod) {
-				open, wanted := policies.Open(pod.Endpoint, direction), opening.Ports(path, pod, direction)
-				ports = append(ports, holes(netpol.Between(netpol.Anyone(), wanted).Minus(open), world.Members.Of(far.Parties...))...)
-				for _, class := range far.Classes {
-					whole := &claim{pod: pod, direction: direction, traffic: netpol.Between(reachable(class), wanted)}
+		for _, pod := range party.Present(world.Members.Of(p.Contract.RestrictedParties()...)) {
+			for _, leg := range opening.Legs(pod, path) {
+				open := policies.Open(pod.Endpoint, leg.Direction)
+				ports = append(ports, holes(leg.With(netpol.Anyone()).Minus(open), world.Members.Of(leg.Far.Parties...))...)
+				for _, class := range leg.Far.Classes {
+					whole := &claim{pod: pod, direction: leg.Direction, traffic: leg.With(reachable(class))}
 					if closed := whole.traffic.Minus(open); !closed.Empty() || p.Observer.WhyNoPackets() != "" {
 						shortfalls = append(shortfalls, p.asSet(whole, closed, policies))
 					} else {
-						claims = append(claims, whole.byPort(path.Ports)...)
+						claims = append(claims, whole.byPort(leg)...)
 					}
 				}
 			}
@@ -95,10 +92,7 @@ func reachable(class contract.Class) netpol.Peers {
 
 // holes returns a port for each peer that the policies close part of a range to, for a probe to show.
 func holes(closed netpol.Traffic, peers []*party.Member) (ports []contract.Port) {
-	for _, peer := range inEachFamily(peers) {
-		if peer.Absent != "" {
-			continue
-		}
+	for _, peer := range inEachFamily(party.Present(peers)) {
 		for number, protocol := range closed.PortsWith(peer.Endpoint) {
 			ports = append(ports, contract.Port{Number: number, Protocol: protocol})
 			break

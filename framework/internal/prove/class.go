@@ -19,10 +19,11 @@ import (
 )
 
 // byPort splits a claim, since a packet to one of a path's ports shows nothing of the others.
-func (c *claim) byPort(ports []contract.Port) (claims []*claim) {
-	for _, port := range ports {
-		on := netpol.Between(netpol.Anyone(), opening.Ports(plan.Path{Ports: []contract.Port{port}}, c.pod, c.direction))
-		if traffic := c.traffic.Intersect(on); !traffic.Empty() {
+func (c *claim) byPort(leg opening.Leg) (claims []*claim) {
+	for _, port := range leg.Ports {
+		narrowed := leg
+		narrowed.Ports = []contract.Port{port}
+		if traffic := c.traffic.Intersect(narrowed.With(netpol.Anyone())); !traffic.Empty() {
 			claims = append(claims, &claim{pod: c.pod, direction: c.direction, traffic: traffic})
 		}
 	}

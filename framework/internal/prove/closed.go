@@ -25,14 +25,14 @@ import (
 
 // checkOpen adds to the row each part of a requirement that one reading of the policies closes.
 func (f forecast) checkOpen(one requirement, policies netpol.Policies) {
-	open := policies.Open(one.pod.Endpoint, one.direction)
-	if role := one.far.Role; role != nil && role.Place == platform.Unknown {
+	open := policies.Open(one.Pod.Endpoint, one.Direction)
+	if role := one.Far.Role; role != nil && role.Place == platform.Unknown {
 		if !one.withAnyone().Minus(open).Empty() {
-			f.unknown(result.Problem{Path: one.describe(role.Name, one.ports), Cause: "it is not known how a policy sees it"}, netpol.Plugin{})
+			f.unknown(result.Problem{Path: one.describe(role.Name, one.Ports), Cause: "it is not known how a policy sees it"}, netpol.Plugin{})
 		}
 		return
 	}
-	for _, class := range one.far.Classes {
+	for _, class := range one.Far.Classes {
 		f.checkClass(one, class, policies)
 	}
 	closed := one.withAnyone().Minus(open)
@@ -42,38 +42,38 @@ func (f forecast) checkOpen(one requirement, policies netpol.Policies) {
 }
 
 func (f forecast) checkClass(one requirement, class contract.Class, policies netpol.Policies) {
-	wanted := netpol.Between(reachable(class), one.portSet())
+	wanted := netpol.Between(reachable(class), one.portsOrAll())
 	if !f.Contract.HasRoles() {
-		wanted = wanted.Intersect(f.policies.Open(one.pod.Endpoint, one.direction))
+		wanted = wanted.Intersect(f.policies.Open(one.Pod.Endpoint, one.Direction))
 	}
-	closed := wanted.Minus(policies.Open(one.pod.Endpoint, one.direction))
+	closed := wanted.Minus(policies.Open(one.Pod.Endpoint, one.Direction))
 	if closed.Empty() {
 		return
 	}
-	problem := result.Problem{Path: one.describe(reachable(class).String(), one.ports), Cause: "no rule admits all of the class"}
-	if closed.Err() != nil || hasUnread(policies, one.pod) {
+	problem := result.Problem{Path: one.describe(reachable(class).String(), one.Ports), Cause: "no rule admits all of the class"}
+	if closed.Err() != nil || hasUnread(policies, one.Pod) {
 		problem.Cause = "its policies could not be read or compared in full"
 		f.unknown(problem, policies.Plugin())
 		return
 	}
 	problem.Known = f.accepted(one, func(accepted netpol.Traffic) bool { return closed.Minus(accepted).Empty() })
-	f.broken(f.withRule(problem, one, one.ports, peerOfClass(class)), policies.Plugin())
+	f.broken(f.withRule(problem, one, one.Ports, peerOfClass(class)), policies.Plugin())
 }
 
 // checkPeer tries the requirement's ports, and some more that lie within its ranges.
 func (f forecast) checkPeer(one requirement, peer *party.Member, more []contract.Port, policies netpol.Policies) {
 	name := peer.Party
-	if one.far.Role != nil {
-		name = one.far.Role.Name
+	if one.Far.Role != nil {
+		name = one.Far.Role.Name
 	}
 	var closed []plan.Cell
 	var end netpol.End
 	for _, cell := range one.cells(peer, more) {
 		cell = f.asCalled(cell, policies)
 		decision := decide(policies, cell)
-		unsure := result.Problem{Path: one.describe(name, one.ports)}
+		unsure := result.Problem{Path: one.describe(name, one.Ports)}
 		switch own := one.endOf(decision); {
-		case one.far.Role == nil && !f.Contract.HasRoles() && !one.endOf(decide(f.policies, cell)).Allowed:
+		case one.Far.Role == nil && !f.Contract.HasRoles() && !one.endOf(decide(f.policies, cell)).Allowed:
 			// It is closed here too, which is for the specs to say.
 		case len(decision.Unread) > 0:
 			unsure.Cause = decision.Unread[0].String()
@@ -91,11 +91,11 @@ func (f forecast) checkPeer(one requirement, peer *party.Member, more []contract
 	if len(closed) == 0 {
 		return
 	}
-	problem := result.Problem{Path: one.describe(name, one.ports), Cause: f.whyClosed(one, closed, policies)}
+	problem := result.Problem{Path: one.describe(name, one.Ports), Cause: f.whyClosed(one, closed, policies)}
 	problem.Known = f.accepted(one, func(accepted netpol.Traffic) bool {
 		return !slices.ContainsFunc(closed, func(cell plan.Cell) bool {
-			if one.far.Role != nil {
-				return !netpol.Between(one.far.Role.Peers(), opening.PortSet(cell.Port)).Minus(accepted).Empty()
+			if one.Far.Role != nil {
+				return !netpol.Between(one.Far.Role.Peers(), opening.PortSet(cell.Port)).Minus(accepted).Empty()
 			}
 			return !accepted.Contains(peer.Over(cell.From.Endpoint.Family()).Endpoint, cell.Port.Number, cell.Port.Protocol)
 		})
@@ -103,8 +103,8 @@ func (f forecast) checkPeer(one requirement, peer *party.Member, more []contract
 	switch {
 	case end.Rule != nil:
 		problem.Cause, problem.Fix = fmt.Sprintf("%s denies it", end.Rule), fmt.Sprintf("narrow or remove %s", end.Rule)
-	case one.far.Role != nil:
-		problem = f.withRule(problem, one, one.numberedPorts(peer), one.far.Role.Narrowest()...)
+	case one.Far.Role != nil:
+		problem = f.withRule(problem, one, one.numberedPorts(peer), one.Far.Role.Narrowest()...)
 	case peer.IsPod():
 		problem = f.withRule(problem, one, one.numberedPorts(peer), podsOf(peer.Endpoint.Namespace, f.selectorOf(peer)))
 	default:
@@ -118,14 +118,14 @@ func (f forecast) whyClosed(one requirement, closed []plan.Cell, policies netpol
 	for _, cell := range closed {
 		ports = append(ports, cell.Port.String())
 	}
-	cause := fmt.Sprintf("no %s rule admits %s", strings.ToLower(string(one.direction)), strings.Join(prose.Distinct(ports), " or "))
+	cause := fmt.Sprintf("no %s rule admits %s", strings.ToLower(string(one.Direction)), strings.Join(prose.Distinct(ports), " or "))
 	onPort := netpol.Between(netpol.Anyone(), opening.PortSet(closed[0].Port))
-	others := policies.Open(one.pod.Endpoint, one.direction).Intersect(onPort)
+	others := policies.Open(one.Pod.Endpoint, one.Direction).Intersect(onPort)
 	if others.Empty() {
 		return cause
 	}
 	peers, _ := others.Describe()
-	cause += fmt.Sprintf(" with this peer, but only %s %s", netpol.Preposition(one.direction), peers)
+	cause += fmt.Sprintf(" with this peer, but only %s %s", netpol.Preposition(one.Direction), peers)
 	if to := closed[0].To[0]; to.Part != nil && to.Endpoint.IP.IsValid() {
 		cause += "; a rule sees it at " + to.Endpoint.IP.String()
 	}
@@ -134,8 +134,8 @@ func (f forecast) whyClosed(one requirement, closed []plan.Cell, policies netpol
 
 // accepted returns the reason of the known issue whose traffic covers what is closed.
 func (f forecast) accepted(one requirement, covers func(netpol.Traffic) bool) string {
-	for _, grant := range f.acceptedGrants(f.world, one.pod) {
-		if grant.Policy == "" && grant.Direction == one.direction && covers(grant.Traffic) {
+	for _, grant := range f.acceptedGrants(f.world, one.Pod) {
+		if grant.Policy == "" && grant.Direction == one.Direction && covers(grant.Traffic) {
 			return grant.Known
 		}
 	}
@@ -143,7 +143,7 @@ func (f forecast) accepted(one requirement, covers func(netpol.Traffic) bool) st
 }
 
 func (r requirement) endOf(decision netpol.Decision) netpol.End {
-	if r.direction == networkingv1.PolicyTypeEgress {
+	if r.Direction == networkingv1.PolicyTypeEgress {
 		return decision.Egress
 	}
 	return decision.Ingress
@@ -152,7 +152,7 @@ func (r requirement) endOf(decision netpol.Decision) netpol.End {
 // numberedPorts resolves the names among the ports, since plugins read those in different ways.
 func (r requirement) numberedPorts(peer *party.Member) (ports []contract.Port) {
 	_, target := r.ends(peer)
-	for _, port := range r.ports {
+	for _, port := range r.Ports {
 		if port.Name == "" {
 			ports = append(ports, port)
 		} else {
@@ -165,7 +165,7 @@ func (r requirement) numberedPorts(peer *party.Member) (ports []contract.Port) {
 func (r requirement) cells(peer *party.Member, more []contract.Port) (cells []plan.Cell) {
 	from, to := r.ends(peer)
 	for _, family := range netpol.SharedFamilies(from.Endpoint, to.Endpoint) {
-		for _, listed := range slices.Concat(r.ports, more) {
+		for _, listed := range slices.Concat(r.Ports, more) {
 			for _, port := range plan.Samples(to, listed) {
 				cells = append(cells, plan.Cell{From: from.Over(family), To: []*party.Member{to.Over(family)}, Port: port})
 			}
@@ -176,15 +176,15 @@ func (r requirement) cells(peer *party.Member, more []contract.Port) (cells []pl
 
 // describe reads like "lookups (web -> the kube-dns pods, 53/UDP and 53/TCP)".
 func (r requirement) describe(peer string, ports []contract.Port) string {
-	from, to := r.pod.Party, peer
-	if r.direction == networkingv1.PolicyTypeIngress {
+	from, to := r.Pod.Party, peer
+	if r.Direction == networkingv1.PolicyTypeIngress {
 		from, to = to, from
 	}
 	var names []string
 	for _, port := range ports {
 		names = append(names, port.String())
 	}
-	return fmt.Sprintf("%s (%s -> %s%s)", r.name, from, to, prose.Prefixed(", ", strings.Join(names, " and ")))
+	return fmt.Sprintf("%s (%s -> %s%s)", r.Name, from, to, prose.Prefixed(", ", strings.Join(names, " and ")))
 }
 
 func (f forecast) selectorOf(pod *party.Member) *metav1.LabelSelector {
@@ -224,13 +224,13 @@ func (f forecast) withRule(problem result.Problem, one requirement, ports []cont
 	}
 	rule := map[string]any{"ports": listed}
 	if len(peers) > 0 {
-		rule[netpol.Preposition(one.direction)] = peers
+		rule[netpol.Preposition(one.Direction)] = peers
 	}
-	direction := strings.ToLower(string(one.direction))
+	direction := strings.ToLower(string(one.Direction))
 	spec := fmt.Sprintf("spec:\n  podSelector: %s\n  policyTypes: [%s]\n  %s:\n  - %s",
-		yamltext.Inline(f.selectorOf(one.pod)), one.direction, direction, yamltext.Inline(rule))
+		yamltext.Inline(f.selectorOf(one.Pod)), one.Direction, direction, yamltext.Inline(rule))
 	hash := sha256.Sum256([]byte(spec))
-	metadata := map[string]string{"namespace": one.pod.Endpoint.Namespace, "name": fmt.Sprintf("allow-%s-%x", direction, hash[:3])}
+	metadata := map[string]string{"namespace": one.Pod.Endpoint.Namespace, "name": fmt.Sprintf("allow-%s-%x", direction, hash[:3])}
 	problem.Add = "apiVersion: networking.k8s.io/v1\nkind: NetworkPolicy\nmetadata: " + yamltext.Inline(metadata) + "\n" + spec
 	problem.Fix = "add this policy, or its rule to one of yours:"
 	if f.Contract.HasRoles() && !f.row.Listed {

@@ -31,10 +31,7 @@ func (p Prover) departureOf(
 	beyond := func(a, b netpol.Policies, pod *party.Member) []netpol.Opening {
 		return slices.DeleteFunc(a.Beyond(b, pod.Endpoint), func(one netpol.Opening) bool { return !slices.Contains(directions, one.Direction) })
 	}
-	for _, pod := range pods {
-		if pod.Absent != "" {
-			continue
-		}
+	for _, pod := range party.Present(pods) {
 		granted := grants(world, pod, other.Plugin())
 		for _, part := range opening.Subtract(pod, beyond(other, own, pod), slices.Concat(granted, p.acceptedGrants(world, pod))) {
 			if part.Standing == result.Excess && part.Known == "" {

@@ -73,24 +73,22 @@ func (p Prover) unseenNamespaces(pod *party.Member) (grants []opening.Grant) {
 	others := &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
 		{Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: p.Run.Namespaces},
 	}}
-	for _, path := range slices.Concat(plan.ResolveAll(p.Contract, p.Contract.Allow), plan.Excused(p.Contract)) {
-		for direction, far := range opening.FarSides(path, pod) {
-			var peers netpol.Peers
-			for _, class := range far.Classes {
-				if class.Namespaces != nil {
-					peers = peers.Union(netpol.Pods(others, class.Pods))
-				}
+	for _, leg := range opening.Legs(pod, slices.Concat(plan.ResolveAll(p.Contract, p.Contract.Allow), plan.Excused(p.Contract))...) {
+		var peers netpol.Peers
+		for _, class := range leg.Far.Classes {
+			if class.Namespaces != nil {
+				peers = peers.Union(netpol.Pods(others, class.Pods))
 			}
-			for _, name := range far.Parties {
-				if standIn := p.Contract.Parties[name].StandIn; standIn != nil && len(standIn.NamespaceLabels) > 0 {
-					peers = peers.Union(netpol.Pods(others, &metav1.LabelSelector{MatchLabels: standIn.Labels}))
-				}
-			}
-			grants = append(grants, opening.Grant{
-				Direction: direction, Traffic: netpol.Between(peers, opening.Ports(path, pod, direction)), Standing: result.Undecided, Path: path.Name,
-				Reason: "these namespaces may have the labels that the path asks for, and are outside --namespaces",
-			})
 		}
+		for _, name := range leg.Far.Parties {
+			if standIn := p.Contract.Parties[name].StandIn; standIn != nil && len(standIn.NamespaceLabels) > 0 {
+				peers = peers.Union(netpol.Pods(others, &metav1.LabelSelector{MatchLabels: standIn.Labels}))
+			}
+		}
+		grants = append(grants, opening.Grant{
+			Direction: leg.Direction, Traffic: leg.With(peers), Standing: result.Undecided, Path: leg.Name,
+			Reason: "these namespaces may have the labels that the path asks for, and are outside --namespaces",
+		})
 	}
 	return grants
 }

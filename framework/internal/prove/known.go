@@ -37,8 +37,8 @@ func (p Prover) acceptedGrants(world opening.World, pod *party.Member) (grants [
 		}
 		grant := opening.Grant{Standing: result.Excess, Known: issue.Reason, Policy: accepts.Policy}
 		if len(accepts.To) > 0 {
-			for _, path := range acceptedPaths(p.Contract, accepts) {
-				grants = append(grants, world.Along(path, pod, grant)...)
+			for _, leg := range opening.Legs(pod, acceptedPaths(p.Contract, accepts)...) {
+				grants = append(grants, world.Along(leg, grant))
 			}
 			continue
 		}

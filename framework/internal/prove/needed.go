@@ -18,10 +18,8 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
-const (
-	// mostTries bounds the connections that are watched for one rule.
-	mostTries = 16
-)
+// mostTries bounds the connections that are watched for one rule.
+const mostTries = 16
 
 // Removal is one rule of a restricted party, and how to take it away.
 type Removal struct {
@@ -113,15 +111,13 @@ func (p Prover) cellsOnlyBy(ctx context.Context, removal Removal) ([]plan.Cell, 
 
 // cellsOfRoles plans the connections that a pod would lose with what plays a role in this very cluster.
 func (p Prover) cellsOfRoles(c *claim, members party.Members, policies, without netpol.Policies) (cells []plan.Cell) {
-	for _, path := range plan.ResolveAll(p.Contract, p.Contract.Allow) {
-		for direction, far := range opening.FarSides(path, c.pod) {
-			if direction != c.direction || far.Role == nil {
-				continue
-			}
-			along := &claim{pod: c.pod, direction: direction, traffic: netpol.Between(netpol.Anyone(), opening.Ports(path, c.pod, direction))}
-			peers := slices.DeleteFunc(members.Of(far.Parties...), func(peer *party.Member) bool { return !far.Names(peer) })
-			cells = append(cells, p.cellsOf(along, policies, peers...)...)
+	for _, leg := range opening.Legs(c.pod, plan.ResolveAll(p.Contract, p.Contract.Allow)...) {
+		if leg.Direction != c.direction || leg.Far.Role == nil {
+			continue
 		}
+		along := &claim{pod: c.pod, direction: c.direction, traffic: leg.With(netpol.Anyone())}
+		peers := slices.DeleteFunc(members.Of(leg.Far.Parties...), func(peer *party.Member) bool { return !leg.Far.Names(peer) })
+		cells = append(cells, p.cellsOf(along, policies, peers...)...)
 	}
 	return slices.DeleteFunc(cells, func(cell plan.Cell) bool { return decide(without, cell).Allowed })
 }

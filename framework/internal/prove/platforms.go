@@ -119,9 +119,9 @@ func (f forecast) checkNoExcess(pod *party.Member, policies netpol.Policies) {
 // unknownPeers returns the traffic that may be that of a role of which the platform's table knows nothing.
 func (f forecast) unknownPeers(pod *party.Member) (grants []opening.Grant) {
 	for _, one := range f.contractsNeeds(pod) {
-		if role := one.far.Role; role != nil && role.Place == platform.Unknown {
+		if role := one.Far.Role; role != nil && role.Place == platform.Unknown {
 			grants = append(grants, opening.Grant{
-				Direction: one.direction, Traffic: one.withAnyone(), Standing: result.Undecided, Reason: "it may be needed for " + role.Name,
+				Direction: one.Direction, Traffic: one.withAnyone(), Standing: result.Undecided, Reason: "it may be needed for " + role.Name,
 			})
 		}
 	}
@@ -152,13 +152,13 @@ func withProblem(all []result.Problem, problem result.Problem, plugin netpol.Plu
 
 // peersOf returns the members at a need's far end, as the platform would have them.
 func (f forecast) peersOf(one requirement) (peers []*party.Member) {
-	if one.far.Role != nil {
-		for _, member := range f.playing(one.far) {
+	if one.Far.Role != nil {
+		for _, member := range f.playing(one.Far) {
 			peers = append(peers, member.AtKnownAddresses()...)
 		}
 		return peers
 	}
-	for _, member := range f.world.Members.Of(one.far.Parties...) {
+	for _, member := range f.world.Members.Of(one.Far.Parties...) {
 		_, untried := plan.WhyNotTried(one.ends(member))
 		// In a contract without roles, the nodes stand for the API server, which is among the evident needs.
 		if untried != "" || member.Part != nil || member.Kind == party.Node && !f.Contract.HasRoles() {

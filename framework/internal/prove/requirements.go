@@ -109,29 +109,25 @@ func (p Prover) findHookPorts(ctx context.Context, pods []*party.Member) (map[*p
 }
 
 // requirement is traffic that one pod's policies must let through.
-type requirement struct {
-	name      string
-	pod       *party.Member
-	direction networkingv1.PolicyType
-	far       plan.Side
-	ports     []contract.Port
-}
+type requirement struct{ opening.Leg }
 
 func (r requirement) ends(peer *party.Member) (from, to *party.Member) {
-	if r.direction == networkingv1.PolicyTypeEgress {
-		return r.pod, peer
+	if r.Direction == networkingv1.PolicyTypeEgress {
+		return r.Pod, peer
 	}
-	return peer, r.pod
+	return peer, r.Pod
 }
 
-func (r requirement) portSet() netpol.Ports {
-	if len(r.ports) == 0 {
+func (r requirement) portsOrAll() netpol.Ports {
+	if len(r.Ports) == 0 {
 		return netpol.AllPorts()
 	}
-	return opening.Ports(plan.Path{Ports: r.ports}, r.pod, r.direction)
+	return r.PortSet()
 }
 
-func (r requirement) withAnyone() netpol.Traffic { return netpol.Between(netpol.Anyone(), r.portSet()) }
+func (r requirement) withAnyone() netpol.Traffic {
+	return netpol.Between(netpol.Anyone(), r.portsOrAll())
+}
 
 func (f forecast) needs() (needs []requirement) {
 	for _, pod := range f.pods {
@@ -142,10 +138,8 @@ func (f forecast) needs() (needs []requirement) {
 }
 
 func (f forecast) contractsNeeds(pod *party.Member) (needs []requirement) {
-	for _, path := range plan.ResolveAll(f.Contract, f.Contract.Allow) {
-		for direction, far := range opening.FarSides(path, pod) {
-			needs = append(needs, requirement{path.Name, pod, direction, far, path.Ports})
-		}
+	for _, leg := range opening.Legs(pod, plan.ResolveAll(f.Contract, f.Contract.Allow)...) {
+		needs = append(needs, requirement{leg})
 	}
 	return needs
 }
@@ -156,9 +150,10 @@ var usualAPIServer = workload.Target{Address: netip.MustParseAddr("192.0.2.1"), 
 // evidentNeeds are what the checks that need no key would ask of a pod, less what the contract says by a role.
 func (f forecast) evidentNeeds(pod *party.Member, stated []requirement) (needs []requirement) {
 	add := func(name, role string, direction networkingv1.PolicyType, peer platform.Peer, ports []contract.Port) {
-		one := requirement{name, pod, direction, plan.Side{Parties: []string{role}, Role: &peer}, ports}
+		far := plan.Side{Parties: []string{role}, Role: &peer}
+		one := requirement{opening.Leg{Path: plan.Path{Name: name, Ports: ports}, Pod: pod, Direction: direction, Far: far}}
 		isStated := slices.ContainsFunc(stated, func(other requirement) bool {
-			ofRole := other.far.Role != nil && other.far.Parties[0] == role && other.direction == direction
+			ofRole := other.Far.Role != nil && other.Far.Parties[0] == role && other.Direction == direction
 			return ofRole && (direction == networkingv1.PolicyTypeEgress || one.withAnyone().Minus(other.withAnyone()).Empty())
 		})
 		if !isStated {

@@ -69,16 +69,13 @@ func remainders(world opening.World, pod *party.Member, openings []netpol.Openin
 
 // closedClasses finds what a plugin cannot select, such as pods by a label that it does not see.
 func closedClasses(world opening.World, pod *party.Member, policies netpol.Policies) (found []string) {
-	for _, path := range plan.ResolveAll(world.Contract, world.Contract.Allow) {
-		for direction, far := range opening.FarSides(path, pod) {
-			closed := netpol.Between(far.Peers.Minus(netpol.AllNodes()), opening.Ports(path, pod, direction))
-			closed = closed.Minus(policies.Open(pod.Endpoint, direction))
-			peers, ports := closed.Describe()
-			if !closed.Empty() {
-				found = append(found,
-					fmt.Sprintf("allow.%s stays closed on %s, %s %s, since the plugin cannot select that",
-						path.Name, ports, netpol.Preposition(direction), peers))
-			}
+	for _, leg := range opening.Legs(pod, plan.ResolveAll(world.Contract, world.Contract.Allow)...) {
+		closed := leg.With(leg.Far.Peers.Minus(netpol.AllNodes())).Minus(policies.Open(pod.Endpoint, leg.Direction))
+		peers, ports := closed.Describe()
+		if !closed.Empty() {
+			found = append(found,
+				fmt.Sprintf("allow.%s stays closed on %s, %s %s, since the plugin cannot select that",
+					leg.Name, ports, netpol.Preposition(leg.Direction), peers))
 		}
 	}
 	return found

@@ -32,11 +32,11 @@ func (n need) opened() netpol.Traffic { return netpol.Between(n.peer.matched, op
 func (w writer) needsOf(on site, name string, direction networkingv1.PolicyType) (needs []need, err error) {
 	pods := w.Members[name]
 	for _, path := range plan.ResolveAll(on.Contract, w.Contract.Allow) {
-		for way, far := range opening.FarSides(path, pods[0]) {
-			if way != direction {
+		for _, leg := range opening.Legs(pods[0], path) {
+			if leg.Direction != direction {
 				continue
 			}
-			peers, err := w.peersOf(far, direction, pods[0].Endpoint.Namespace)
+			peers, err := w.peersOf(leg.Far, direction, pods[0].Endpoint.Namespace)
 			if err != nil {
 				return nil, err
 			}

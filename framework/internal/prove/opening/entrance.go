@@ -219,13 +219,8 @@ func (w World) Through(e Entrance, policies netpol.Policies, pod *party.Member, 
 
 // isPublic reports whether a port is meant for every address outside the cluster.
 func isPublic(pod *party.Member, port netpol.Ports, grants []Grant) bool {
-	shutOut := netpol.Between(netpol.Outside().Over(pod.Endpoint.Family()), port)
-	for _, grant := range grants {
-		if grant.Direction == networkingv1.PolicyTypeIngress && grant.isWithin() {
-			shutOut = shutOut.Minus(grant.Traffic)
-		}
-	}
-	return shutOut.Empty()
+	outside := netpol.Between(netpol.Outside().Over(pod.Endpoint.Family()), port)
+	return beyondContract(outside, networkingv1.PolicyTypeIngress, grants).Empty()
 }
 
 // podsThatCanCall returns the other parties of pods whose own policies let them call an entrance.

@@ -3,7 +3,6 @@ package opening
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,6 +30,16 @@ type Grant struct {
 
 func (g Grant) isWithin() bool { return g.Standing == result.Granted || g.Standing == result.Tolerated }
 
+// beyondContract returns what no grant puts within the contract, of some traffic in one direction.
+func beyondContract(traffic netpol.Traffic, direction networkingv1.PolicyType, grants []Grant) netpol.Traffic {
+	for _, grant := range grants {
+		if grant.Direction == direction && grant.isWithin() {
+			traffic = traffic.Minus(grant.Traffic)
+		}
+	}
+	return traffic
+}
+
 // World is what gives a contract's names their meaning.
 type World struct {
 	Contract *contract.Contract
@@ -42,53 +51,63 @@ type World struct {
 // Grants returns what the contract allows a pod, then what it leaves unjudged, then what it may have meant.
 func (w World) Grants(pod *party.Member) (grants []Grant) {
 	allowed, unjudged := plan.ResolveAll(w.Contract, w.Contract.Allow), plan.ResolveAll(w.Contract, w.Contract.Unjudged)
-	for _, path := range allowed {
-		grants = append(grants, w.Along(path, pod, Grant{Standing: result.Granted, Path: path.Name})...)
+	for _, leg := range Legs(pod, allowed...) {
+		grants = append(grants, w.Along(leg, Grant{Standing: result.Granted, Path: leg.Name}))
 	}
-	for _, path := range plan.Excused(w.Contract) {
-		grants = append(grants, w.Along(path, pod, Grant{Standing: result.Tolerated, Path: path.Name, Reason: path.Reason})...)
+	for _, leg := range Legs(pod, plan.Excused(w.Contract)...) {
+		grants = append(grants, w.Along(leg, Grant{Standing: result.Tolerated, Path: leg.Name, Reason: leg.Reason}))
 	}
-	for _, path := range slices.Concat(allowed, unjudged) {
-		grants = slices.Concat(grants, w.byService(path, pod), w.guesses(path, pod))
+	for _, leg := range Legs(pod, slices.Concat(allowed, unjudged)...) {
+		grants = slices.Concat(grants, w.byService(leg), w.guesses(leg))
 	}
 	return grants
 }
 
-// Along returns the traffic of a pod along a path, as a grant like the given one for each direction in which the path names it.
-func (w World) Along(path plan.Path, pod *party.Member, like Grant) (grants []Grant) {
-	for direction, far := range FarSides(path, pod) {
-		like.Direction, like.Traffic = direction, netpol.Between(w.withNamespaces(far), Ports(path, pod, direction))
-		for _, name := range far.Parties {
-			ports := Ports(path, pod, direction)
-			if direction == networkingv1.PolicyTypeEgress {
-				ports = ports.Union(namesFor(path, pod, w.Members[name]))
-			}
-			like.Traffic = like.Traffic.Union(netpol.Between(w.classOf(name), ports))
+// Along returns the traffic of a leg, as a grant like the given one.
+func (w World) Along(leg Leg, like Grant) Grant {
+	like.Direction, like.Traffic = leg.Direction, leg.With(w.withNamespaces(leg.Far))
+	for _, name := range leg.Far.Parties {
+		ports := leg.PortSet()
+		if leg.Direction == networkingv1.PolicyTypeEgress {
+			ports = ports.Union(namesFor(leg, w.Members[name]))
 		}
-		grants = append(grants, like)
+		like.Traffic = like.Traffic.Union(netpol.Between(w.classOf(name), ports))
 	}
-	return grants
+	return like
 }
 
-// FarSides yields each direction in which a path names a pod, with the path's other side.
-func FarSides(path plan.Path, pod *party.Member) iter.Seq2[networkingv1.PolicyType, plan.Side] {
-	return func(yield func(networkingv1.PolicyType, plan.Side) bool) {
-		if path.To.Names(pod) && !yield(networkingv1.PolicyTypeIngress, path.From) {
-			return
+// Leg is a path as the policies of a pod at one of its ends see it.
+type Leg struct {
+	plan.Path
+	Pod       *party.Member
+	Direction networkingv1.PolicyType
+	// Far is the path's other side.
+	Far plan.Side
+}
+
+// Legs returns one for each direction in which a path names a pod.
+func Legs(pod *party.Member, paths ...plan.Path) (legs []Leg) {
+	for _, path := range paths {
+		if path.To.Names(pod) {
+			legs = append(legs, Leg{path, pod, networkingv1.PolicyTypeIngress, path.From})
 		}
 		if path.From.Names(pod) {
-			yield(networkingv1.PolicyTypeEgress, path.To)
+			legs = append(legs, Leg{path, pod, networkingv1.PolicyTypeEgress, path.To})
 		}
 	}
+	return legs
 }
 
-// Ports returns the ports of a path as a pod's policies see them: on ingress a name is the pod's own.
-func Ports(path plan.Path, pod *party.Member, direction networkingv1.PolicyType) (ports netpol.Ports) {
-	for _, port := range path.Ports {
+// With returns the traffic with some peers on the leg's ports.
+func (l Leg) With(peers netpol.Peers) netpol.Traffic { return netpol.Between(peers, l.PortSet()) }
+
+// PortSet returns the leg's ports. On ingress a name is the pod's own.
+func (l Leg) PortSet() (ports netpol.Ports) {
+	for _, port := range l.Ports {
 		ports = ports.Union(PortSet(port))
 	}
-	if direction == networkingv1.PolicyTypeIngress {
-		return ports.On(pod.Endpoint)
+	if l.Direction == networkingv1.PolicyTypeIngress {
+		return ports.On(l.Pod.Endpoint)
 	}
 	return ports
 }
@@ -102,11 +121,11 @@ func PortSet(port contract.Port) netpol.Ports {
 }
 
 // namesFor returns the names that a party's pods declare for a path's ports. A rule may call the party by those.
-func namesFor(path plan.Path, pod *party.Member, targets []*party.Member) (names netpol.Ports) {
+func namesFor(leg Leg, targets []*party.Member) (names netpol.Ports) {
 	for _, target := range targets {
 		for _, declared := range target.Endpoint.Ports {
 			port := contract.Port{Number: declared.ContainerPort, Protocol: cmp.Or(declared.Protocol, corev1.ProtocolTCP)}
-			if declared.Name != "" && path.CoversEgress(pod, target, port) {
+			if declared.Name != "" && leg.CoversEgress(leg.Pod, target, port) {
 				names = names.Union(netpol.NamedPort(declared.Name, port.Protocol))
 			}
 		}
@@ -174,12 +193,12 @@ func (w World) classOfStandIn(standIn contract.StandIn) netpol.Peers {
 }
 
 // byService returns the traffic to the Service of a role's pods, on a platform where a block for its address names them.
-func (w World) byService(path plan.Path, pod *party.Member) []Grant {
-	role := path.To.Role
-	if role == nil || role.Place != platform.InPods || !path.From.Names(pod) || !w.Contract.Platform().SeesServiceAddresses {
+func (w World) byService(leg Leg) []Grant {
+	role := leg.Far.Role
+	if role == nil || role.Place != platform.InPods || leg.Direction != networkingv1.PolicyTypeEgress || !w.Contract.Platform().SeesServiceAddresses {
 		return nil
 	}
-	grant := Grant{Direction: networkingv1.PolicyTypeEgress, Standing: result.Granted, Path: path.Name}
+	grant := Grant{Direction: leg.Direction, Standing: result.Granted, Path: leg.Name}
 	blocks := netpol.Endpoint{IP: role.Service}.Blocks()
 	if !role.Service.IsValid() {
 		blocks = netpol.PrivateBlocks()
@@ -189,32 +208,30 @@ func (w World) byService(path plan.Path, pod *party.Member) []Grant {
 	for _, block := range blocks {
 		peers = peers.Union(netpol.Block(block))
 	}
-	grant.Traffic = netpol.Between(peers, Ports(path, pod, grant.Direction))
+	grant.Traffic = leg.With(peers)
 	return []Grant{grant}
 }
 
 // guesses returns the traffic that a path may mean by a party whose labels or addresses are not known.
-func (w World) guesses(path plan.Path, pod *party.Member) (grants []Grant) {
-	for direction, far := range FarSides(path, pod) {
-		for _, member := range w.Members.Of(far.Parties...) {
-			guess, of := Grant{Direction: direction, Standing: result.Undecided, Path: path.Name}, w.Contract.Parties[member.Party]
-			var peers netpol.Peers
-			switch workload := of.Workload(); {
-			case workload != "" && member.Absent != "":
-				peers, guess.Reason = plan.PodsOf(workload.Key().Namespace, nil), "these may be the pods of "+member.Absent
-			case of.Nodes != "" && slices.ContainsFunc(member.InEachFamily(), func(seen *party.Member) bool { return !seen.Endpoint.IP.IsValid() }):
-				guess.Reason = "these may be the addresses of " + member.Party + ", which are not known: add the Nodes to a dump, or give the block a class"
-				for _, block := range netpol.PrivateBlocks() {
-					if !member.Endpoint.Over(netpol.FamilyOf(block.Addr())).IP.IsValid() {
-						peers = peers.Union(netpol.Block(block))
-					}
+func (w World) guesses(leg Leg) (grants []Grant) {
+	for _, member := range w.Members.Of(leg.Far.Parties...) {
+		guess, of := Grant{Direction: leg.Direction, Standing: result.Undecided, Path: leg.Name}, w.Contract.Parties[member.Party]
+		var peers netpol.Peers
+		switch workload := of.Workload(); {
+		case workload != "" && member.Absent != "":
+			peers, guess.Reason = plan.PodsOf(workload.Key().Namespace, nil), "these may be the pods of "+member.Absent
+		case of.Nodes != "" && slices.ContainsFunc(member.InEachFamily(), func(seen *party.Member) bool { return !seen.Endpoint.IP.IsValid() }):
+			guess.Reason = "these may be the addresses of " + member.Party + ", which are not known: add the Nodes to a dump, or give the block a class"
+			for _, block := range netpol.PrivateBlocks() {
+				if !member.Endpoint.Over(netpol.FamilyOf(block.Addr())).IP.IsValid() {
+					peers = peers.Union(netpol.Block(block))
 				}
-			default:
-				continue
 			}
-			guess.Traffic = netpol.Between(peers, Ports(path, pod, direction))
-			grants = append(grants, guess)
+		default:
+			continue
 		}
+		guess.Traffic = leg.With(peers)
+		grants = append(grants, guess)
 	}
 	return grants
 }

@@ -49,6 +49,11 @@ func (m Members) Of(parties ...string) (members []*Member) {
 	return members
 }
 
+// Present leaves out the members that a cluster or a dump does not have.
+func Present(members []*Member) []*Member {
+	return slices.DeleteFunc(slices.Clone(members), func(member *Member) bool { return member.Absent != "" })
+}
+
 // Find returns the members of the named parties as they are now.
 func (d Directory) Find(ctx context.Context, names []string) (Members, error) {
 	if d.Run == nil && len(names) > fewParties {
