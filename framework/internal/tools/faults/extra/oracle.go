@@ -74,21 +74,10 @@ func (s Subject) opensOn(pod corev1.Pod, direction string, extra rule) bool {
 	return false
 }
 
+// selects asks Kubernetes' own matcher, which the arithmetic does not use. Every drawn selector is valid.
 func selects(selector *metav1.LabelSelector, set labels.Set) bool {
-	for key, value := range selector.MatchLabels {
-		if set[key] != value {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(selector.MatchExpressions, func(term metav1.LabelSelectorRequirement) bool {
-		listed := set.Has(term.Key) && slices.Contains(term.Values, set[term.Key])
-		return !map[metav1.LabelSelectorOperator]bool{
-			"In":           listed,
-			"NotIn":        !listed,
-			"Exists":       set.Has(term.Key),
-			"DoesNotExist": !set.Has(term.Key),
-		}[term.Operator]
-	})
+	parsed, err := metav1.LabelSelectorAsSelector(selector)
+	return err == nil && parsed.Matches(set)
 }
 
 func (s Subject) hasPeer(one rule, other peer) bool {

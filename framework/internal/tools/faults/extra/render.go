@@ -9,8 +9,8 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/yaml"
 )
 
 type tree = map[string]any
@@ -56,12 +56,8 @@ func (p Policy) Object(namespace string) (*unstructured.Unstructured, error) {
 	if p.Kind == "CiliumClusterwideNetworkPolicy" {
 		delete(metadata, "namespace")
 	}
-	text, err := yaml.Marshal(object)
-	if err != nil {
-		return nil, err
-	}
-	plain := &unstructured.Unstructured{}
-	return plain, yaml.Unmarshal(text, plain)
+	plain, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&object)
+	return &unstructured.Unstructured{Object: plain}, err
 }
 
 func ciliumRule(way string, one rule, namespace string) tree {
