@@ -24,26 +24,14 @@ func (p Prover) observeEnforced(ctx context.Context, planned []plan.Cell, read f
 	if err != nil {
 		return Result{}, err
 	}
-	var behind, leaked []int
+	isBehind := func(i int) bool { return contradicts(seen.Cells[i], planned[i], policies) }
+	var leaked []int
 	for i, cell := range seen.Cells {
-		if !contradicts(cell, planned[i], policies) {
-			continue
-		}
-		behind = append(behind, i)
-		if cell.Verdict == result.Allowed {
+		if cell.Verdict == result.Allowed && isBehind(i) {
 			leaked = append(leaked, i)
 		}
 	}
-	// The probes get the spec's context, so that none is cut short.
-	_ = wait.For(ctx, wait.PolicyOnTheWire, func(context.Context) error {
-		if len(behind) > 0 {
-			behind = p.observeAgain(ctx, planned, seen.Cells, behind, policies)
-		}
-		if len(behind) > 0 {
-			return errors.New("the policies are not in force")
-		}
-		return nil
-	})
+	p.observeWhile(ctx, planned, seen.Cells, isBehind, "the policies are not in force")
 	if leaked = slices.DeleteFunc(leaked, func(i int) bool { return seen.Cells[i].Verdict == result.Allowed }); len(leaked) > 0 {
 		seen.Notes = append(seen.Notes, prose.Counted(len(leaked), "connection")+" got through before "+p.Plugin.Name+
 			" enforced the policies, such as "+seen.Cells[leaked[0]].Route())
@@ -51,19 +39,28 @@ func (p Prover) observeEnforced(ctx context.Context, planned []plan.Cell, read f
 	return seen, nil
 }
 
-// observeAgain updates some of the cells, and returns those that still contradict the policies.
-func (p Prover) observeAgain(ctx context.Context, planned []plan.Cell, cells []result.Cell, which []int, policies netpol.Policies) (still []int) {
-	again := make([]plan.Cell, len(which))
-	for i, at := range which {
-		again[i] = planned[at]
-	}
-	for i, cell := range p.Observer.Observe(ctx, again) {
-		cells[which[i]] = cell
-		if contradicts(cell, again[i], policies) {
-			still = append(still, which[i])
+// observeWhile observes each cell anew, into seen, for as long as it is pending. One that outlasts the wait keeps its last verdict.
+func (p Prover) observeWhile(ctx context.Context, planned []plan.Cell, seen []result.Cell, isPending func(i int) bool, why string) {
+	// The probes get the spec's context, so that none is cut short.
+	_ = wait.For(ctx, wait.PolicyOnTheWire, func(context.Context) error {
+		var pending []int
+		var again []plan.Cell
+		for i, cell := range planned {
+			if isPending(i) {
+				pending, again = append(pending, i), append(again, cell)
+			}
 		}
-	}
-	return still
+		if len(again) == 0 {
+			return nil
+		}
+		for i, cell := range p.Observer.Observe(ctx, again) {
+			seen[pending[i]] = cell
+		}
+		if slices.ContainsFunc(pending, isPending) {
+			return errors.New(why)
+		}
+		return nil
+	})
 }
 
 func contradicts(cell result.Cell, planned plan.Cell, policies netpol.Policies) bool {

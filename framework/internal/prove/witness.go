@@ -3,7 +3,6 @@ package prove
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"sync"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/plan"
 	"github.com/wireproof/wireproof/framework/internal/result"
-	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 const (
@@ -69,25 +67,16 @@ func (p Prover) try(ctx context.Context, world opening.World, policies netpol.Po
 		}
 	}
 	making.Wait()
-	p.send(ctx, slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return c.planned == nil }))
+	var planned []plan.Cell
+	seen := make([]result.Cell, len(claims))
+	for _, c := range claims {
+		if c.planned != nil {
+			c.seen = &seen[len(planned)]
+			planned = append(planned, *c.planned)
+		}
+	}
+	p.observeWhile(ctx, planned, seen, func(i int) bool { return seen[i].Verdict != result.Allowed }, "a witness has not got through")
 	return p.Observer.Dismiss(ctx)
-}
-
-func (p Prover) send(ctx context.Context, out []*claim) {
-	// What is still not through at the deadline has its last verdict. The probes get the spec's context, so that none is cut short.
-	_ = wait.For(ctx, wait.PolicyOnTheWire, func(context.Context) error {
-		cells := make([]plan.Cell, len(out))
-		for i, c := range out {
-			cells[i] = *c.planned
-		}
-		for i, seen := range p.Observer.Observe(ctx, cells) {
-			out[i].seen = &seen
-		}
-		if out = slices.DeleteFunc(out, func(c *claim) bool { return c.seen.Verdict == result.Allowed }); len(out) > 0 {
-			return errors.New("a witness has not got through")
-		}
-		return nil
-	})
 }
 
 // enlist plans a claim's packet with the first of some members that can be its witness. TCP is tried with all before UDP is.
