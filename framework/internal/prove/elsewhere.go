@@ -3,7 +3,6 @@ package prove
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 
 	networkingv1 "k8s.io/api/networking/v1"
@@ -88,9 +87,7 @@ func (p Prover) elsewhere(ctx context.Context, judged *Result, world opening.Wor
 }
 
 func without(parts, others []opening.Part) []opening.Part {
-	return slices.DeleteFunc(parts, func(part opening.Part) bool {
-		return slices.ContainsFunc(others, func(other opening.Part) bool { return reflect.DeepEqual(part.Opening, other.Opening) })
-	})
+	return slices.DeleteFunc(parts, func(part opening.Part) bool { return hasPart(others, part) })
 }
 
 // ruleOut sends a witness through each excess that another plugin would have. One that gets through is a failure. If none does

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/netip"
-	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -34,7 +33,7 @@ type surroundings struct {
 	services []exposed
 	nodes    []netpol.Endpoint
 	// done has the openings that were judged, as they were before any packet.
-	done []result.Opening
+	done []opening.Part
 }
 
 // entrances judges the node ports, load balancers, external addresses and host ports that lead to the restricted pods.
@@ -52,9 +51,7 @@ func (p Prover) entrances(ctx context.Context, world opening.World, policies net
 		if pod.Absent != "" || !isIsolated(policies, pod) {
 			continue
 		}
-		if gap := p.unseenServices(ctx, pod); gap != "" && !slices.Contains(judged.Gaps, gap) {
-			judged.Gaps = append(judged.Gaps, gap)
-		}
+		judged.addGap(p.unseenServices(ctx, pod))
 		for _, entrance := range s.entrancesOf(pod) {
 			for _, family := range entrance.Families(pod) {
 				if err := p.judgeEntrance(ctx, s, entrance, pod.Over(family), &judged); err != nil {
@@ -161,10 +158,10 @@ func (p Prover) judgeEntrance(ctx context.Context, s *surroundings, entrance ope
 	grants := slices.Concat(s.world.Grants(pod), p.acceptedGrants(s.world, pod))
 	parts, admission := s.world.Through(entrance, s.policies, pod, s.nodes, grants)
 	for _, part := range parts {
-		if slices.ContainsFunc(s.done, func(done result.Opening) bool { return reflect.DeepEqual(done, part.Opening) }) {
+		if hasPart(s.done, part) {
 			continue
 		}
-		s.done = append(s.done, part.Opening)
+		s.done = append(s.done, part)
 		if part.Standing != result.Excess || part.Known != "" {
 			if admission != opening.NotAdmitted {
 				judged.Openings = append(judged.Openings, part.Opening)

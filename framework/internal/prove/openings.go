@@ -50,9 +50,7 @@ func (p Prover) openings(ctx context.Context, parties []string, directions []net
 		}
 		openings, unread := policies.Openings(pod.Endpoint)
 		for _, policy := range unread {
-			if gap := policy.String(); !slices.Contains(judged.Gaps, gap) {
-				judged.Gaps = append(judged.Gaps, gap)
-			}
+			judged.addGap(policy.String())
 		}
 		if slices.Contains(directions, networkingv1.PolicyTypeIngress) &&
 			!slices.ContainsFunc(judged.Openings, func(one result.Opening) bool { return one.Party == pod.Party }) {
@@ -61,9 +59,7 @@ func (p Prover) openings(ctx context.Context, parties []string, directions []net
 		openings = slices.DeleteFunc(openings, func(one netpol.Opening) bool { return !slices.Contains(directions, one.Direction) })
 		granted := slices.Concat(grants(world, pod, policies.Plugin()), p.acceptedGrants(world, pod), p.unseenNamespaces(pod))
 		for _, one := range openings {
-			if gap := world.MayOpenNodes(pod, one, granted); gap != "" && !slices.Contains(judged.Gaps, gap) {
-				judged.Gaps = append(judged.Gaps, gap)
-			}
+			judged.addGap(world.MayOpenNodes(pod, one, granted))
 		}
 		for _, part := range opening.Subtract(pod, openings, granted) {
 			parts = withPart(parts, part)
@@ -93,10 +89,14 @@ func (p Prover) openings(ctx context.Context, parties []string, directions []net
 
 // withPart adds a part that is new. Replicas mostly have the same openings, but a label can set one apart.
 func withPart(parts []opening.Part, part opening.Part) []opening.Part {
-	if slices.ContainsFunc(parts, func(other opening.Part) bool { return reflect.DeepEqual(part.Opening, other.Opening) }) {
+	if hasPart(parts, part) {
 		return parts
 	}
 	return append(parts, part)
+}
+
+func hasPart(parts []opening.Part, part opening.Part) bool {
+	return slices.ContainsFunc(parts, func(other opening.Part) bool { return reflect.DeepEqual(part.Opening, other.Opening) })
 }
 
 func fromItsOwnNode(pod *party.Member) result.Opening {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/netip"
 	"slices"
 
 	"github.com/wireproof/wireproof/framework/contract"
@@ -196,9 +197,9 @@ func (f forecast) playing(side plan.Side) []*party.Member {
 
 // withAddresses returns a member with just the given addresses.
 func withAddresses(member *party.Member, addresses ...string) *party.Member {
-	moved, nowhere := *member, netpol.Endpoint{}
+	moved := *member
 	moved.Endpoint.Assumed = member.Endpoint.Stack()
-	moved.Endpoint.IP, moved.Endpoint.OtherIP = nowhere.IP, nowhere.OtherIP
+	moved.Endpoint.IP, moved.Endpoint.OtherIP = netip.Addr{}, netip.Addr{}
 	moved.Endpoint = moved.Endpoint.WithAddresses(addresses...)
 	return &moved
 }

@@ -38,6 +38,13 @@ func (r Result) And(other Result) Result {
 	}
 }
 
+// addGap adds one that is new, and not empty.
+func (r *Result) addGap(gap string) {
+	if gap != "" && !slices.Contains(r.Gaps, gap) {
+		r.Gaps = append(r.Gaps, gap)
+	}
+}
+
 // AsExpected reports whether nothing has failed or is inconclusive.
 func (r Result) AsExpected() bool { return len(r.Failures())+len(r.Unproved()) == 0 }
 

@@ -4,20 +4,17 @@ import (
 	"context"
 
 	"github.com/wireproof/wireproof/framework/contract"
-	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
-	"github.com/wireproof/wireproof/framework/internal/prove/plan"
 	"github.com/wireproof/wireproof/framework/internal/prove/probe"
-	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 // Wire is the observer that sends real packets.
 type Wire struct {
 	Directory party.Directory
-	Network   *probe.Network
-	Witnesses *party.Witnesses
+	*probe.Network
+	*party.Witnesses
 }
 
 // Members implements Observer. It waits for pods that are being replaced.
@@ -32,19 +29,14 @@ func (w Wire) Members(ctx context.Context, parties []string) (members party.Memb
 	return members, w.locateCaches(ctx, members)
 }
 
-// Observe implements Observer.
-func (w Wire) Observe(ctx context.Context, cells []plan.Cell) []result.Cell {
-	return w.Network.Observe(ctx, cells)
-}
-
 // Outages implements Observer.
-func (w Wire) Outages() []string { return w.Network.Drops.Outages() }
+func (w Wire) Outages() []string { return w.Drops.Outages() }
 
 // Listening implements Observer.
 func (w Wire) Listening(ctx context.Context, pod *party.Member) (ports []contract.Port, err error) {
 	sockets, err := w.sockets(ctx, pod)
 	for _, socket := range sockets {
-		if !w.Network.IsCanary(ctx, pod, socket) {
+		if !w.IsCanary(ctx, pod, socket) {
 			ports = append(ports, portOf(socket))
 		}
 	}
@@ -55,17 +47,9 @@ func (w Wire) sockets(ctx context.Context, member *party.Member) ([]agentapi.Soc
 	// A wait's deadline must not make the agent look dead.
 	ctx, cancel := wait.WithTimeout(context.WithoutCancel(ctx), wait.AgentRunning)
 	defer cancel()
-	reply, err := w.Network.Ask(ctx, member, agentapi.Request{Listening: true})
+	reply, err := w.Ask(ctx, member, agentapi.Request{Listening: true})
 	return reply.Listening, err
 }
-
-// Witness implements Observer.
-func (w Wire) Witness(ctx context.Context, like netpol.Endpoint) (*party.Member, error) {
-	return w.Witnesses.Make(ctx, like)
-}
-
-// Dismiss implements Observer.
-func (w Wire) Dismiss(ctx context.Context) error { return w.Witnesses.Remove(ctx) }
 
 // WhyNoPackets implements Observer.
 func (Wire) WhyNoPackets() string { return "" }

@@ -33,9 +33,9 @@ type Witnesses struct {
 	created []client.Object
 }
 
-// Make runs a pod like the endpoint, in a new namespace if it names none. A namespace that exists keeps its labels,
+// Witness runs a pod like the endpoint, in a new namespace if it names none. A namespace that exists keeps its labels,
 // so the caller must look at the member's own endpoint.
-func (w *Witnesses) Make(ctx context.Context, like netpol.Endpoint) (*Member, error) {
+func (w *Witnesses) Witness(ctx context.Context, like netpol.Endpoint) (*Member, error) {
 	name := "wireproof-witness-" + rand.String(6)
 	nodes, err := workers(ctx, w.Cluster)
 	if err != nil {
@@ -114,8 +114,8 @@ func (w *Witnesses) remember(object client.Object) {
 	}
 }
 
-// Remove deletes all that was made, even if ctx has ended. The pods go at once, and their namespaces some seconds later.
-func (w *Witnesses) Remove(ctx context.Context) (err error) {
+// Dismiss deletes all that was made, even if ctx has ended. The pods go at once, and their namespaces some seconds later.
+func (w *Witnesses) Dismiss(ctx context.Context) (err error) {
 	ctx, cancel := wait.WithTimeout(context.WithoutCancel(ctx), wait.Removal)
 	defer cancel()
 	for _, object := range slices.Backward(w.created) {
