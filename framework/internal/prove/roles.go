@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/platform"
@@ -132,9 +131,7 @@ func (p Prover) WhyCannotBeCalled(ctx context.Context, pod *corev1.Pod, port con
 func (p Prover) memberOf(ctx context.Context, pod *corev1.Pod) *party.Member {
 	member := party.MemberOf(pod)
 	// Only the wording of a failure rests on these labels.
-	var namespace corev1.Namespace
-	_ = p.Reader.Get(ctx, client.ObjectKey{Name: pod.Namespace}, &namespace)
-	member.Endpoint.NamespaceLabels = namespace.Labels
+	member.Endpoint.NamespaceLabels = party.LabelsOfNamespace(ctx, p.Reader, pod.Namespace)
 	return member
 }
 

@@ -126,14 +126,19 @@ func Absent(name, reason string) []*Member {
 	return []*Member{{End: result.End{Party: name, Name: name}, Absent: name + ": " + reason, Excused: true}}
 }
 
+// lacking is Absent where no stated limit excuses it, so that its cells are inconclusive.
+func lacking(name, reason string) []*Member {
+	members := Absent(name, reason)
+	members[0].Excused = false
+	return members
+}
+
 // missing is Absent for a workload. Its name may be mistyped, so only the contract can excuse it.
 func (d Directory) missing(name, reason string) []*Member {
 	if d.Contract.Parties[name].Optional {
 		return Absent(name, reason)
 	}
-	members := Absent(name, reason+`; correct its name, or give the party "optional: true"`)
-	members[0].Excused = false
-	return members
+	return lacking(name, reason+`; correct its name, or give the party "optional: true"`)
 }
 
 func (d Directory) ofPods(ctx context.Context, name string, kind Kind, pods []corev1.Pod, selector *metav1.LabelSelector) ([]*Member, error) {
@@ -169,9 +174,7 @@ func (d Directory) standIns(ctx context.Context, name string, standIn contract.S
 	if harm, err := harmOf(ctx, d.Reader, d.Run, standIn.Namespace, labelsOf(d.Contract, name)); err != nil {
 		return nil, err
 	} else if harm != "" {
-		members := Absent(name, "no stand-in is run, since "+harm+`; select the real pods with "realLabels"`)
-		members[0].Excused = false
-		return members, nil
+		return lacking(name, "no stand-in is run, since "+harm+`; select the real pods with "realLabels"`), nil
 	}
 	pods, err := workload.RunningPods(ctx, d.Reader, standIn.Namespace, client.MatchingLabels(standInLabels(d.Contract.Name, name)))
 	if err != nil {

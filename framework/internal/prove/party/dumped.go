@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
@@ -30,12 +29,9 @@ func (d Directory) FindInDump(ctx context.Context, names []string) (Members, err
 			members[name] = d.dumpedNodes(ctx, name, party.Nodes, stack)
 		case party.StandIn != nil:
 			standIn := party.StandIn
-			// A namespace that the dump lacks has only the labels that the contract gives it.
-			var namespace corev1.Namespace
-			_ = d.Reader.Get(ctx, client.ObjectKey{Name: standIn.Namespace}, &namespace)
 			members[name] = []*Member{{End: result.End{Name: standIn.Namespace + "/" + name}, Kind: StandInPod, Endpoint: netpol.Endpoint{
 				Namespace: standIn.Namespace, Name: name, Labels: standIn.Labels, Ports: standIn.ContainerPorts(),
-				NamespaceLabels: labels.Merge(namespace.Labels, namespaceLabels(d.Contract, standIn.Namespace)),
+				NamespaceLabels: labels.Merge(LabelsOfNamespace(ctx, d.Reader, standIn.Namespace), namespaceLabels(d.Contract, standIn.Namespace)),
 			}}}
 		default:
 			var err error

@@ -76,3 +76,10 @@ func namespaceLabels(of *contract.Contract, name string) labels.Set {
 	}
 	return all
 }
+
+// LabelsOfNamespace has none for a namespace that cannot be read, as one that a dump lacks.
+func LabelsOfNamespace(ctx context.Context, reader client.Reader, name string) map[string]string {
+	var namespace corev1.Namespace
+	_ = reader.Get(ctx, client.ObjectKey{Name: name}, &namespace)
+	return namespace.Labels
+}

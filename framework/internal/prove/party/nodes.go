@@ -34,9 +34,7 @@ func withoutAgent(run *kube.Run, party string, node *corev1.Node) []*Member {
 	case run.Unfit[node.Name] != "" && !slices.Contains(Architectures, arch):
 		return Absent(party, "the node "+node.Name+" is "+arch+", which the agent's image is not made for")
 	}
-	members := Absent(party, "no agent runs on the node "+node.Name+": "+cmp.Or(run.Unfit[node.Name], "it has stopped, or the node is new"))
-	members[0].Excused = false
-	return members
+	return lacking(party, "no agent runs on the node "+node.Name+": "+cmp.Or(run.Unfit[node.Name], "it has stopped, or the node is new"))
 }
 
 // keepToFitNodes keeps a pod that the scheduler places off the nodes that are known not to run the agent.

@@ -115,9 +115,7 @@ func (d Directory) apiServerMembers(ctx context.Context, role string, part Part)
 		return members, nil
 	}
 	if len(agents) == 0 {
-		members = Absent(role, "no node has an agent, which could show that the API server listens")
-		members[0].Excused = false
-		return members, nil
+		return lacking(role, "no node has an agent, which could show that the API server listens"), nil
 	}
 	for _, server := range servers {
 		member := &Member{End: result.End{Name: server.Address.String()}, Kind: OutsideHost, Endpoint: part.Endpoint()}

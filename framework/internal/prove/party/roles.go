@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/platform"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
@@ -64,8 +61,7 @@ func (d Directory) roleMembers(role string, find func(Part) ([]*Member, error)) 
 	for _, part := range partsOf(on, role) {
 		var members []*Member
 		if part.Place == platform.Unknown {
-			members = Absent(role, fmt.Sprintf("it is not known how a policy sees %s on %s", part.Name, on.ID))
-			members[0].Excused = false
+			members = lacking(role, fmt.Sprintf("it is not known how a policy sees %s on %s", part.Name, on.ID))
 		} else if members, err = find(part); err != nil {
 			return nil, err
 		}
@@ -106,10 +102,7 @@ func (d Directory) dumpedRole(ctx context.Context, role string, stack netpol.Sta
 		case platform.OnWorkers:
 			return d.dumpedNodes(ctx, role, contract.Workers, stack), nil
 		case platform.InPods:
-			// A namespace that the dump lacks has no label but its name.
-			var namespace corev1.Namespace
-			_ = d.Reader.Get(ctx, client.ObjectKey{Name: part.Namespace}, &namespace)
-			member.Endpoint.NamespaceLabels = namespace.Labels
+			member.Endpoint.NamespaceLabels = LabelsOfNamespace(ctx, d.Reader, part.Namespace)
 		}
 		member.Part = &part
 		return member.AtKnownAddresses(), nil
