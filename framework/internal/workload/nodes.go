@@ -45,6 +45,18 @@ func Nodes(ctx context.Context, reader client.Reader) ([]netpol.Endpoint, error)
 	return nodes, err
 }
 
+// HostAt returns the node that has an address, or else a host with no name. That may be a node too if no node's address is known.
+func HostAt(address netip.Addr, nodes []netpol.Endpoint) netpol.Endpoint {
+	host := netpol.Endpoint{IP: address, Node: true}
+	for _, node := range nodes {
+		if node.IP.IsValid() && node.IP == address {
+			return node
+		}
+		host.Node = host.Node && !node.IP.IsValid()
+	}
+	return host
+}
+
 // KubernetesService is the Service that leads to the API server.
 var KubernetesService = client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: "kubernetes"}
 
@@ -68,13 +80,8 @@ func FindAPIServer(ctx context.Context, reader client.Reader) (APIServer, error)
 	}
 	targets, targetsErr := Targets(ctx, reader, KubernetesService)
 	nodes, err := Nodes(ctx, reader)
-	knowsAddresses := slices.ContainsFunc(nodes, func(node netpol.Endpoint) bool { return node.IP.IsValid() })
 	for _, target := range targets {
-		end := netpol.Endpoint{IP: target.Address, Node: !knowsAddresses}
-		if i := slices.IndexFunc(nodes, func(node netpol.Endpoint) bool { return node.IP.IsValid() && node.IP == target.Address }); i >= 0 {
-			end = nodes[i]
-		}
-		server.Ends, server.Port = append(server.Ends, end), target.Port
+		server.Ends, server.Port = append(server.Ends, HostAt(target.Address, nodes)), target.Port
 	}
 	if len(server.Ends) == 0 {
 		server.Ends = slices.DeleteFunc(nodes, func(node netpol.Endpoint) bool { return !node.APIServer })

@@ -111,7 +111,8 @@ func (c Caller) dryRun(ctx context.Context, id string, of sample) error {
 
 func failedCalling(webhook string) string { return fmt.Sprintf("failed calling webhook %q: ", webhook) }
 
-// outcome reads how a dry run ended. The API server tells that only in words.
+// outcome reads how a dry run ended. The API server tells that only in words: its status for a call that failed is a bare
+// InternalError, that for a denial is the webhook's own, and neither has a field for the webhook's name.
 func (c Call) outcome(id string, ending error) error {
 	if ending == nil {
 		return unproved(errors.New("the dry run passed by the copy of the webhook"))

@@ -1,6 +1,7 @@
 package party
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 )
 
 // apiServers returns where the Service default/kubernetes leads, and the names of the nodes among that.
+// Unlike workload.FindAPIServer it guesses at nothing, since packets go there.
 func apiServers(ctx context.Context, reader client.Reader) (servers []workload.Target, nodes []string, err error) {
 	if servers, err = workload.Targets(ctx, reader, workload.KubernetesService); err != nil {
 		return nil, nil, err
@@ -25,15 +27,15 @@ func apiServers(ctx context.Context, reader client.Reader) (servers []workload.T
 		return nil, nil, fmt.Errorf("the Service %s has no endpoint", workload.KubernetesService)
 	}
 	all, err := workload.Nodes(ctx, reader)
-	if err == nil && !slices.ContainsFunc(all, func(node netpol.Endpoint) bool { return node.IP.IsValid() }) {
-		return nil, nil, errors.New("no node's address is known")
-	}
-	for _, node := range all {
-		if slices.ContainsFunc(servers, func(server workload.Target) bool { return server.Address == node.IP }) {
-			nodes = append(nodes, node.Name)
+	for _, server := range servers {
+		if host := workload.HostAt(server.Address, all); host.Name != "" {
+			nodes = append(nodes, host.Name)
+		} else if host.Node {
+			return nil, nil, cmp.Or(err, errors.New("no node's address is known"))
 		}
 	}
-	return servers, nodes, err
+	slices.Sort(nodes)
+	return servers, slices.Compact(nodes), err
 }
 
 // Role returns what plays a role in the cluster, whether or not the contract has roles. A DNS cache has its node's address:
@@ -105,7 +107,7 @@ func (d Directory) apiServerMembers(ctx context.Context, role string, part Part)
 		return nil, err
 	}
 	if part.Place == platform.OnControlPlaneNodes && len(nodes) > 0 {
-		for _, node := range slices.Compact(nodes) {
+		for _, node := range nodes {
 			if agents[node] == nil {
 				members = append(members, Absent(role, "no agent runs on the node "+node)...)
 			} else {
