@@ -91,7 +91,11 @@ func (f *Footprint) Has(namespace string) bool {
 
 // Shipped reports whether an object came with the subject's manifests.
 func (f *Footprint) Shipped(kind string, key client.ObjectKey) bool {
-	return slices.ContainsFunc(f.shipped, func(object *unstructured.Unstructured) bool {
+	return includes(f.shipped, kind, key)
+}
+
+func includes(objects kube.Objects, kind string, key client.ObjectKey) bool {
+	return slices.ContainsFunc(objects, func(object *unstructured.Unstructured) bool {
 		namespace := cmp.Or(object.GetNamespace(), metav1.NamespaceDefault)
 		return object.GetKind() == kind && object.GetName() == key.Name && (key.Namespace == "" || key.Namespace == namespace)
 	})

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/workload/apihook"
 )
 
@@ -53,8 +54,7 @@ type Traces struct {
 	KeptByHelm kube.Objects
 	// writers are the field managers under which the subject's programs write.
 	writers map[string]bool
-	// hooks holds KIND/NAME of what registers its hooks.
-	hooks map[string]bool
+	hooks   []apihook.Hook
 }
 
 // The field managers of a cluster's own programs start with one of these.
@@ -62,10 +62,7 @@ var platformManagers = []string{"wireproof", "kube-", "kubelet", "kubectl", "kub
 
 // Traces reads those signs from the cluster as it is before the subject is uninstalled.
 func (f *Footprint) Traces(before Inventory, hooks []apihook.Hook) Traces {
-	traces := Traces{Footprint: f, writers: map[string]bool{}, hooks: map[string]bool{}}
-	for _, hook := range hooks {
-		traces.hooks[hook.Kind+"/"+hook.Name] = true
-	}
+	traces := Traces{Footprint: f, writers: map[string]bool{}, hooks: hooks}
 	for _, object := range before {
 		shipped := f.Shipped(object.Kind, client.ObjectKeyFromObject(&object))
 		for _, entry := range object.ManagedFields {
@@ -86,23 +83,19 @@ func (t Traces) Leftovers(after Inventory, keeps []string) (left, withNamespace 
 		exists[object.UID] = true
 	}
 	for _, object := range after {
-		name := strings.Join(slices.DeleteFunc([]string{object.Kind, object.Namespace, object.Name}, func(part string) bool { return part == "" }), "/")
+		name := prose.Join("/", object.Kind, object.Namespace, object.Name)
 		hasOwner := slices.ContainsFunc(object.OwnerReferences, func(owner metav1.OwnerReference) bool { return exists[owner.UID] })
 		kept := slices.Contains(keeps, name) || slices.Contains(keeps, object.Kind) || slices.Contains(keeps, object.Kind+"/"+object.Name)
 		namespace := client.ObjectKey{Name: object.Namespace}
 		switch sign := t.whySubjects(&object); {
 		case sign == "" || hasOwner || kept:
-		case object.Namespace != "" && object.Kind != "Pod" && t.Shipped("Namespace", namespace) && !t.keptByHelm("Namespace", namespace):
+		case object.Namespace != "" && object.Kind != "Pod" && t.Shipped("Namespace", namespace) && !includes(t.KeptByHelm, "Namespace", namespace):
 			withNamespace = append(withNamespace, name)
 		default:
 			left = append(left, name+", which "+sign)
 		}
 	}
 	return left, withNamespace
-}
-
-func (t Traces) keptByHelm(kind string, key client.ObjectKey) bool {
-	return (&Footprint{shipped: t.KeptByHelm}).Shipped(kind, key)
 }
 
 func (t Traces) whySubjects(object *metav1.PartialObjectMetadata) string {
@@ -113,11 +106,11 @@ func (t Traces) whySubjects(object *metav1.PartialObjectMetadata) string {
 	case object.Kind == "Namespace" && shipped, object.Kind == "Lease",
 		name == "ServiceAccount/default", name == "ConfigMap/kube-root-ca.crt", isWireproofs(object):
 		return ""
-	case t.keptByHelm(object.Kind, client.ObjectKeyFromObject(object)):
+	case includes(t.KeptByHelm, object.Kind, client.ObjectKeyFromObject(object)):
 		return "Helm keeps, as it does crds/ and all with helm.sh/resource-policy: keep"
 	case shipped:
 		return "came with its manifests"
-	case t.hooks[name]:
+	case slices.ContainsFunc(t.hooks, func(hook apihook.Hook) bool { return hook.Kind == object.Kind && hook.Name == object.Name }):
 		return "has the API server call it"
 	case t.Has(object.Namespace):
 		return "is in its namespace"
