@@ -20,10 +20,8 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/workload/apihook"
 )
 
-const (
-	// Each call may cost the subject a handshake, and it may have little CPU.
-	callsAtOnce = 16
-)
+// Each call may cost the subject a handshake, and it may have little CPU.
+const callsAtOnce = 16
 
 // ErrUnproved marks the error of a call that shows neither that the hook answers nor that it does not.
 var ErrUnproved = errors.New("this proves nothing")

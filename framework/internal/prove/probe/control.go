@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
@@ -20,7 +19,7 @@ func (n *Network) control(ctx context.Context, probes []*probe) {
 	var controls sync.Map
 	var group sync.WaitGroup
 	for member, ports := range targetPorts(unanswered) {
-		group.Go(func() { controls.Store(member, n.dialSelf(ctx, member, slices.Collect(maps.Keys(ports)))) })
+		group.Go(func() { controls.Store(member, n.dialSelf(ctx, member, ports)) })
 	}
 	group.Wait()
 	for _, probe := range unanswered {

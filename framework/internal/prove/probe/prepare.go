@@ -12,18 +12,16 @@ import (
 )
 
 // targetPorts lists, for each member that takes part, the ports that it is dialled on.
-func targetPorts(probes []*probe) map[*party.Member]map[contract.Port]bool {
-	ports := map[*party.Member]map[contract.Port]bool{}
-	of := func(member *party.Member) map[contract.Port]bool {
-		if ports[member] == nil {
-			ports[member] = map[contract.Port]bool{}
-		}
-		return ports[member]
+func targetPorts(probes []*probe) map[*party.Member][]contract.Port {
+	ports := map[*party.Member][]contract.Port{}
+	for _, probe := range probes {
+		ports[probe.From] = nil
 	}
 	for _, probe := range probes {
-		of(probe.From)
 		for _, target := range probe.To {
-			of(target)[probe.Port] = true
+			if !slices.Contains(ports[target], probe.Port) {
+				ports[target] = append(ports[target], probe.Port)
+			}
 		}
 	}
 	return ports
@@ -41,7 +39,7 @@ func (n *Network) prepare(ctx context.Context, probes []*probe) {
 		group.Go(func() {
 			if n.Existing && member.Kind == party.Node {
 				// A node's agent is root, and could take a port from the node's own services.
-				maps.DeleteFunc(wanted, func(port contract.Port, _ bool) bool { return isPrivileged(port) })
+				wanted = slices.DeleteFunc(wanted, isPrivileged)
 			}
 			agent := n.agentOf(ctx, member)
 			agent.openCanaries(ctx, member, wanted, n.Existing && member.Kind != party.StandInPod)
@@ -60,11 +58,11 @@ func (n *Network) prepare(ctx context.Context, probes []*probe) {
 }
 
 // openCanaries reports no error: the control finds any canary that is missing.
-func (a *agent) openCanaries(ctx context.Context, member *party.Member, ports map[contract.Port]bool, amongOthers bool) {
+func (a *agent) openCanaries(ctx context.Context, member *party.Member, ports []contract.Port, amongOthers bool) {
 	a.listening.Lock()
 	defer a.listening.Unlock()
 	var sockets []agentapi.Socket
-	for port := range ports {
+	for _, port := range ports {
 		if _, asked := a.canaries[socketOf(member, port)]; !asked && !member.Owns(port) {
 			sockets = append(sockets, socketOf(member, port))
 		}
