@@ -50,11 +50,9 @@ func (p *places) addPod(pod *corev1.Pod) {
 	}
 }
 
-func (p *places) addNode(node netpol.Endpoint, keys ...string) {
+func (p *places) addNode(node netpol.Endpoint, key string) {
 	node.External, node.Node = true, true
-	for _, key := range keys {
-		p.nodes[key] = node
-	}
+	p.nodes[key] = node
 }
 
 func (p *places) addRanges(blocks []string) {

@@ -10,11 +10,6 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 )
 
-// roleSide is the side that one peer of a role is.
-func roleSide(role string, peer platform.Peer) Side {
-	return Side{Parties: []string{role}, Peers: peer.Peers(), Role: &peer}
-}
-
 // sidesOf returns one side for the ordinary parties and classes among names, and one for each peer that plays a role among them.
 func sidesOf(of *contract.Contract, names []string, playing func(platform.Platform, string) []platform.Peer) (sides []Side) {
 	ordinary := sideOf(of, names)
@@ -24,7 +19,7 @@ func sidesOf(of *contract.Contract, names []string, playing func(platform.Platfo
 			continue
 		}
 		for _, peer := range playing(of.Platform(), name) {
-			roles = append(roles, roleSide(name, peer))
+			roles = append(roles, Side{Parties: []string{name}, Peers: peer.Peers(), Role: &peer})
 		}
 	}
 	if !slices.Contains(names, contract.Everyone) {
