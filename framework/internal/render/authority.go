@@ -11,6 +11,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/util/keyutil"
 )
 
@@ -21,18 +22,23 @@ type authority struct {
 	pem         []byte
 }
 
-func newAuthority(imitated string) (ca authority, err error) {
-	if ca.key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
-		return ca, err
-	}
+func newAuthority(imitated string) authority {
 	// The cluster's clock may be behind ours.
-	ca.certificate = &x509.Certificate{
+	ca := authority{key: newKey(), certificate: &x509.Certificate{
 		Subject:   pkix.Name{CommonName: "wireproof, imitating " + imitated},
 		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().AddDate(2, 0, 0),
 		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
-	}
-	ca.pem, err = ca.sign(ca.certificate, ca.key)
-	return ca, err
+	}}
+	signed, err := ca.sign(ca.certificate, ca.key)
+	utilruntime.Must(err)
+	ca.pem = signed
+	return ca
+}
+
+func newKey() *ecdsa.PrivateKey {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	utilruntime.Must(err)
+	return key
 }
 
 func (ca authority) sign(certificate *x509.Certificate, key *ecdsa.PrivateKey) ([]byte, error) {
@@ -42,10 +48,7 @@ func (ca authority) sign(certificate *x509.Certificate, key *ecdsa.PrivateKey) (
 
 // issue returns a Secret with a serving certificate.
 func (ca authority) issue(names ...string) (*corev1.Secret, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, err
-	}
+	key := newKey()
 	certificate, signErr := ca.sign(&x509.Certificate{
 		Subject: pkix.Name{CommonName: names[0]}, DNSNames: names, NotBefore: ca.certificate.NotBefore, NotAfter: ca.certificate.NotAfter,
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},

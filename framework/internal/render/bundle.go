@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/wireproof/wireproof/framework/internal/text/document"
 )
@@ -84,8 +85,8 @@ func holdsCSV(file string) bool {
 	if !bytes.Contains(document.Text(content), []byte("ClusterServiceVersion")) {
 		return false
 	}
-	objects, _ := decode(file, content)
-	return slices.ContainsFunc(objects, isCSV)
+	var read Rendering
+	return read.add(file, content) == nil && slices.ContainsFunc(read.Objects, isCSV)
 }
 
 func renderBundle(path string, options Options) (Rendering, error) {
@@ -102,10 +103,7 @@ func renderBundle(path string, options Options) (Rendering, error) {
 		return Rendering{}, fmt.Errorf("%s: %w", source.File, err)
 	}
 	olm.namespace = cmp.Or(options.Namespace, olm.Metadata.Annotations["operatorframework.io/suggested-namespace"], "default")
-	rendering := Rendering{Namespace: olm.namespace}
-	if rendering.Digest, err = digest(Plain(shipped), olm.namespace); err != nil {
-		return Rendering{}, err
-	}
+	rendering := Rendering{Namespace: olm.namespace, Digest: digest(Plain(shipped), olm.namespace)}
 	// OLM puts every object in the operator's namespace, whatever the file says.
 	for _, object := range olm.objects {
 		object.SetNamespace("")
@@ -122,7 +120,6 @@ type installation struct {
 	csv
 	file, namespace string
 	objects         []Object
-	err             error
 }
 
 func (o *installation) install() error {
@@ -147,7 +144,7 @@ func (o *installation) install() error {
 	for _, deployment := range strategy.Deployments {
 		o.deploy(deployment)
 	}
-	return o.err
+	return nil
 }
 
 // watchesAll reports whether the operator is installed for all namespaces, as it is where it supports that, or for its own.
@@ -199,11 +196,7 @@ func (o *installation) find(kind, name string) int {
 
 // add replaces an object of that name that the bundle ships.
 func (o *installation) add(apiVersion, kind, name string, typed any) Object {
-	object := Object{Unstructured: &unstructured.Unstructured{Object: o.fields(typed)}, File: o.file}
-	delete(object.Object, "status")
-	object.SetAPIVersion(apiVersion)
-	object.SetKind(kind)
-	object.SetName(name)
+	object := Object{Unstructured: objectOf(apiVersion, kind, name, typed), File: o.file}
 	if at := o.find(kind, name); at >= 0 {
 		o.objects = slices.Delete(o.objects, at, at+1)
 	}
@@ -211,8 +204,18 @@ func (o *installation) add(apiVersion, kind, name string, typed any) Object {
 	return object
 }
 
-func (o *installation) fields(typed any) map[string]any {
+func objectOf(apiVersion, kind, name string, typed any) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{Object: fieldsOf(typed)}
+	delete(object.Object, "status")
+	object.SetAPIVersion(apiVersion)
+	object.SetKind(kind)
+	object.SetName(name)
+	return object
+}
+
+// fieldsOf takes one of Kubernetes' own types, which always convert.
+func fieldsOf(typed any) map[string]any {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-	o.err = errors.Join(o.err, err)
+	utilruntime.Must(err)
 	return fields
 }

@@ -95,14 +95,13 @@ func (o *installation) register(webhook csvWebhook, client admissionv1.WebhookCl
 				return fmt.Errorf("it converts %s, and the bundle holds no such CRD", name)
 			}
 			crd := o.objects[at].Object
-			o.err = errors.Join(o.err,
-				unstructured.SetNestedField(
-					crd,
-					map[string]any{"strategy": "Webhook", "webhook": map[string]any{"clientConfig": o.fields(&client)}},
-					"spec",
-					"conversion",
-				),
+			conversion := map[string]any{"strategy": "Webhook", "webhook": map[string]any{"clientConfig": fieldsOf(&client)}}
+			err := errors.Join(
+				unstructured.SetNestedField(crd, conversion, "spec", "conversion"),
 				unstructured.SetNestedStringSlice(crd, hook.AdmissionReviewVersions, "spec", "conversion", "webhook", "conversionReviewVersions"))
+			if err != nil {
+				return err
+			}
 		}
 	default:
 		return fmt.Errorf("its type %q is none of ValidatingAdmissionWebhook, MutatingAdmissionWebhook and ConversionWebhook", webhook.Type)
@@ -137,10 +136,7 @@ func (o *installation) expose(servers map[string]*server, name string, port int3
 // certify gives pods a serving certificate where the libraries look for one, and the rights to check a caller. It returns the CA.
 func (o *installation) certify(service string, pod *corev1.PodTemplateSpec) ([]byte, error) {
 	short, secret := service+"."+o.namespace, service+"-cert"
-	ca, err := newAuthority("OLM")
-	if err != nil {
-		return nil, err
-	}
+	ca := newAuthority("OLM")
 	issued, err := ca.issue(short, short+".svc", short+".svc.cluster.local")
 	if err != nil {
 		return nil, err
@@ -150,11 +146,10 @@ func (o *installation) certify(service string, pod *corev1.PodTemplateSpec) ([]b
 	mount(&pod.Spec, "apiservice-cert", "/apiserver.local.config/certificates", secret, "apiserver")
 	mount(&pod.Spec, "webhook-cert", "/tmp/k8s-webhook-server/serving-certs", secret, "tls")
 	// A new CA restarts the pods, which may not reload their certificate.
-	hash, err := digest(ca.pem)
-	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "olmcahash", hash)
+	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "olmcahash", digest(ca.pem))
 	o.bind(service+"-system:auth-delegator", "ClusterRole", "system:auth-delegator", pod.Spec.ServiceAccountName)
 	o.bind(service+"-auth-reader", "Role", "extension-apiserver-authentication-reader", pod.Spec.ServiceAccountName).SetNamespace(metav1.NamespaceSystem)
-	return ca.pem, err
+	return ca.pem, nil
 }
 
 // mount replaces a volume of that name, and whatever is mounted at that folder.

@@ -3,12 +3,16 @@ package render
 import (
 	"context"
 	"fmt"
+	"io"
 	"reflect"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/action"
 	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/kube/fake"
+	"helm.sh/helm/v4/pkg/storage"
+	"helm.sh/helm/v4/pkg/storage/driver"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -17,19 +21,23 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/kube"
 )
 
-// answer gives Helm what templates ask about the cluster. Helm installs crds/ before it renders, so their APIs count as served.
-func (t Target) answer(ctx context.Context, helm *action.Configuration, crds []Object) error {
+// helmFor returns a Helm whose client sends nothing, and that tells templates about the target.
+// Helm installs crds/ before it renders, so their APIs count as served.
+func helmFor(t Target, crds []Object) (*action.Configuration, error) {
+	helm := action.NewConfiguration()
+	helm.KubeClient = &fake.PrintingKubeClient{Out: io.Discard}
+	helm.Releases = storage.Init(driver.NewMemory())
 	apis := stableAPIs()
 	if t.Kubeconfig != "" {
 		cluster, err := kube.Connect(t.Kubeconfig)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if t.KubeVersion, err = cluster.Version(ctx); err != nil {
-			return err
+		if t.KubeVersion, err = cluster.Version(context.Background()); err != nil {
+			return nil, err
 		}
 		if apis, err = action.GetVersionSet(cluster.Clientset.Discovery()); err != nil {
-			return err
+			return nil, err
 		}
 		helm.RESTClientGetter = lookup{config: cluster.Config}
 	}
@@ -38,11 +46,11 @@ func (t Target) answer(ctx context.Context, helm *action.Configuration, crds []O
 	if t.KubeVersion != "" {
 		version, err := common.ParseKubeVersion(t.KubeVersion)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		helm.Capabilities.KubeVersion = *version
 	}
-	return nil
+	return helm, nil
 }
 
 // lookup serves the template function of that name. Helm needs no other method once it has the capabilities.

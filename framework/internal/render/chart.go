@@ -9,14 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	release "helm.sh/helm/v4/pkg/release/v1"
 )
-
-const chartFile = "Chart.yaml"
 
 var (
 	neverRun         = []release.HookEvent{release.HookTest, release.HookPreRollback, release.HookPostRollback}
@@ -28,11 +25,11 @@ var (
 // isChart takes any archive for a packaged chart, since no other format comes as one.
 func isChart(name string) bool {
 	isArchive := strings.HasSuffix(name, ".tgz") || strings.HasSuffix(name, ".tar.gz")
-	return isFile(filepath.Join(name, chartFile)) || (isFile(name) && (filepath.Base(name) == chartFile || isArchive))
+	return isFile(filepath.Join(name, chartutil.ChartfileName)) || (isFile(name) && (filepath.Base(name) == chartutil.ChartfileName || isArchive))
 }
 
 func renderChart(root string, options Options) (Rendering, error) {
-	if filepath.Base(root) == chartFile {
+	if filepath.Base(root) == chartutil.ChartfileName {
 		root = filepath.Dir(root)
 	}
 	loaded, err := loader.Load(root)
@@ -48,10 +45,11 @@ func renderChart(root string, options Options) (Rendering, error) {
 	}
 	options.Release = cmp.Or(options.Release, notInReleaseName.ReplaceAllString(strings.ToLower(loaded.Name()), "-"))
 	options.Namespace = cmp.Or(options.Namespace, "default")
-	rendering := Rendering{Namespace: options.Namespace}
-	if rendering.Digest, err = digest(contents(loaded.Raw), values, options.Release, options.Namespace); err != nil {
-		return Rendering{}, err
+	files := map[string][]byte{}
+	for _, file := range loaded.Raw {
+		files[file.Name] = file.Data
 	}
+	rendering := Rendering{Namespace: options.Namespace, Digest: digest(files, values, options.Release, options.Namespace)}
 	if err := rendering.addCRDs(root, values); err != nil {
 		return Rendering{}, err
 	}
@@ -126,18 +124,17 @@ func (r *Rendering) addRelease(root string, made *release.Release) error {
 	slices.SortStableFunc(made.Hooks, func(a, b *release.Hook) int {
 		return cmp.Or(cmp.Compare(a.Weight, b.Weight), cmp.Compare(a.Name, b.Name))
 	})
+	firstHook := len(r.Objects)
 	for _, hook := range made.Hooks {
 		if !slices.ContainsFunc(hook.Events, func(event release.HookEvent) bool { return !slices.Contains(neverRun, event) }) {
 			continue
 		}
-		objects, err := decode(onDisk(root, hook.Path), []byte(hook.Manifest))
-		if err != nil {
+		if err := r.add(onDisk(root, hook.Path), []byte(hook.Manifest)); err != nil {
 			return err
 		}
-		for _, object := range objects {
-			object.IsHook = true
-			r.Objects = append(r.Objects, object)
-		}
+	}
+	for i := firstHook; i < len(r.Objects); i++ {
+		r.Objects[i].IsHook = true
 	}
 	return nil
 }
@@ -146,12 +143,4 @@ func (r *Rendering) addRelease(root string, made *release.Release) error {
 func onDisk(root, name string) string {
 	_, inside, _ := strings.Cut(filepath.ToSlash(name), "/")
 	return filepath.Join(root, inside)
-}
-
-func contents(files []*common.File) map[string][]byte {
-	byName := map[string][]byte{}
-	for _, file := range files {
-		byName[file.Name] = file.Data
-	}
-	return byName
 }

@@ -1,25 +1,11 @@
 package render
 
 import (
-	"context"
-	"io"
-
 	"helm.sh/helm/v4/pkg/action"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
-	"helm.sh/helm/v4/pkg/kube/fake"
 	releasecommon "helm.sh/helm/v4/pkg/release/common"
 	release "helm.sh/helm/v4/pkg/release/v1"
-	"helm.sh/helm/v4/pkg/storage"
-	"helm.sh/helm/v4/pkg/storage/driver"
 )
-
-// helmFor returns a Helm whose client sends nothing, and that tells templates about the target.
-func helmFor(target Target, crds []Object) (*action.Configuration, error) {
-	helm := action.NewConfiguration()
-	helm.KubeClient = &fake.PrintingKubeClient{Out: io.Discard}
-	helm.Releases = storage.Init(driver.NewMemory())
-	return helm, target.answer(context.Background(), helm, crds)
-}
 
 // dryRun has Helm install or upgrade a chart.
 // It is the server's kind of dry run, since the client's has no lookup and claims APIs that no cluster serves any more.

@@ -11,12 +11,13 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 )
 
-func isKustomizationFile(path string) bool {
+// IsKustomizationFile reports whether a file has one of the names that kustomize looks for.
+func IsKustomizationFile(path string) bool {
 	return slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path))
 }
 
 func isKustomization(path string) bool {
-	return (isKustomizationFile(path) && isFile(path)) ||
+	return (IsKustomizationFile(path) && isFile(path)) ||
 		slices.ContainsFunc(konfig.RecognizedKustomizationFileNames(), func(name string) bool { return isFile(filepath.Join(path, name)) })
 }
 

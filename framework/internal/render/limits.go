@@ -9,19 +9,16 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/process"
 )
 
-// request has the target apart, since it is not in the JSON of the options.
 type request struct {
 	Format  Format
 	Path    string
 	Options Options
-	Target  Target
 }
 
 // limited renders in a child process. A template is a program, and a few lines of one or of a kustomization can ask for any amount of work.
 var limited = process.Limited[request, Rendering]{
 	Name: "rendering", MemoryMiB: 400, CPU: 10 * time.Second,
 	Do: func(asked request) (Rendering, error) {
-		asked.Options.Target = asked.Target
 		return renderers[asked.Format](asked.Path, asked.Options)
 	},
 }

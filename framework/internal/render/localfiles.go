@@ -57,7 +57,7 @@ func (l *localFiles) check(path string, content []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	if isKustomizationFile(path) {
+	if IsKustomizationFile(path) {
 		return l.localKustomization(document.Text(content))
 	}
 	return content, l.localPlugins(content)

@@ -24,32 +24,28 @@ func readManifests(path string, nested bool) ([]Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	var all []Object
-	seen := map[string]Object{}
+	var read Rendering
 	for _, file := range files {
-		objects, err := readFile(file)
+		content, err := os.ReadFile(file)
 		if err != nil {
 			return nil, err
 		}
-		for _, object := range objects {
-			key := object.GroupVersionKind().Group + "/" + kube.Describe(object.Unstructured)
-			earlier, repeated := seen[key]
-			if !repeated {
-				seen[key], all = object, append(all, object)
-			} else if !reflect.DeepEqual(earlier.Object, object.Object) {
-				return nil, fmt.Errorf("%s and %s hold different versions of %s", earlier.File, file, kube.Describe(object.Unstructured))
-			}
+		if err := read.add(file, content); err != nil {
+			return nil, err
+		}
+	}
+	var all []Object
+	seen := map[string]Object{}
+	for _, object := range read.Objects {
+		key := object.GroupVersionKind().Group + "/" + kube.Describe(object.Unstructured)
+		earlier, repeated := seen[key]
+		if !repeated {
+			seen[key], all = object, append(all, object)
+		} else if !reflect.DeepEqual(earlier.Object, object.Object) {
+			return nil, fmt.Errorf("%s and %s hold different versions of %s", earlier.File, object.File, kube.Describe(object.Unstructured))
 		}
 	}
 	return all, nil
-}
-
-func readFile(file string) ([]Object, error) {
-	content, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	return decode(file, content)
 }
 
 func isManifest(file string) bool {

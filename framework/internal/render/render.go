@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
 )
@@ -35,7 +36,7 @@ type Options struct {
 	Values      map[string]any `json:"values,omitempty"`
 	// Flat leaves out the folders inside a folder of manifests.
 	Flat   bool   `json:"flat,omitempty"`
-	Target Target `json:"-"`
+	Target Target `json:"target,omitzero"`
 }
 
 // Target is what a chart's templates may ask about the cluster. The zero value has the APIs that every cluster serves.
@@ -97,7 +98,7 @@ func Path(path string, options Options) (Rendering, error) {
 		return Rendering{}, err
 	}
 	name := FormatOf(path)
-	rendering, err := limited.Call(request{name, path, options, options.Target})
+	rendering, err := limited.Call(request{name, path, options})
 	if err != nil {
 		return Rendering{}, fmt.Errorf("the %s %s: %w", name, path, err)
 	}
@@ -107,9 +108,9 @@ func Path(path string, options Options) (Rendering, error) {
 	rendering.Format = name
 	place(rendering.Objects, rendering.Namespace)
 	if rendering.Digest == "" {
-		rendering.Digest, err = digest(Plain(rendering.Objects))
+		rendering.Digest = digest(Plain(rendering.Objects))
 	}
-	return rendering, err
+	return rendering, nil
 }
 
 // Plain returns the objects without what is known about them.
@@ -122,27 +123,21 @@ func Plain(objects []Object) kube.Objects {
 }
 
 func (r *Rendering) add(file string, content []byte) error {
-	objects, err := decode(file, content)
-	r.Objects = append(r.Objects, objects...)
-	return err
-}
-
-func decode(file string, content []byte) ([]Object, error) {
-	decoded, err := kube.Decode(content)
+	objects, err := kube.Decode(content)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+		return fmt.Errorf("%s: %w", file, err)
 	}
-	objects := make([]Object, len(decoded))
-	for i, object := range decoded {
-		objects[i] = Object{Unstructured: object, File: file}
+	for _, object := range objects {
+		r.Objects = append(r.Objects, Object{Unstructured: object, File: file})
 	}
-	return objects, nil
+	return nil
 }
 
-func digest(inputs ...any) (string, error) {
+// digest takes what was decoded from JSON, which can always be encoded again.
+func digest(inputs ...any) string {
 	hash := sha256.New()
-	err := json.NewEncoder(hash).Encode(inputs)
-	return fmt.Sprintf("%x", hash.Sum(nil)), err
+	utilruntime.Must(json.NewEncoder(hash).Encode(inputs))
+	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
 func isFile(path string) bool {

@@ -6,8 +6,6 @@ import (
 	"errors"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
 )
@@ -15,10 +13,7 @@ import (
 // ServiceCA does what OpenShift's service CA would for the objects that ask: it injects its certificate into them,
 // and returns a Secret for each Service.
 func ServiceCA(objects kube.Objects) (secrets kube.Objects, err error) {
-	ca, err := newAuthority("the service CA")
-	if err != nil {
-		return nil, err
-	}
+	ca := newAuthority("the service CA")
 	for _, object := range objects {
 		asks := func(name string) string {
 			return cmp.Or(object.GetAnnotations()["service.beta.openshift.io/"+name], object.GetAnnotations()["service.alpha.openshift.io/"+name])
@@ -32,13 +27,8 @@ func ServiceCA(objects kube.Objects) (secrets kube.Objects, err error) {
 			if err != nil {
 				return nil, err
 			}
-			fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(issued)
-			if err != nil {
-				return nil, err
-			}
-			secret := kube.Object("v1", "Secret", client.ObjectKey{Namespace: object.GetNamespace(), Name: name})
-			secret.Object["type"], secret.Object["data"] = fields["type"], fields["data"]
-			secrets = append(secrets, secret)
+			issued.Namespace = object.GetNamespace()
+			secrets = append(secrets, objectOf("v1", "Secret", name, issued))
 		}
 	}
 	return secrets, err
