@@ -18,16 +18,15 @@ import (
 
 // Dump is the objects of one input. It is safe for concurrent use.
 type Dump struct {
+	input Input
 	// kinds has an entry for each namespace in which a kind was collected, even
 	// if none was found. Cluster-scoped objects are in the namespace "".
 	kinds map[schema.GroupKind]map[string]map[string]*object
 	// withheld says why a policy is not served.
-	withheld   map[reference]string
+	withheld   map[reference]error
 	mustGather bool
 	// operator is set by the manifests of an operator, and hasChart by a chart.
 	operator, hasChart bool
-	values             []string
-	apiVersions        []string
 	// gathered is from a timestamp file, and latestEvent from the objects.
 	gathered, latestEvent time.Time
 	// unreadable has the lines of Unreadable, by file.
@@ -37,7 +36,6 @@ type Dump struct {
 
 	// namespace is that of the objects in defaulted, which name none.
 	namespace                    string
-	namespaceGiven               bool
 	defaultedPolicies, defaulted []string
 	// generated counts the names made from a generateName.
 	generated int

@@ -8,25 +8,21 @@ import (
 	"regexp"
 	"slices"
 
-	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/wireproof/wireproof/framework/internal/render"
 	"github.com/wireproof/wireproof/framework/internal/text/document"
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
-
-func isKustomization(name string) bool {
-	return slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
-}
 
 var policyManifest = regexp.MustCompile(`(?m)^kind: "?\w*NetworkPolicy`)
 
 // renderKustomizations renders those that no other builds on, and returns the files outside all of them.
 func (p *packages) renderKustomizations(names []string) []string {
-	folders := foldersOf(names, isKustomization)
+	folders := foldersOf(names, render.IsKustomizationFile)
 	roots := slices.Clone(folders)
 	var texts []byte
-	for _, name := range slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isKustomization(name) }) {
+	for _, name := range slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !render.IsKustomizationFile(name) }) {
 		// One that cannot be read fails when it is rendered.
 		content, _ := fs.ReadFile(p.tree, name)
 		documents, _ := document.All(content)

@@ -24,7 +24,7 @@ var wholeInput result.Object
 // Notes returns what had to be assumed.
 func (d *Dump) Notes() []Note {
 	notes := slices.SortedFunc(maps.Keys(d.notes), func(a, b Note) int { return cmp.Compare(a.Text, b.Text) })
-	if len(d.defaultedPolicies)+len(d.defaulted) == 0 || d.namespaceGiven {
+	if len(d.defaultedPolicies)+len(d.defaulted) == 0 || d.input.Namespace != "" {
 		return notes
 	}
 	// Policies come first: one in the wrong namespace protects nothing.

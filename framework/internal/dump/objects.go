@@ -98,7 +98,7 @@ func (r *fileReader) fill(o *object, at source, u *unstructured.Unstructured) er
 	o.packed, o.labels, o.created, o.stored = pack(data), u.GetLabels(), u.GetCreationTimestamp().Time, kube.IsStored(u)
 	// A manifest has no version, which makes it older than any capture.
 	o.resourceVersion, _ = strconv.ParseUint(u.GetResourceVersion(), 10, 64)
-	_, o.hasConditions, _ = unstructured.NestedFieldNoCopy(u.Object, "status", "conditions")
+	o.hasConditions = has(u, "status", "conditions")
 
 	repeated := at.repeated()
 	if isPolicy(ref.Kind) {
@@ -131,7 +131,7 @@ func (r *fileReader) checkManifest(ref reference, u *unstructured.Unstructured, 
 	if held := embeddedPolicyKind(u.Object["spec"]); held != "" {
 		r.gap(fmt.Sprintf("%s holds a %s, which was not evaluated", ref, held), "Pass that policy itself.")
 	}
-	_, makesPods, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "template", "spec", "containers")
+	makesPods := has(u, "spec", "template", "spec", "containers")
 	if gvk := u.GroupVersionKind(); !affectsVerdicts(ref.Kind) && makesPods && scheme().IsGroupRegistered(gvk.Group) && !scheme().Recognizes(gvk) {
 		r.problem(fmt.Errorf("%s: %s has no such kind", ref, u.GetAPIVersion()))
 	}
@@ -144,7 +144,7 @@ func (r *fileReader) checkManifest(ref reference, u *unstructured.Unstructured, 
 	if len(repeated) > 0 {
 		r.note(ref.object(), "%s in %s repeats the field %s, of which the last counts", ref, r.file.name, strings.Join(repeated, ", "))
 	}
-	if _, hasTemplate, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "template", "metadata", "labels"); !hasTemplate && ref.Group == "apps" {
+	if ref.Group == "apps" && !has(u, "spec", "template", "metadata", "labels") {
 		r.gap(fmt.Sprintf("%s in %s gives its pods no labels, as if it were a patch", ref, r.file.name), fixPatch, ref.object())
 	}
 }

@@ -26,8 +26,12 @@ const chartFile = "Chart.yaml"
 
 var bundleFile = regexp.MustCompile(`(?i)(clusterserviceversion|(^|[._-])csv)\.(ya?ml|json)$`)
 
+func isBundleFile(name string) bool { return bundleFile.MatchString(path.Base(name)) }
+
+func isChartFile(name string) bool { return path.Base(name) == chartFile }
+
 // isMarker reports whether a file makes its folder a chart or a kustomization.
-func isMarker(name string) bool { return path.Base(name) == chartFile || isKustomization(name) }
+func isMarker(name string) bool { return isChartFile(name) || render.IsKustomizationFile(name) }
 
 // packages are the folders of a tree that an installer renders.
 type packages struct {
@@ -42,7 +46,8 @@ type packages struct {
 
 // renderPackages adds the objects of each chart, kustomization and OLM bundle, and returns the files that belong to none.
 func (d *Dump) renderPackages(top *file, tree fs.FS, folder string, names []string) (rest []string, err error) {
-	if !slices.ContainsFunc(names, func(name string) bool { return isMarker(name) || bundleFile.MatchString(path.Base(name)) }) {
+	hasMarker := slices.ContainsFunc(names, isMarker)
+	if !hasMarker && !slices.ContainsFunc(names, isBundleFile) {
 		return names, nil
 	}
 	p := &packages{Dump: d, top: top, tree: tree, folder: folder, sources: map[string]*Dump{}}
@@ -52,14 +57,14 @@ func (d *Dump) renderPackages(top *file, tree fs.FS, folder string, names []stri
 		}
 		defer func() { _ = os.RemoveAll(p.folder) }()
 		if err := p.unpack(names); err != nil {
-			if errors.Is(err, errTooLargeToRender) && !slices.ContainsFunc(names, isMarker) {
+			if errors.Is(err, errTooLargeToRender) && !hasMarker {
 				return names, nil
 			}
 			return nil, err
 		}
 	}
 
-	charts := foldersOf(names, func(name string) bool { return path.Base(name) == chartFile })
+	charts := foldersOf(names, isChartFile)
 	for _, chart := range charts {
 		if !within(chart, charts) {
 			p.render(chart)
@@ -67,7 +72,7 @@ func (d *Dump) renderPackages(top *file, tree fs.FS, folder string, names []stri
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return within(name, charts) })
 	names = p.renderKustomizations(names)
-	for _, bundle := range foldersOf(names, func(name string) bool { return bundleFile.MatchString(path.Base(name)) }) {
+	for _, bundle := range foldersOf(names, isBundleFile) {
 		if render.FormatOf(filepath.Join(p.folder, bundle)) == render.Bundle {
 			p.render(bundle)
 			names = slices.DeleteFunc(names, func(name string) bool { return path.Dir(name) == bundle })
@@ -121,22 +126,19 @@ func (p *packages) shown(folder string) string {
 }
 
 func (p *packages) render(folder string) {
-	options := render.Options{ValuesFiles: p.values, Target: render.Target{MoreAPIVersions: p.apiVersions, IsUnknown: p.apiVersions == nil}}
-	if p.namespaceGiven {
-		options.Namespace = p.namespace
-	}
+	target := render.Target{MoreAPIVersions: p.input.APIVersions, IsUnknown: p.input.APIVersions == nil}
 	onDisk := filepath.Join(p.folder, folder)
-	rendering, err := render.Path(onDisk, options)
+	rendering, err := render.Path(onDisk, render.Options{Namespace: p.input.Namespace, ValuesFiles: p.input.Values, Target: target})
 	if err != nil {
 		p.report(p.shown(folder), errors.New(strings.ReplaceAll(err.Error(), onDisk, p.shown(folder))))
 		return
 	}
 	p.hasChart = p.hasChart || rendering.Format == render.Chart
 	switch {
-	case rendering.Format == render.Chart && len(p.values) == 0:
+	case rendering.Format == render.Chart && len(p.input.Values) == 0:
 		p.note(wholeInput, "the Helm chart %s was rendered with its default values, in namespace %s; --values and --namespace change that",
 			p.shown(folder), rendering.Namespace)
-	case rendering.Namespace != "" && !p.namespaceGiven:
+	case rendering.Namespace != "" && p.input.Namespace == "":
 		p.note(wholeInput, "the %s %s was taken to be installed in namespace %s; --namespace names another",
 			rendering.Format, p.shown(folder), rendering.Namespace)
 	}
@@ -198,8 +200,8 @@ func (p *packages) written(name string, ref reference) (found position) {
 		}
 	}
 	for refused, cause := range p.sources[name].withheld {
-		if refused.name == ref.name && strings.HasPrefix(cause, repeatedField) {
-			p.note(ref.object(), "%s in %s has the %s, of which the last counts", ref, name, cause)
+		if refused.name == ref.name && errors.Is(cause, errRepeatedField) {
+			p.note(ref.object(), "%s in %s has the %s, of which the last counts", ref, name, briefly(cause))
 		}
 	}
 	return found

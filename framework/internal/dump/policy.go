@@ -2,6 +2,7 @@ package dump
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,7 +23,7 @@ var networkPolicy = schema.GroupKind{Group: networkingv1.GroupName, Kind: "Netwo
 
 func isPolicy(kind string) bool { return strings.HasSuffix(kind, networkPolicy.Kind) }
 
-const repeatedField = "repeated field"
+var errRepeatedField = errors.New("repeated field")
 
 // otherPolicyKinds restrict traffic by other means than the network plugin's policies.
 var otherPolicyKinds = []string{
@@ -42,22 +43,13 @@ func (d *Dump) KindsEndingIn(suffix string) (found []metav1.APIResource, err err
 	return found, nil
 }
 
-func policyKind(kind schema.GroupKind) (found netpol.Kind, known bool) {
-	if i := slices.IndexFunc(policyKinds, func(k netpol.Kind) bool { return k.GroupKind == kind }); i >= 0 {
-		return policyKinds[i], true
-	}
-	return found, false
-}
-
-var policyKinds = netpol.Kinds()
-
 // checkPolicy refuses a policy that would be read with another meaning than its author's.
 func checkPolicy(typed runtime.Object, stored bool, unknown, repeated []string) error {
 	// Kubernetes 1.24 to 1.27 gave policies a status, and older ones other metadata.
 	unknown = slices.DeleteFunc(unknown, func(field string) bool { return field == "status" || stored && !strings.HasPrefix(field, "spec") })
 	switch {
 	case len(repeated) > 0:
-		return fmt.Errorf("%s %s", repeatedField, strings.Join(repeated, ", "))
+		return fmt.Errorf("%w %s", errRepeatedField, strings.Join(repeated, ", "))
 	case len(unknown) > 0:
 		return fmt.Errorf("unknown field %s", strings.Join(unknown, ", "))
 	}
@@ -85,14 +77,16 @@ func (d *Dump) markUnread(ref reference, cause error) {
 	} else {
 		d.collect(ref.GroupKind, ref.namespace)
 	}
-	d.withheld[ref] = Printable(fmt.Sprintf("%.300s", cause))
+	d.withheld[ref] = cause
 }
+
+func briefly(cause error) string { return Printable(fmt.Sprintf("%.300s", cause)) }
 
 // UnreadPolicies returns the policies that could not be taken as written. List leaves them out.
 func (d *Dump) UnreadPolicies() []netpol.Unread {
 	var unread []netpol.Unread
 	for _, ref := range slices.SortedFunc(maps.Keys(d.withheld), func(a, b reference) int { return cmp.Compare(a.String(), b.String()) }) {
-		unread = append(unread, netpol.Unread{Policy: ref.object(), Cause: d.withheld[ref]})
+		unread = append(unread, netpol.Unread{Policy: ref.object(), Cause: briefly(d.withheld[ref])})
 	}
 	return unread
 }

@@ -52,9 +52,9 @@ func (in Input) Read() (*Dump, error) {
 
 func newDump(in Input) *Dump {
 	return &Dump{
-		kinds: map[schema.GroupKind]map[string]map[string]*object{}, withheld: map[reference]string{}, notes: map[Note]bool{},
+		kinds: map[schema.GroupKind]map[string]map[string]*object{}, withheld: map[reference]error{}, notes: map[Note]bool{},
 		gaps: map[string]result.Gap{}, unreadable: map[string][]string{},
-		namespace: cmp.Or(in.Namespace, metav1.NamespaceDefault), namespaceGiven: in.Namespace != "", values: in.Values, apiVersions: in.APIVersions,
+		namespace: cmp.Or(in.Namespace, metav1.NamespaceDefault), input: in,
 	}
 }
 

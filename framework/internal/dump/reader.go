@@ -46,7 +46,7 @@ func (d *Dump) Get(_ context.Context, key client.ObjectKey, obj client.Object, _
 	ref := reference{gvk.GroupKind(), key.Namespace, key.Name}
 	switch cause, withheld := d.withheld[ref]; {
 	case withheld:
-		return fmt.Errorf("%s could not be read: %s", ref, cause)
+		return fmt.Errorf("%s could not be read: %s", ref, briefly(cause))
 	case found != nil:
 		return fill(obj, found.json())
 	case key.Namespace == "":

@@ -12,6 +12,7 @@ import (
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
 var scheme = sync.OnceValue(func() *runtime.Scheme {
@@ -22,15 +23,19 @@ var scheme = sync.OnceValue(func() *runtime.Scheme {
 	return s
 })
 
+var policyKinds = netpol.Kinds()
+
+func isPolicyKind(kind schema.GroupKind, namespaced bool) bool {
+	return slices.ContainsFunc(policyKinds, func(known netpol.Kind) bool { return known.GroupKind == kind && known.Namespaced == namespaced })
+}
+
 func isClusterScoped(kind schema.GroupKind) bool {
-	policy, known := policyKind(kind)
-	return known && !policy.Namespaced || kube.IsClusterScoped(kind)
+	return isPolicyKind(kind, false) || kube.IsClusterScoped(kind)
 }
 
 // isNamespaced knows the custom resources that are looked for by namespace.
 func isNamespaced(kind schema.GroupKind) bool {
-	policy, _ := policyKind(kind)
-	return policy.Namespaced || slices.Contains([]string{
+	return isPolicyKind(kind, true) || slices.Contains([]string{
 		"Certificate.cert-manager.io", "Issuer.cert-manager.io", "DeploymentConfig.apps.openshift.io",
 		"Rollout.argoproj.io", "ClusterServiceVersion.operators.coreos.com",
 	}, kind.String())

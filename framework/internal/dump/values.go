@@ -34,14 +34,13 @@ func (r *fileReader) add(at source, value any, implied schema.GroupVersionKind) 
 	if implied.Kind != "" && (u.GetKind() == "" || u.GetAPIVersion() == "") {
 		u.SetGroupVersionKind(implied)
 	}
-	_, hasItems := fields["items"]
-	if remaining := u.GetRemainingItemCount(); hasItems && (u.GetContinue() != "" || remaining != nil && *remaining > 0) {
+	if remaining := u.GetRemainingItemCount(); has(u, "items") && (u.GetContinue() != "" || remaining != nil && *remaining > 0) {
 		r.gap(r.file.name+" holds only one page of a list, and the objects after it are unknown", "Dump it with kubectl get, which joins the pages.")
 	}
 	switch kind := u.GetKind(); {
 	case kind == "" || u.GetAPIVersion() == "":
 		r.addUntyped(at, u)
-	case strings.HasSuffix(kind, "List") && (hasItems || u.GetName() == ""):
+	case strings.HasSuffix(kind, "List") && (has(u, "items") || u.GetName() == ""):
 		r.addList(at, u)
 	case kind == "Template" && fields["objects"] != nil && !kube.IsStored(u):
 		r.addTemplate(at, u)
@@ -52,24 +51,20 @@ func (r *fileReader) add(at source, value any, implied schema.GroupVersionKind) 
 
 // addUntyped tells an object that lacks its kind from data that is none, such as a chart's values.
 func (r *fileReader) addUntyped(at source, u *unstructured.Unstructured) {
-	has := func(path ...string) bool {
-		_, found, _ := unstructured.NestedFieldNoCopy(u.Object, path...)
-		return found
-	}
-	likePolicy := isPolicy(u.GetKind()) || has("spec", "podSelector") || has("spec", "endpointSelector") || has("spec", "policyTypes") ||
-		has("podSelector") && has("policyTypes")
+	likePolicy := isPolicy(u.GetKind()) || has(u, "spec", "podSelector") || has(u, "spec", "endpointSelector") ||
+		has(u, "spec", "policyTypes") || has(u, "podSelector") && has(u, "policyTypes")
 	var cause error
 	switch {
-	case u.GetKind() != "" && (has("items") || has("metadata")):
+	case u.GetKind() != "" && (has(u, "items") || has(u, "metadata")):
 		cause = fmt.Errorf("the %s has no apiVersion", u.GetKind())
-	case u.GetAPIVersion() != "" && has("items"):
+	case u.GetAPIVersion() != "" && has(u, "items"):
 		cause = errors.New("it has no kind, as if the file were cut off")
-	case u.GetAPIVersion() != "" && has("metadata"), has("metadata", "name") && has("spec"), likePolicy:
+	case u.GetAPIVersion() != "" && has(u, "metadata"), has(u, "metadata", "name") && has(u, "spec"), likePolicy:
 		cause = errors.New("an object has no kind, as if it were a patch or cut off")
-	case has("op") && has("path"):
+	case has(u, "op") && has(u, "path"):
 		r.gap(r.file.name+" is a JSON patch, which was not applied", fixPatch)
 		return
-	case has("items"):
+	case has(u, "items"):
 		r.add(at.field("items"), u.Object["items"], anyKind)
 		return
 	default:
@@ -79,6 +74,11 @@ func (r *fileReader) addUntyped(at source, u *unstructured.Unstructured) {
 	if likePolicy {
 		r.markUnread(reference{networkPolicy, u.GetNamespace(), "in " + r.file.name}, cause)
 	}
+}
+
+func has(u *unstructured.Unstructured, path ...string) bool {
+	_, found, _ := unstructured.NestedFieldNoCopy(u.Object, path...)
+	return found
 }
 
 func itemKindOf(list schema.GroupVersionKind) schema.GroupVersionKind {

@@ -28,7 +28,7 @@ var likeKubernetes = regexp.MustCompile(`\.(k8s?|kubernetes)(\.io)?$`)
 // Either would otherwise pass for a custom resource, which nothing reads.
 func (r *fileReader) normalizeVersion(u *unstructured.Unstructured) error {
 	written, apiVersion := u.GroupVersionKind(), u.GetAPIVersion()
-	_, selectsPods, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "podSelector")
+	selectsPods := has(u, "spec", "podSelector")
 	misspelt := selectsPods && strings.EqualFold(written.Kind, networkPolicy.Kind) && likeKubernetes.MatchString(written.Group)
 	// The group of a custom resource has a dot in it, and is none of Kubernetes' own.
 	if strings.Contains(written.Group, ".") && !scheme().IsGroupRegistered(written.Group) && !misspelt {
