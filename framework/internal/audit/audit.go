@@ -33,14 +33,7 @@ func Run(ctx context.Context, catalogue judge.Catalogue, request judge.Request, 
 	if err != nil {
 		return run, err
 	}
-	jobs := []*ginkgorun.Job{{
-		Contract: &contract.Contract{Name: judge.GeneralSuite},
-		Specs:    catalogue.General,
-		Dump:     objects,
-		Strict:   request.Strict,
-		Asked:    request.Asked,
-		Known:    selection.Known.Known,
-	}}
+	jobs := []*ginkgorun.Job{{Contract: &contract.Contract{Name: judge.GeneralSuite}, Specs: catalogue.General}}
 	var foreign []string
 	for _, suite := range selection.Subjects() {
 		if selection.Suite == "" && isOtherOperatorsDump(ctx, objects, suite.Contract) {
@@ -50,18 +43,12 @@ func Run(ctx context.Context, catalogue judge.Catalogue, request judge.Request, 
 			if err := checkPartiesIn(ctx, objects, suite); err != nil {
 				return run, err
 			}
-			jobs = append(jobs, &ginkgorun.Job{
-				Contract: suite.Contract,
-				Specs:    catalogue.SpecsOf(suite.Name()),
-				Dump:     objects,
-				Strict:   request.Strict,
-				Asked:    request.Asked,
-				Known:    selection.Known.Known,
-				UsersOwn: suite.File != "",
-			})
+			jobs = append(jobs, &ginkgorun.Job{Contract: suite.Contract, Specs: catalogue.SpecsOf(suite.Name()), UsersOwn: suite.File != ""})
 		}
 	}
 	for _, job := range jobs {
+		job.Dump, job.Known = objects, selection.Known.Known
+		job.Strict, job.Asked = request.Strict, request.Asked
 		job.Contract = job.Contract.On(job.Detected().Platform.ID)
 		if !job.Detected().IsAnother {
 			job.Contract = job.Contract.PlayedBy(inventory.AsFound(ctx, objects, job.Contract.Platform()))
@@ -99,26 +86,23 @@ func Run(ctx context.Context, catalogue judge.Catalogue, request judge.Request, 
 // accountForSuites deals with each suite that judged nothing. One that was asked for makes the run inconclusive, and any other is left out,
 // as is one whose operator the dump is foreign to.
 func accountForSuites(run *result.Run, selection *judge.Selection, jobs []*ginkgorun.Job, foreign []string) {
-	judged := func(spec result.Spec) bool { return spec.Outcome != result.Skipped }
 	var idle []string
 	for _, job := range jobs {
 		name := job.Name()
 		of := func(spec result.Spec) bool { return spec.Suite == name }
+		judged := func(spec result.Spec) bool { return of(spec) && spec.Outcome != result.Skipped }
 		selected := slices.ContainsFunc(run.Specs, of)
 		asked := selection.Suite == name || selected && (len(selection.Filter.Focus) > 0 || strings.Contains(selection.Filter.Labels, name))
-		switch {
-		case !asked && selected && slices.Contains(foreign, name):
+		hasVerdict := name == judge.GeneralSuite || slices.ContainsFunc(run.Specs, judged)
+		if selected && !asked && (!hasVerdict || slices.Contains(foreign, name)) {
 			run.Specs, idle = slices.DeleteFunc(run.Specs, of), append(idle, name)
 			continue
-		case name == judge.GeneralSuite || slices.ContainsFunc(run.Specs, func(spec result.Spec) bool { return of(spec) && judged(spec) }):
-		case asked:
+		}
+		if asked && !hasVerdict {
 			run.Steps = append(run.Steps, result.Step{
 				Name:    "judge " + name,
 				Failure: "it was asked for, and none of its specs could be judged from this input",
 			})
-		case selected:
-			run.Specs, idle = slices.DeleteFunc(run.Specs, of), append(idle, name)
-			continue
 		}
 		run.Subjects = append(run.Subjects, result.Subject{Suite: name, Name: "dump"})
 	}

@@ -67,12 +67,10 @@ func whatIsMissing(specs []result.Spec) []string {
 		if ids[reason] == nil {
 			notes = append(notes, reason)
 		}
-		if !slices.Contains(ids[reason], spec.ID) {
-			ids[reason] = append(ids[reason], spec.ID)
-		}
+		ids[reason] = append(ids[reason], spec.ID)
 	}
 	for i, reason := range notes {
-		notes[i] = reason + "\n" + strings.Join(ids[reason], ", ")
+		notes[i] = reason + "\n" + strings.Join(prose.Distinct(ids[reason]), ", ")
 	}
 	return notes
 }

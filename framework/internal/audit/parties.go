@@ -80,15 +80,14 @@ func whyAbsent(ctx context.Context, objects *dump.Dump, kind string, name contra
 		}
 		return "", kube.IgnoreNotCollected(err)
 	}
-	switch hint := spelling.Hint(key.Name, slices.Collect(maps.Keys(kinds))); {
+	switch {
 	case err != nil || slices.Contains(kinds[key.Name], kind):
 		return "", err
 	case len(kinds[key.Name]) > 0:
 		return fmt.Sprintf("%s: that is a %s", absent, kinds[key.Name][0]), nil
-	case hint != "":
-		return absent + hint, nil
 	default:
-		return absent + "; if it need not be in this input, give the party `optional: true`", nil
+		hint := spelling.Hint(key.Name, slices.Collect(maps.Keys(kinds)))
+		return absent + cmp.Or(hint, "; if it need not be in this input, give the party `optional: true`"), nil
 	}
 }
 
