@@ -11,6 +11,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -18,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/dump"
+	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/platform"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/workload"
@@ -136,11 +138,17 @@ func readSigns(ctx context.Context, reader client.Reader) *signs {
 	s := &signs{Reader: reader, live: !isDump}
 	_ = s.List(ctx, &s.nodes)
 	_ = s.List(ctx, &s.pods, client.Limit(podsLookedAt))
-	network := unstructured.Unstructured{Object: map[string]any{"apiVersion": "config.openshift.io/v1", "kind": "Network"}}
-	_ = s.Get(ctx, client.ObjectKey{Name: "cluster"}, &network)
-	status, _, _ := unstructured.NestedMap(network.Object, "status")
-	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(status, &s.openShift)
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(s.openShiftStatus(ctx, "Network"), &s.openShift)
 	return s
+}
+
+// openShiftStatus returns that of one kind of OpenShift's configuration, if there is any.
+func (s *signs) openShiftStatus(ctx context.Context, kind string) map[string]any {
+	key := client.ObjectKey{Name: "cluster"}
+	config := kube.Object("config.openshift.io/v1", kind, key)
+	_ = s.Get(ctx, key, config)
+	status, _ := config.Object["status"].(map[string]any)
+	return status
 }
 
 // plugin returns the one that there are signs of, with the sign. Of two, as in a migration, it returns neither.
@@ -168,8 +176,7 @@ func (s *signs) byAgent(ctx context.Context) (_ netpol.Plugin, sign string) {
 		{netpol.KubeRouter, labels.Set{"k8s-app": "kube-router"}},
 		{netpol.KubeNetworkPolicies, labels.Set{"k8s-app": "kube-network-policies"}},
 	} {
-		var agents corev1.PodList
-		if s.List(ctx, &agents, client.MatchingLabels(known.agent), client.Limit(1)) == nil && len(agents.Items) > 0 {
+		if s.has(ctx, &corev1.PodList{}, known.agent) {
 			return known.plugin, "a pod is labelled " + known.agent.String()
 		}
 	}
@@ -179,9 +186,7 @@ func (s *signs) byAgent(ctx context.Context) (_ netpol.Plugin, sign string) {
 // ofCilium takes neither its CRDs nor its policies for a sign: the first outlast it, and charts ship the second in case.
 func (s *signs) ofCilium(ctx context.Context) string {
 	found, err := s.hasAny(ctx, "cilium.io/v2", "CiliumEndpoint")
-	var agents appsv1.DaemonSetList
-	var pods corev1.PodList
-	isAgent := client.MatchingLabels{"k8s-app": "cilium"}
+	agent := labels.Set{"k8s-app": "cilium"}
 	switch {
 	case found:
 		return "there are CiliumEndpoints"
@@ -189,8 +194,7 @@ func (s *signs) ofCilium(ctx context.Context) string {
 		return "OpenShift's networkType is Cilium"
 	case apierrors.IsForbidden(err):
 		return "the API serves CiliumEndpoints"
-	case !s.live &&
-		(s.List(ctx, &agents, isAgent) == nil && len(agents.Items) > 0 || s.List(ctx, &pods, isAgent, client.Limit(1)) == nil && len(pods.Items) > 0):
+	case !s.live && (s.has(ctx, &appsv1.DaemonSetList{}, agent) || s.has(ctx, &corev1.PodList{}, agent)):
 		return "the input has Cilium's agent"
 	default:
 		return ""
@@ -214,6 +218,10 @@ func (s *signs) ofOVNKubernetes(ctx context.Context) string {
 		return "the API serves k8s.ovn.org"
 	}
 	return ""
+}
+
+func (s *signs) has(ctx context.Context, list client.ObjectList, with labels.Set) bool {
+	return s.List(ctx, list, client.MatchingLabels(with), client.Limit(1)) == nil && meta.LenList(list) > 0
 }
 
 func (s *signs) hasAny(ctx context.Context, apiVersion, kind string) (bool, error) {

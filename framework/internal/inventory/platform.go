@@ -8,8 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/platform"
@@ -57,9 +55,7 @@ func (s *signs) choosePlatform(ctx context.Context, asked Asked) choice {
 }
 
 func (s *signs) shownPlatform(ctx context.Context) choice {
-	infrastructure := unstructured.Unstructured{Object: map[string]any{"apiVersion": "config.openshift.io/v1", "kind": "Infrastructure"}}
-	_ = s.Get(ctx, client.ObjectKey{Name: "cluster"}, &infrastructure)
-	switch topology, _, _ := unstructured.NestedString(infrastructure.Object, "status", "controlPlaneTopology"); {
+	switch topology, _ := s.openShiftStatus(ctx, "Infrastructure")["controlPlaneTopology"].(string); {
 	case topology == "External":
 		return choice{id: platform.HyperShift, why: "since OpenShift's controlPlaneTopology is External"}
 	case topology != "", s.openShift.NetworkType != "":
