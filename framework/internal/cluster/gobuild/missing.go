@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -12,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/wireproof/wireproof/framework/internal/process"
 )
 
 const missingRemedy = "If the module proxy cannot be reached, check the network and GOPROXY. If it does not serve a version, " +
@@ -26,14 +23,9 @@ type pin struct{ Path, Version string }
 
 func (p pin) String() string { return p.Path + "@" + p.Version }
 
-// missingPin is a module that cannot be downloaded.
-type missingPin struct {
-	pin
-	file, reason string
-}
-
-// missingPins tries the pins of a go.mod: all, or only those that its go.sum does not know. It finds none if it cannot try them.
-func (t Tree) missingPins(ctx context.Context, module string, onlyUnknown bool) []missingPin {
+// missingPins tries the pins of a go.mod: all, or only those that its go.sum does not know. It returns a line for each that cannot
+// be downloaded, and none if it cannot try them.
+func (t Tree) missingPins(ctx context.Context, module string, onlyUnknown bool) []string {
 	pins, pinsErr := t.pins(ctx, module)
 	sums, sumsErr := os.ReadFile(t.Path(path.Join(module, "go.sum")))
 	if onlyUnknown {
@@ -44,7 +36,7 @@ func (t Tree) missingPins(ctx context.Context, module string, onlyUnknown bool) 
 	}
 	// One go command looks its modules up in turn.
 	shares := slices.Collect(slices.Chunk(pins, 1+len(pins)/parallelLookups))
-	missing := make([][]missingPin, len(shares))
+	missing := make([][]string, len(shares))
 	var group sync.WaitGroup
 	for i, share := range shares {
 		group.Go(func() { missing[i] = tryPins(ctx, share, path.Join(module, "go.mod"), sums) })
@@ -54,7 +46,7 @@ func (t Tree) missingPins(ctx context.Context, module string, onlyUnknown bool) 
 }
 
 // tryPins works in a module that requires nothing, where one pin's failure does not keep the go command from trying the rest.
-func tryPins(ctx context.Context, pins []pin, file string, sums []byte) (missing []missingPin) {
+func tryPins(ctx context.Context, pins []pin, file string, sums []byte) (missing []string) {
 	empty, err := os.MkdirTemp("", "wireproof-modules-")
 	if err != nil {
 		return nil
@@ -71,29 +63,27 @@ func tryPins(ctx context.Context, pins []pin, file string, sums []byte) (missing
 	// It fails if any download does, and says which in its output.
 	output, _ := goCommand(ctx, empty, args...).Output()
 	for results := json.NewDecoder(bytes.NewReader(output)); ; {
-		var result struct{ Path, Version, Error string }
+		var result struct {
+			pin
+			Error string
+		}
 		if results.Decode(&result) != nil {
 			return missing
 		}
-		tried := (pin{result.Path, result.Version})
 		if result.Error != "" {
-			reason := strings.Join(strings.Fields(strings.TrimPrefix(result.Error, tried.String()+": ")), " ")
-			missing = append(missing, missingPin{tried, file, reason})
+			reason := strings.Join(strings.Fields(strings.TrimPrefix(result.Error, result.String()+": ")), " ")
+			missing = append(missing, fmt.Sprintf("  %s, pinned in %s: %s", result.pin, file, reason))
 		}
 	}
 }
 
 // pins lists what a go.mod requires, after its replacements.
 func (t Tree) pins(ctx context.Context, module string) ([]pin, error) {
-	described, err := process.Output(goCommand(ctx, t.Path(module), "mod", "edit", "-json"))
-	if err != nil {
-		return nil, err
-	}
 	var file struct {
 		Require []pin
 		Replace []struct{ Old, New pin }
 	}
-	err = json.Unmarshal([]byte(described), &file)
+	err := goJSON(goCommand(ctx, t.Path(module), "mod", "edit", "-json"), &file)
 	var pins []pin
 	for _, required := range file.Require {
 		used := required
@@ -110,13 +100,9 @@ func (t Tree) pins(ctx context.Context, module string) ([]pin, error) {
 	return pins, err
 }
 
-func describeMissing(missing []missingPin) error {
+func describeMissing(missing []string) error {
 	if len(missing) == 0 {
 		return nil
 	}
-	lines := []string{"these Go modules cannot be downloaded:"}
-	for _, one := range missing {
-		lines = append(lines, fmt.Sprintf("  %s, pinned in %s: %s", one.pin, one.file, one.reason))
-	}
-	return errors.New(strings.Join(append(lines, missingRemedy), "\n"))
+	return fmt.Errorf("these Go modules cannot be downloaded:\n%s\n%s", strings.Join(missing, "\n"), missingRemedy)
 }

@@ -2,7 +2,6 @@ package gobuild
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path"
 	"path/filepath"
@@ -36,12 +35,8 @@ func LinkedVersion() string {
 // moduleTree returns the checkout of a version or, given none, of the one that the working directory's module uses.
 func moduleTree(ctx context.Context, store cache.Dir, version string) (string, error) {
 	if version == "" {
-		described, err := process.Run(ctx, "go", "list", "-m", "-json", ownModule)
-		if err != nil {
-			return "", err
-		}
 		var used struct{ Version, Dir string }
-		if err := json.Unmarshal([]byte(described), &used); err != nil {
+		if err := goJSON(process.Command(ctx, "go", "list", "-m", "-json", ownModule), &used); err != nil {
 			return "", err
 		}
 		// A replace line or a workspace may name a whole checkout.
@@ -69,13 +64,9 @@ func assemble(ctx context.Context, dir, version string) error {
 }
 
 func copyModule(ctx context.Context, to, query string) error {
-	described, err := process.Output(goCommand(ctx, os.TempDir(), "mod", "download", "-json", query))
+	from, err := downloadModule(ctx, os.TempDir(), query)
 	if err != nil {
 		return err
 	}
-	var downloaded struct{ Dir string }
-	if err := json.Unmarshal([]byte(described), &downloaded); err != nil {
-		return err
-	}
-	return os.CopyFS(to, os.DirFS(downloaded.Dir))
+	return os.CopyFS(to, os.DirFS(from))
 }

@@ -10,16 +10,15 @@ import (
 
 // writeOverlay stores replaced files in dir, and returns the index that go build's -overlay reads.
 func (t Tree) writeOverlay(files map[string]string, dir string) (string, error) {
-	var index struct{ Replace map[string]string }
-	index.Replace = map[string]string{}
+	replaced := map[string]string{}
 	for name, content := range files {
 		replacement := filepath.Join(dir, cache.Key(name))
 		if err := os.WriteFile(replacement, []byte(content), 0o644); err != nil {
 			return "", err
 		}
-		index.Replace[t.Path(name)] = replacement
+		replaced[t.Path(name)] = replacement
 	}
-	encoded, err := json.Marshal(index)
+	encoded, err := json.Marshal(map[string]any{"Replace": replaced})
 	if err != nil {
 		return "", err
 	}

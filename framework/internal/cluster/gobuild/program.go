@@ -2,6 +2,7 @@ package gobuild
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path"
@@ -88,4 +89,13 @@ func goCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	command.Dir = dir
 	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOWORK=off")
 	return command
+}
+
+// goJSON decodes what a go command prints.
+func goJSON(command *exec.Cmd, into any) error {
+	printed, err := process.Output(command)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(printed), into)
 }

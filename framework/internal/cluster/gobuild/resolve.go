@@ -33,14 +33,14 @@ func (t Tree) Resolve(ctx context.Context, arch string, needs ...Needs) error {
 	return t.Log.Watch(ctx, "get the Go modules", func(ctx context.Context) error {
 		modules := slices.Sorted(maps.Keys(byModule))
 		// A pin that was changed by hand needs no other download to be found out.
-		var mistyped []missingPin
+		var mistyped []string
 		for _, module := range modules {
 			mistyped = append(mistyped, t.missingPins(ctx, module, true)...)
 		}
 		if len(mistyped) > 0 {
 			return describeMissing(mistyped)
 		}
-		missing, failures := make([][]missingPin, len(modules)), make([]error, len(modules))
+		missing, failures := make([][]string, len(modules)), make([]error, len(modules))
 		var group sync.WaitGroup
 		for i, module := range modules {
 			group.Go(func() {

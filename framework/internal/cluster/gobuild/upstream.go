@@ -2,11 +2,8 @@ package gobuild
 
 import (
 	"context"
-	"encoding/json"
 	"path"
 	"path/filepath"
-
-	"github.com/wireproof/wireproof/framework/internal/process"
 )
 
 // Upstream is a file or folder of a pinned module.
@@ -22,13 +19,15 @@ func (t Tree) Files(ctx context.Context, upstream Upstream) (string, error) {
 	if t.Released {
 		return t.Path(ReleasedFiles(upstream)), nil
 	}
-	described, err := process.Output(goCommand(ctx, t.Path(upstream.PinnedBy), "mod", "download", "-json", upstream.Module))
-	if err != nil {
-		return "", err
-	}
+	dir, err := downloadModule(ctx, t.Path(upstream.PinnedBy), upstream.Module)
+	return filepath.Join(dir, upstream.Path), err
+}
+
+// downloadModule returns the folder of a module, as the go command finds it from dir.
+func downloadModule(ctx context.Context, dir, query string) (string, error) {
 	var module struct{ Dir string }
-	err = json.Unmarshal([]byte(described), &module)
-	return filepath.Join(module.Dir, upstream.Path), err
+	err := goJSON(goCommand(ctx, dir, "mod", "download", "-json", query), &module)
+	return module.Dir, err
 }
 
 // ReleasedFiles is where a release keeps upstream files.
