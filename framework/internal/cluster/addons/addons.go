@@ -65,17 +65,24 @@ func CertManager(image, crds string) Addon {
 	return Addon{file: "cert-manager.yaml", values: map[string]any{"Image": image}, crds: crds}
 }
 
-// Objects returns what the addon consists of.
-func (a Addon) Objects() (kube.Objects, error) {
-	manifest, err := template.New(a.file).Option("missingkey=error").ParseFS(manifests.Files, "platform/"+a.file)
+// Expand fills in the template of an embedded file.
+func Expand(file string, values any) ([]byte, error) {
+	parsed, err := template.ParseFS(manifests.Files, file)
 	if err != nil {
 		return nil, err
 	}
 	var text bytes.Buffer
-	if err := manifest.Execute(&text, a.values); err != nil {
+	err = parsed.Option("missingkey=error").Execute(&text, values)
+	return text.Bytes(), err
+}
+
+// Objects returns what the addon consists of.
+func (a Addon) Objects() (kube.Objects, error) {
+	text, err := Expand("platform/"+a.file, a.values)
+	if err != nil {
 		return nil, err
 	}
-	objects, err := kube.Decode(text.Bytes())
+	objects, err := kube.Decode(text)
 	if err != nil || a.crds == "" {
 		return objects, err
 	}

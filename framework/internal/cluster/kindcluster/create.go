@@ -1,7 +1,6 @@
 package kindcluster
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"text/template"
 	"time"
 
 	kind "sigs.k8s.io/kind/pkg/cluster"
@@ -22,7 +20,6 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/process"
 	"github.com/wireproof/wireproof/framework/internal/wait"
-	"github.com/wireproof/wireproof/manifests"
 )
 
 // Create starts the outside host and the nodes. With built images they are cut off from other machines.
@@ -65,18 +62,12 @@ func (c *Cluster) kindConfig(platform images.Platform, layout addons.Layout, sta
 	if err != nil {
 		return nil, err
 	}
-	settings, err := template.ParseFS(manifests.Files, "platform/kind.yaml.tmpl")
-	if err != nil {
-		return nil, err
-	}
-	var config bytes.Buffer
-	err = settings.Execute(&config, struct {
+	return addons.Expand("platform/kind.yaml.tmpl", struct {
 		images.Platform
 		Hosts, Registry, Resolver, EgressSelector string
 		Stack                                     netpol.Stack
 		Roles                                     []string
 	}{platform, hosts, oci.Host, layout.Resolver(stack), egressSelector, stack, []string{"control-plane", "worker", "worker"}})
-	return config.Bytes(), err
 }
 
 // sendPulls tells containerd where to get the images of a registry. Naming the same place as its server leaves no fallback.
@@ -89,22 +80,17 @@ func sendPulls(hosts, registry string, to *url.URL) error {
 	return os.WriteFile(filepath.Join(hosts, registry, "hosts.toml"), fmt.Appendf(nil, settings, api.String()), 0o644)
 }
 
-func (c *Cluster) provider() (*kind.Provider, error) {
+func (c *Cluster) createNodes(ctx context.Context, config []byte) error {
+	if err := c.State.Engine.UseForKind(c.kindName()); err != nil {
+		return err
+	}
 	option := kind.ProviderWithPodman()
 	if c.State.Engine.Name == engine.Docker {
 		option = kind.ProviderWithDocker()
 	}
-	return kind.NewProvider(option), c.State.Engine.UseForKind(c.kindName())
-}
-
-func (c *Cluster) createNodes(ctx context.Context, config []byte) error {
-	provider, err := c.provider()
-	if err != nil {
-		return err
-	}
 	created := make(chan error, 1)
 	go func() {
-		created <- provider.Create(c.kindName(), kind.CreateWithRawConfig(config), kind.CreateWithRetain(true),
+		created <- kind.NewProvider(option).Create(c.kindName(), kind.CreateWithRawConfig(config), kind.CreateWithRetain(true),
 			kind.CreateWithKubeconfigPath(c.Kubeconfig()))
 	}()
 	select {
@@ -138,12 +124,16 @@ func (c *Cluster) ShareCgroups(ctx context.Context) (string, error) {
 	if _, notHybrid := c.State.Engine.Run(ctx, "exec", c.nodeNames()[0], "mountpoint", unified); notHybrid != nil {
 		return "", ctx.Err()
 	}
+	return unified, c.onEachNode(ctx, "mount", "--make-shared", unified)
+}
+
+func (c *Cluster) onEachNode(ctx context.Context, command ...string) error {
 	for _, node := range c.nodeNames() {
-		if _, err := c.State.Engine.Run(ctx, "exec", node, "mount", "--make-shared", unified); err != nil {
-			return "", err
+		if _, err := c.State.Engine.Run(ctx, append([]string{"exec", node}, command...)...); err != nil {
+			return err
 		}
 	}
-	return unified, nil
+	return nil
 }
 
 // NodesHave reports whether the nodes hold a capability, by its number.

@@ -59,10 +59,5 @@ func (c *Cluster) ConnectPods(ctx context.Context, nodes []corev1.Node) error {
 
 // AddToLoopbacks gives every node an address that only it and its own pods reach.
 func (c *Cluster) AddToLoopbacks(ctx context.Context, address string) error {
-	for _, node := range c.nodeNames() {
-		if _, err := c.State.Engine.Run(ctx, "exec", node, "ip", "address", "replace", address, "dev", "lo", "scope", "host"); err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.onEachNode(ctx, "ip", "address", "replace", address, "dev", "lo", "scope", "host")
 }

@@ -1,15 +1,14 @@
 package subject
 
 import (
-	"bytes"
 	"context"
 	"maps"
 	"path"
-	"text/template"
 
 	"sigs.k8s.io/yaml"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/cluster/addons"
 	"github.com/wireproof/wireproof/framework/internal/cluster/gobuild"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/workload"
@@ -50,15 +49,11 @@ func (b StandardBridge) install(ctx context.Context, cluster *kube.Cluster) erro
 	if err != nil {
 		return err
 	}
-	manifest, err := template.ParseFS(manifests.Files, b.OnKind)
+	text, err := addons.Expand(b.OnKind, nodes)
 	if err != nil {
 		return err
 	}
-	var text bytes.Buffer
-	if err := manifest.Execute(&text, nodes); err != nil {
-		return err
-	}
-	objects, err := kube.Decode(text.Bytes())
+	objects, err := kube.Decode(text)
 	if err != nil {
 		return err
 	}
