@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,14 +20,20 @@ type chosenLayout struct {
 
 // CheckPlatform refuses, before anything starts, a platform that our own cluster cannot be for some suites.
 func (o Options) CheckPlatform(suites ...*subject.Suite) error {
-	if o.Kubeconfig != "" {
+	if o.Kubeconfig != "" || o.Platform == "" {
 		return nil
 	}
-	layout, err := chooseLayout(o.Platform, chosenLayout{}, suites)
-	if err == nil && layout.Asked && layout.OnlyIPv4() && o.IPFamily != "" && o.IPFamily != netpol.IPv4Only {
-		return fmt.Errorf("--ip-family: a cluster like %s has only IPv4", o.Platform)
-	}
+	_, err := o.layoutFor(origin{}, suites)
 	return err
+}
+
+// layoutFor also refuses a layout that cannot have the IP family that was asked for, or else the kept cluster's.
+func (o Options) layoutFor(kept origin, suites []*subject.Suite) (chosenLayout, error) {
+	layout, err := chooseLayout(o.Platform, kept.Layout, suites)
+	if layout.OnlyIPv4() && cmp.Or(o.IPFamily, kept.Settings.IPFamily, netpol.IPv4Only) != netpol.IPv4Only {
+		return layout, fmt.Errorf("wireproof's %s cluster has only IPv4: give --ip-family ipv4", layout)
+	}
+	return layout, err
 }
 
 func hasFixedPolicies(suite *subject.Suite) bool { return suite.FixedPolicies }

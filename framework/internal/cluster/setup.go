@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/gobuild"
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
@@ -15,11 +14,16 @@ import (
 // Prepare creates the cluster, unless a kept one will do, and brings it up to date.
 func (o *Own) Prepare(ctx context.Context, suites []*subject.Suite) error {
 	var from origin
-	if err := o.Kind.Recall("origin", &from); err != nil {
+	err := o.Kind.Recall("origin", &from)
+	if err != nil {
 		return err
 	}
-	if err := o.chooseLayout(from, suites); err != nil {
+	// This comes before a kept cluster is replaced, so that a mistaken --platform does not cost it.
+	if o.layout, err = o.layoutFor(from, suites); err != nil {
 		return err
+	}
+	if o.NeedsHubble && o.layout.KubeRouter {
+		return ErrNoHubble
 	}
 	if o.Kind.State != nil {
 		err := o.whyNotReuse(ctx, from)
@@ -85,20 +89,6 @@ func (o *Own) Prepare(ctx context.Context, suites []*subject.Suite) error {
 // ErrNoHubble is the user's to fix.
 var ErrNoHubble = errors.New("learning needs Hubble, and a cluster laid out as k3s runs kube-router, which has none: " +
 	"give another --name, or --platform kubernetes. What is learnt there holds for k3s too")
-
-// chooseLayout comes before a kept cluster is replaced, so that a mistaken --platform does not cost it.
-func (o *Own) chooseLayout(kept origin, suites []*subject.Suite) (err error) {
-	if o.layout, err = chooseLayout(o.Platform, kept.Layout, suites); err != nil {
-		return err
-	}
-	if o.NeedsHubble && o.layout.KubeRouter {
-		return ErrNoHubble
-	}
-	if family := cmp.Or(o.IPFamily, kept.Settings.IPFamily, netpol.IPv4Only); o.layout.OnlyIPv4() && family != netpol.IPv4Only {
-		return fmt.Errorf("wireproof's %s cluster has only IPv4: give --ip-family ipv4", o.layout)
-	}
-	return nil
-}
 
 func (o *Own) begin(ctx context.Context) (from origin, err error) {
 	chosen, err := o.setUpHost(ctx)
