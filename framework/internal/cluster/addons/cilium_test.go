@@ -1,6 +1,7 @@
 package addons
 
 import (
+	"maps"
 	"os"
 	"path"
 	"regexp"
@@ -70,8 +71,9 @@ func TestTheBuiltImageHasEveryProgramThatTheChartCalls(t *testing.T) {
 	recipe, err := os.ReadFile(checkout + "/scripts/images/tools.sh")
 	g.Expect(err).NotTo(HaveOccurred())
 
-	held := slices.Concat(images.AddedToCilium(), shellWords, essential, []string{"/bin/bash"})
-	for _, file := range images.AddedToCilium() {
+	added := slices.AppendSeq(slices.Collect(maps.Keys(images.CiliumPrograms)), maps.Keys(images.CiliumFiles))
+	held := slices.Concat(added, shellWords, essential, []string{"/bin/bash"})
+	for _, file := range added {
 		held = append(held, strings.TrimPrefix(file, "/usr/bin/"))
 	}
 	for program, debian := range packageOf {

@@ -59,6 +59,11 @@ func writeArchive(file, tag string, all []v1.Image) error {
 	if err := errors.Join(folder.AppendIndex(index, layout.WithAnnotations(names)), writeDockersManifest(folder, tag, all[0])); err != nil {
 		return err
 	}
+	return pack(dir, file)
+}
+
+// pack writes a folder to a tar file.
+func pack(dir, file string) error {
 	out, err := os.Create(file)
 	if err != nil {
 		return err

@@ -14,11 +14,11 @@ var builtTags = KubeadmTags{Etcd: builtEtcdTag, CoreDNS: "v" + CoreDNSVersion, P
 
 // Built makes drop-in images from Debian, conda-forge and the pinned modules, and publishes them. Their plugin is Cilium or kube-router.
 func (m Maker) Built(ctx context.Context, withKubeRouter bool) (Platform, error) {
-	var fromPackages packaged
+	var toolsTar, nodeTar string
 	binaries := map[string]string{}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		fromPackages, err = m.packages(groupCtx)
+		toolsTar, nodeTar, err = m.packages(groupCtx)
 		return err
 	})
 	group.Go(func() (err error) {
@@ -32,11 +32,11 @@ func (m Maker) Built(ctx context.Context, withKubeRouter bool) (Platform, error)
 	if err := group.Wait(); err != nil {
 		return Platform{}, err
 	}
-	tools, err := oci.TarLayer(ctx, m.Tree.Cache, fromPackages.toolsTar)
+	tools, err := oci.TarLayer(ctx, m.Tree.Cache, toolsTar)
 	if err != nil {
 		return Platform{}, err
 	}
-	all := recipes(tools, binaries, fromPackages.kubernetesBin)
+	all := recipes(tools, binaries, KubernetesBin(m.Tree.Cache))
 	if withKubeRouter {
 		const path = "/usr/local/bin/kube-router"
 		all["kube-router"] = recipe{tag: "v" + KubeRouterVersion, user: oci.Root, base: []v1.Layer{tools},
@@ -56,8 +56,8 @@ func (m Maker) Built(ctx context.Context, withKubeRouter bool) (Platform, error)
 		references[name] = oci.Host + "/" + name + ":" + recipe.tag
 	}
 	return Platform{
-		Node:        "localhost/wireproof-node:" + filepath.Base(filepath.Dir(fromPackages.nodeTar)),
-		NodeArchive: fromPackages.nodeTar,
+		Node:        "localhost/wireproof-node:" + filepath.Base(filepath.Dir(nodeTar)),
+		NodeArchive: nodeTar,
 		Cilium:      references["cilium"], CiliumOperator: references["cilium-operator"], CoreDNS: references["coredns"],
 		KubeRouter: references["kube-router"], Kubeadm: &builtTags,
 	}, nil
@@ -87,11 +87,11 @@ func recipes(tools v1.Layer, binaries map[string]string, kubernetesBin string) m
 
 func (m Maker) addCilium(ctx context.Context, all map[string]recipe, tools v1.Layer, binaries map[string]string) error {
 	files := oci.Files{}
-	for inImage, program := range ciliumPrograms {
+	for inImage, program := range CiliumPrograms {
 		files[inImage] = binaries[program.Name]
 	}
 	all["cilium"] = recipe{tag: "v" + CiliumVersion, user: oci.Root, base: []v1.Layer{tools}, files: files}
 	all["cilium-operator"] = recipe{tag: "v" + CiliumVersion, user: oci.NonRoot,
 		files: oci.Files{"/usr/bin/" + ciliumOperator.Name: binaries[ciliumOperator.Name]}}
-	return m.AddUpstream(ctx, files, ciliumFiles)
+	return m.AddUpstream(ctx, files, CiliumFiles)
 }

@@ -10,35 +10,29 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/progress"
 )
 
-// packaged is what built images take from Debian and conda-forge.
-type packaged struct {
-	kubernetesBin string
-	toolsTar      string
-	nodeTar       string
-}
-
-func (m Maker) packages(ctx context.Context) (made packaged, err error) {
+// packages returns the root file systems that built images take from Debian, and gets KubernetesBin from conda-forge.
+func (m Maker) packages(ctx context.Context) (toolsTar, nodeTar string, err error) {
 	kind, err := m.Tree.Files(ctx, kindFiles)
 	if err != nil {
-		return made, err
+		return "", "", err
 	}
 	// A checkout and a release hold these files in different places, and share the node that is made from them.
 	kindKey, err := cache.TreeKey(os.DirFS(kind), ".")
 	if err != nil {
-		return made, err
+		return "", "", err
 	}
-	if made.kubernetesBin, err = m.kubernetes(ctx); err != nil {
-		return made, err
+	if err := m.getKubernetes(ctx); err != nil {
+		return "", "", err
 	}
 	base, err := m.rootfs(ctx, "base", nil)
 	if err != nil {
-		return made, err
+		return "", "", err
 	}
-	if made.toolsTar, err = m.rootfs(ctx, "tools", []string{base}, base); err != nil {
-		return made, err
+	if toolsTar, err = m.rootfs(ctx, "tools", []string{base}, base); err != nil {
+		return "", "", err
 	}
-	made.nodeTar, err = m.rootfs(ctx, "node", []string{base, kindKey, BuiltKubernetes}, base, kind, made.kubernetesBin, "v"+BuiltKubernetes)
-	return made, err
+	nodeTar, err = m.rootfs(ctx, "node", []string{base, kindKey, BuiltKubernetes}, base, kind, KubernetesBin(m.Tree.Cache), "v"+BuiltKubernetes)
+	return toolsTar, nodeTar, err
 }
 
 // KubernetesBin is where the cache has kubectl and the rest, once images have been built.
@@ -46,7 +40,7 @@ func KubernetesBin(store cache.Dir) string {
 	return filepath.Join(store.EntryPath("kubernetes", BuiltKubernetes), "env", "bin")
 }
 
-func (m Maker) kubernetes(ctx context.Context) (string, error) {
+func (m Maker) getKubernetes(ctx context.Context) error {
 	_, err := m.Tree.Cache.Entry(ctx, "kubernetes", BuiltKubernetes, func(dir string) error {
 		return m.Tree.Log.Step(ctx, "get Kubernetes "+BuiltKubernetes+" from conda-forge", func() error {
 			_, err := process.Run(ctx, "micromamba", "create", "--yes", "--quiet", "--no-deps", "--always-copy",
@@ -59,7 +53,7 @@ func (m Maker) kubernetes(ctx context.Context) (string, error) {
 			return os.RemoveAll(filepath.Join(dir, "mamba"))
 		})
 	})
-	return KubernetesBin(m.Tree.Cache), err
+	return err
 }
 
 // rootfs runs a recipe of scripts/images, in namespaces of its own so that no mount or process outlives it.

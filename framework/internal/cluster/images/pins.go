@@ -38,7 +38,7 @@ var (
 // What built images take from pinned modules. Cilium's files are listed by their place in its image.
 var (
 	kindFiles   = gobuild.Upstream{PinnedBy: ".", Module: "sigs.k8s.io/kind", Path: "images/base/files"}
-	ciliumFiles = map[string]gobuild.Upstream{
+	CiliumFiles = map[string]gobuild.Upstream{
 		"/var/lib/cilium/bpf": ofCilium("bpf"),
 		"/init-container.sh":  ofCilium("images/cilium/init-container.sh"),
 		"/install-plugin.sh":  ofCilium("plugins/cilium-cni/install-plugin.sh"),
@@ -48,7 +48,7 @@ var (
 
 // Upstreams lists all that the platform takes from pinned modules.
 func Upstreams() []gobuild.Upstream {
-	return slices.AppendSeq([]gobuild.Upstream{CiliumChart, CertManagerCRDs, kindFiles}, maps.Values(ciliumFiles))
+	return slices.AppendSeq([]gobuild.Upstream{CiliumChart, CertManagerCRDs, kindFiles}, maps.Values(CiliumFiles))
 }
 
 func ofCilium(path string) gobuild.Upstream {
@@ -70,7 +70,7 @@ var (
 	coreDNS        = gobuild.Program{Name: "coredns", Module: gobuild.PlatformModule, Package: "./coredns", Sources: []string{"coredns"}}
 	kubeRouter     = gobuild.Program{Name: "kube-router", Module: gobuild.PlatformModule, Package: "./kube-router", Sources: []string{"kube-router"}}
 	ciliumOperator = ciliumProgram("cilium-operator-generic", "operator")
-	ciliumPrograms = map[string]gobuild.Program{
+	CiliumPrograms = map[string]gobuild.Program{
 		"/usr/bin/cilium-agent":   ciliumProgram("cilium-agent", "daemon"),
 		"/usr/bin/cilium-dbg":     ciliumProgram("cilium-dbg", "cilium-dbg"),
 		"/usr/bin/cilium-mount":   ciliumProgram("cilium-mount", "tools/mount"),
@@ -82,22 +82,20 @@ func builtPrograms(withKubeRouter bool) []gobuild.Program {
 	if withKubeRouter {
 		return []gobuild.Program{Agent, coreDNS, kubeRouter}
 	}
-	programs := slices.AppendSeq([]gobuild.Program{ciliumOperator, coreDNS, Agent}, maps.Values(ciliumPrograms))
+	programs := slices.AppendSeq([]gobuild.Program{ciliumOperator, coreDNS, Agent}, maps.Values(CiliumPrograms))
 	slices.SortFunc(programs, func(a, b gobuild.Program) int { return strings.Compare(a.Name, b.Name) })
 	return programs
 }
 
-// AddedToCilium lists what the built image of Cilium's agent holds besides Debian's packages.
-func AddedToCilium() []string {
-	return slices.AppendSeq(slices.Collect(maps.Keys(ciliumPrograms)), maps.Keys(ciliumFiles))
-}
-
 // PlatformNeeds is what a new cluster takes from Go modules, whatever its suites.
-func (m Maker) PlatformNeeds(withKubeRouter bool) gobuild.Needs {
-	if m.Source == Pull {
-		return gobuild.Needs{Upstreams: []gobuild.Upstream{CiliumChart}}
+func (m Maker) PlatformNeeds(withKubeRouter bool) (needs gobuild.Needs) {
+	if m.Source == Build {
+		needs = gobuild.Needs{Programs: builtPrograms(withKubeRouter), Upstreams: []gobuild.Upstream{kindFiles}}
 	}
-	return gobuild.Needs{Programs: builtPrograms(withKubeRouter), Upstreams: []gobuild.Upstream{CiliumChart, kindFiles}}
+	if !withKubeRouter {
+		needs.Upstreams = append(needs.Upstreams, CiliumChart)
+	}
+	return needs
 }
 
 func ciliumProgram(name, folder string) gobuild.Program {

@@ -86,13 +86,8 @@ func fromArchive(ctx context.Context, given, scratch string) (v1.Image, error) {
 	if _, notDockers := os.Stat(filepath.Join(unpacked, "manifest.json")); notDockers != nil {
 		return fromLayout(unpacked)
 	}
-	entries, err := os.ReadDir(unpacked)
-	repack := []string{"-cf", plain, "-C", unpacked, "--"}
-	for _, entry := range entries {
-		repack = append(repack, entry.Name())
-	}
-	if _, tarErr := process.Run(ctx, "tar", repack...); err != nil || tarErr != nil {
-		return nil, errors.Join(err, tarErr)
+	if err := pack(unpacked, plain); err != nil {
+		return nil, err
 	}
 	return tarball.ImageFromPath(plain, nil)
 }
