@@ -14,24 +14,20 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/process"
 )
 
-// Need is a program, with the Debian package that holds it.
-type Need struct {
-	// Program is looked up on the PATH unless it is absolute.
-	Program string
-	Package string
-}
+// Needs maps a program on the PATH, or an absolute path, to the Debian packages that give it.
+type Needs map[string]string
 
-// What each job needs.
+// What each job needs. Podman only recommends the packages that its networks need, and keeps them off the PATH.
 var (
-	ForBuilding = []Need{
-		{"debootstrap", "debootstrap"}, {"unshare", "util-linux"},
-		{"/usr/share/keyrings/debian-archive-keyring.gpg", "debian-archive-keyring"},
+	ForBuilding = Needs{
+		"debootstrap": "debootstrap", "unshare": "util-linux",
+		"/usr/share/keyrings/debian-archive-keyring.gpg": "debian-archive-keyring",
 	}
-	ForPodman = []Need{{"podman", "podman"}, {"runc", "runc"}, {"ip", "iproute2"}, {"iptables", "iptables"}, {"nsenter", "util-linux"}, {"sysctl", "procps"}}
+	ForPodman = Needs{
+		"podman": "podman netavark aardvark-dns", "runc": "runc",
+		"ip": "iproute2", "iptables": "iptables", "nsenter": "util-linux", "sysctl": "procps",
+	}
 )
-
-// Podman only recommends the packages that its networks need, and keeps them off the PATH.
-var podmanNetworks = []string{"netavark", "aardvark-dns"}
 
 // WhyNotBuild says why this machine cannot build images, or nothing if it can. It asks no other host.
 func WhyNotBuild() error {
@@ -48,7 +44,7 @@ func WhyNotBuild() error {
 }
 
 // Prepare installs what is missing, as root on Debian. Elsewhere it returns the command to run.
-func Prepare(ctx context.Context, needs []Need) error {
+func Prepare(ctx context.Context, needs Needs) error {
 	packages := missing(needs)
 	if len(packages) == 0 {
 		return nil
@@ -65,17 +61,14 @@ func Prepare(ctx context.Context, needs []Need) error {
 	return err
 }
 
-func missing(needs []Need) []string {
-	var packages []string
-	for _, need := range needs {
-		_, notOnPath := exec.LookPath(need.Program)
-		_, notAFile := os.Stat(need.Program)
-		if notOnPath == nil || (notAFile == nil && strings.HasPrefix(need.Program, "/")) {
-			continue
+func missing(needs Needs) (packages []string) {
+	for program, from := range needs {
+		_, err := exec.LookPath(program)
+		if strings.HasPrefix(program, "/") {
+			_, err = os.Stat(program)
 		}
-		packages = append(packages, need.Package)
-		if need.Package == "podman" {
-			packages = append(packages, podmanNetworks...)
+		if err != nil {
+			packages = append(packages, strings.Fields(from)...)
 		}
 	}
 	slices.Sort(packages)
