@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -44,9 +43,7 @@ type Leases struct {
 func (l *Leases) Take(ctx context.Context, namespaces ...string) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, namespace := range namespaces {
-		if !slices.Contains(l.namespaces(), namespace) {
-			group.Go(func() error { return l.take(ctx, namespace) })
-		}
+		group.Go(func() error { return l.take(ctx, namespace) })
 	}
 	return group.Wait()
 }
@@ -98,12 +95,6 @@ func (l *Leases) renewed(lease *coordinationv1.Lease) *coordinationv1.Lease {
 		HolderIdentity: new("the run " + run.ID + " on " + host), LeaseDurationSeconds: new(int32(l.Duration.Seconds())), RenewTime: new(metav1.NowMicro()),
 	}
 	return lease
-}
-
-func (l *Leases) namespaces() []string {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	return slices.Clone(l.held)
 }
 
 var errLost = errors.New("it has been taken or deleted")
@@ -165,7 +156,9 @@ func (l *Leases) Holds(ctx context.Context, run, namespace string) bool {
 
 // Release deletes those that are still the run's.
 func (l *Leases) Release(ctx context.Context) (failed error) {
-	for _, namespace := range l.namespaces() {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	for _, namespace := range l.held {
 		var lease coordinationv1.Lease
 		err := l.Cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: Name}, &lease)
 		if err == nil && l.Cluster.Run.Made(&lease) {
