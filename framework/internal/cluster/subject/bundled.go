@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -41,15 +42,11 @@ func (s *Suite) buildsOperand(source images.Source) bool {
 }
 
 func (s *Suite) operand(ctx context.Context, maker images.Maker) (string, error) {
-	bundled := s.Bundle.Operand
+	bundled := cmp.Or(s.Bundle.Operand, &Operand{Entrypoint: "/operand"})
 	switch {
-	case s.Choice.OperandImage != "" && bundled != nil:
-		return maker.FromUser(ctx, s.Name()+"-operand", s.Choice.OperandImage, bundled.Entrypoint)
 	case s.Choice.OperandImage != "":
-		return maker.FromUser(ctx, s.Name()+"-operand", s.Choice.OperandImage, "/operand")
-	case bundled == nil:
-		return "", nil
-	case maker.Source == images.Pull:
+		return maker.FromUser(ctx, s.Name()+"-operand", s.Choice.OperandImage, bundled.Entrypoint)
+	case !s.buildsOperand(maker.Source):
 		return bundled.Image, nil
 	default:
 		return maker.FromProgram(ctx, bundled.Program, bundled.Entrypoint)

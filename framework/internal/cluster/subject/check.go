@@ -67,10 +67,8 @@ func (c *Choice) check(of *contract.Contract, place string) (err error) {
 
 func (c *Choice) deploymentHint(objects kube.Objects, operator contract.Name) string {
 	var names []string
-	for _, object := range objects {
-		if object.GetKind() == "Deployment" {
-			names = append(names, client.ObjectKeyFromObject(object).String())
-		}
+	for _, object := range ofKinds(objects, "Deployment") {
+		names = append(names, client.ObjectKeyFromObject(object).String())
 	}
 	switch {
 	case len(names) > 0:

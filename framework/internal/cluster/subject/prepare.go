@@ -87,8 +87,7 @@ func (s *Suite) prepare(ctx context.Context, maker images.Maker) (p Prepared, er
 		return p, err
 	}
 	s.describe(&p, shipped, maker.Source)
-	// The count of what Helm keeps tells a record that an earlier wireproof wrote without it.
-	inputs, err := json.Marshal([]any{shipped.digests, p.Published, p.OperatorImage, p.OperandImage, p.Resources, len(p.Kept)})
+	inputs, err := json.Marshal([]any{shipped.digests, p.Published, p.OperatorImage, p.OperandImage, p.Resources})
 	p.HasChart, p.Digest = shipped.hasChart, cache.Key(string(inputs))
 	return p, err
 }
