@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/kubectl/pkg/util/podutils"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -91,20 +92,13 @@ func CannotStart(pod *corev1.Pod) string {
 	return ""
 }
 
-// PodReady reports whether a pod has the condition Ready.
-func PodReady(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
-		return condition.Type == corev1.PodReady && condition.Status == corev1.ConditionTrue
-	})
-}
-
 func (c *Cluster) diagnose(ctx context.Context, namespaces []string, withLogs bool) string {
 	ctx, cancel := wait.WithTimeout(ctx, wait.Diagnosis)
 	defer cancel()
 	var text strings.Builder
 	pods := slices.DeleteFunc(c.pods(ctx, namespaces), func(pod corev1.Pod) bool { return isHealthyHelper(&pod) })
 	// When every pod is ready, the cause is in the log of one that is.
-	if unready := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return PodReady(&pod) }); len(unready) > 0 {
+	if unready := slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool { return podutils.IsPodReady(&pod) }); len(unready) > 0 {
 		pods = unready
 	}
 	for _, pod := range pods {
@@ -153,7 +147,7 @@ func eventMessage(event *corev1.Event) string {
 
 // isHealthyHelper reports whether a pod runs as it should, and is wireproof's own or no workload's.
 func isHealthyHelper(pod *corev1.Pod) bool {
-	return (IsNeverReady(pod) && pod.Status.Phase == corev1.PodRunning) || (len(pod.OwnerReferences) == 0 && PodReady(pod))
+	return (IsNeverReady(pod) && pod.Status.Phase == corev1.PodRunning) || (len(pod.OwnerReferences) == 0 && podutils.IsPodReady(pod))
 }
 
 func describeState(status corev1.ContainerStatus) string {

@@ -7,9 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/kubectl/pkg/util/podutils"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/wireproof/wireproof/framework/internal/kube"
 )
 
 // HasEnded reports whether a pod will never run again. Its address may be another's by now.
@@ -23,7 +22,7 @@ func IsRunning(pod *corev1.Pod) bool {
 }
 
 // IsReady reports whether a Service would send to a pod. One that is terminating keeps its Ready condition, and gets no new traffic.
-func IsReady(pod *corev1.Pod) bool { return IsRunning(pod) && kube.PodReady(pod) }
+func IsReady(pod *corev1.Pod) bool { return IsRunning(pod) && podutils.IsPodReady(pod) }
 
 // RunningPods lists the pods of a namespace that are running.
 func RunningPods(ctx context.Context, reader client.Reader, namespace string, options ...client.ListOption) ([]corev1.Pod, error) {

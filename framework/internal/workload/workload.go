@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/kubectl/pkg/util/podutils"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -77,7 +78,7 @@ func stateOfPod(pod *corev1.Pod) State {
 	switch {
 	case pod.Status.Phase == corev1.PodPending && pod.Status.PodIP == "":
 		return Pending
-	case pod.Status.Phase == corev1.PodPending, hasCondition && !kube.PodReady(pod):
+	case pod.Status.Phase == corev1.PodPending, hasCondition && !podutils.IsPodReady(pod):
 		return NotReady
 	default:
 		return Up

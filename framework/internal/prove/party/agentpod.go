@@ -85,7 +85,7 @@ func started(pod *corev1.Pod) error {
 	agentRuns := slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
 		return status.Name == AgentContainer && status.State.Running != nil
 	})
-	if agentRuns && workload.IsRunning(pod) && (kube.IsNeverReady(pod) || kube.PodReady(pod)) {
+	if agentRuns && (workload.IsReady(pod) || kube.IsNeverReady(pod) && workload.IsRunning(pod)) {
 		return nil
 	}
 	if cause := kube.CannotStart(pod); cause != "" || pod.Status.Phase == corev1.PodFailed {
