@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/rand"
@@ -38,7 +39,9 @@ type Existing struct {
 	options Options
 	// leases is set once the run may have put something in the cluster.
 	leases *lease.Leases
-	guards guards
+
+	guards     errgroup.Group
+	guardStops []context.CancelFunc
 }
 
 // OpenExisting returns the cluster of a kubeconfig. It connects on first use.

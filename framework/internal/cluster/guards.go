@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -16,36 +15,27 @@ import (
 // harmLookedFor is how often a run looks for a Service or a budget that has been made since its stand-ins were.
 const harmLookedFor = time.Second
 
-// guards watch over a run in an existing cluster. The first to return an error interrupts the run.
-type guards struct {
-	group   sync.WaitGroup
-	cancels []context.CancelFunc
-	once    sync.Once
-	cause   error
-}
-
-// guard outlasts an interruption, since a disruptive spec may then still be putting things back.
+// guard watches over the run, and interrupts it with an error. It outlasts an interruption, since a disruptive spec may then still be
+// putting things back.
 func (e *Existing) guard(watch func(context.Context) error) {
 	ctx, cancel := context.WithCancel(context.Background())
-	e.guards.cancels = append(e.guards.cancels, cancel)
-	e.guards.group.Go(func() {
-		if err := watch(ctx); err != nil {
-			e.guards.once.Do(func() {
-				e.guards.cause = err
-				e.Log.Sayf("stopping: %v", err)
-				e.options.Interrupt()
-			})
+	e.guardStops = append(e.guardStops, cancel)
+	e.guards.Go(func() error {
+		err := watch(ctx)
+		if err != nil {
+			e.Log.Sayf("stopping: %v", err)
+			e.options.Interrupt()
 		}
+		return err
 	})
 }
 
-// stop returns why the guards interrupted the run, if they did.
-func (g *guards) stop() error {
-	for _, cancel := range g.cancels {
-		cancel()
+// stopGuards returns why the first of them interrupted the run, if any did.
+func (e *Existing) stopGuards() error {
+	for _, stop := range e.guardStops {
+		stop()
 	}
-	g.group.Wait()
-	return g.cause
+	return e.guards.Wait()
 }
 
 func (e *Existing) watchDeadline(ctx context.Context) error {

@@ -116,7 +116,7 @@ func (e *Existing) RemoveLeftovers(ctx context.Context) (err error) {
 	err = e.takeOver(ctx, distinct(namespaces))
 	ctx, cancel := cleanUpContext(ctx)
 	defer cancel()
-	return errors.Join(err, e.guards.stop(), e.leases.Release(ctx))
+	return errors.Join(err, e.stopGuards(), e.leases.Release(ctx))
 }
 
 // Close removes all that the run made.
@@ -127,7 +127,7 @@ func (e *Existing) Close(ctx context.Context) error {
 	ctx, cancel := cleanUpContext(ctx)
 	defer cancel()
 	var stopped error
-	if cause := e.guards.stop(); cause != nil {
+	if cause := e.stopGuards(); cause != nil {
 		stopped = e.Log.Step(ctx, "guard the cluster", func() error { return cause })
 	}
 	return errors.Join(stopped, e.Log.Watch(ctx, "remove the agents and stand-ins", func(ctx context.Context) error {
