@@ -2,7 +2,7 @@
 package subject
 
 import (
-	"slices"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
@@ -41,7 +41,4 @@ func Namespaces(of *contract.Contract) []string {
 	return distinct(names)
 }
 
-func distinct(names []string) []string {
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
-}
+func distinct(names []string) []string { return sets.List(sets.New(names...).Delete("")) }
