@@ -13,6 +13,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
@@ -38,12 +39,7 @@ type member struct {
 	usualPort port
 }
 
-func (e *end) String() string {
-	if e.Namespace == "" {
-		return e.Name
-	}
-	return e.Namespace + "/" + e.Name
-}
+func (e *end) String() string { return prose.Join("/", e.Namespace, e.Name) }
 
 // underOwnName gives a pod the name of the workload that was asked about.
 func (e *end) underOwnName(m member) member {

@@ -1,6 +1,8 @@
 // Package platform holds the facts that make a policy right or wrong on a kind of cluster.
 package platform
 
+import "github.com/wireproof/wireproof/framework/internal/text/prose"
+
 // ID is what --platform and a contract call a platform.
 type ID string
 
@@ -16,15 +18,4 @@ const (
 )
 
 // InWords reads like "eks, gke and aks".
-func InWords(ids []ID) string {
-	words := ""
-	for i, id := range ids {
-		if i > 0 && i == len(ids)-1 {
-			words += " and "
-		} else if i > 0 {
-			words += ", "
-		}
-		words += string(id)
-	}
-	return words
-}
+func InWords(ids []ID) string { return prose.List(ids, "and") }

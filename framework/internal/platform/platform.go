@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // Platform is a kind of cluster. Where a fact lists several things, its clusters differ, and a policy must suit each.
@@ -71,9 +72,9 @@ func Parse(id string) (Platform, error) {
 
 // IDs reads like "kubernetes, k3s or openshift".
 func IDs() string {
-	var ids []string
+	var ids []ID
 	for _, one := range All() {
-		ids = append(ids, string(one.ID))
+		ids = append(ids, one.ID)
 	}
-	return strings.Join(ids[:len(ids)-1], ", ") + " or " + ids[len(ids)-1]
+	return prose.List(ids, "or")
 }

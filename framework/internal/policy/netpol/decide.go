@@ -9,6 +9,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // Decision is the fate of one connection, with the reason.
@@ -58,7 +59,7 @@ func (p Policies) Decide(from, to Endpoint, port int32, protocol corev1.Protocol
 	}
 	d.Egress = judge(side{egress, from, to, port, protocol})
 	d.Ingress = judge(side{ingress, to, from, port, protocol})
-	d.Allowed, d.Unread, d.Notes = len(denials) == 0, distinct(d.Unread), distinct(d.Notes)
+	d.Allowed, d.Unread, d.Notes = len(denials) == 0, prose.Distinct(d.Unread), prose.Distinct(d.Notes)
 	switch {
 	case len(denials) > 0:
 		d.reason = strings.Join(denials, "; and ")
@@ -165,7 +166,7 @@ func nameOf(policy result.Object) string {
 
 func (s side) isolation(g guard) string {
 	var names []string
-	for _, policy := range distinct(g.isolating) {
+	for _, policy := range prose.Distinct(g.isolating) {
 		names = append(names, nameOf(policy))
 	}
 	text := fmt.Sprintf("on %s: %s is isolated by %s, and no rule admits %d/%s %s %s",

@@ -5,28 +5,18 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // mostItems is how many items of a list are spelled out.
 const mostItems = 4
 
 func some(items []string, separator string) string {
-	if items = distinct(items); len(items) > mostItems {
+	if len(items) > mostItems {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostItems-1], separator), len(items)-mostItems+1)
 	}
 	return strings.Join(items, separator)
-}
-
-// distinct keeps the first of each.
-func distinct[T comparable](items []T) []T {
-	var kept []T
-	seen := map[T]bool{}
-	for _, item := range items {
-		if !seen[item] {
-			kept, seen[item] = append(kept, item), true
-		}
-	}
-	return kept
 }
 
 var wholeClasses = []string{podClass: "any pod", nodeClass: "any node", outsideClass: "any address outside the cluster"}
@@ -42,7 +32,7 @@ func describeRegions(regions []region) string {
 	case !slices.ContainsFunc(wholeClasses, func(whole string) bool { return !slices.Contains(texts, whole) }):
 		return "anyone"
 	default:
-		return some(texts, " or ")
+		return some(prose.Distinct(texts), " or ")
 	}
 }
 
@@ -56,7 +46,7 @@ func (r region) describePeers() string {
 	if len(lost) == 0 {
 		return r.describeBox()
 	}
-	return r.describeBox() + " (except " + some(lost, "; ") + ")"
+	return r.describeBox() + " (except " + some(prose.Distinct(lost), "; ") + ")"
 }
 
 func (r region) describeAsHole() string {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // Differences lists, one to a line, how got departs from want in meaning.
@@ -35,7 +37,7 @@ func Differences(want, got networkingv1.NetworkPolicySpec) []string {
 	}
 	compare("does not allow", Rules(&want), Rules(&got))
 	compare("also allows", Rules(&got), Rules(&want))
-	return distinct(lines)
+	return prose.Distinct(lines)
 }
 
 // Within reports whether the rules of r's direction among others, taken together, allow all that r does.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // Policies are policies of any kinds and namespaces, as one plugin reads them. The zero value has none.
@@ -29,11 +30,7 @@ type Unread struct {
 }
 
 func (u Unread) String() string {
-	name := u.Policy.Name
-	if u.Policy.Namespace != "" {
-		name = u.Policy.Namespace + "/" + name
-	}
-	return fmt.Sprintf("%s %s is not evaluated: %s", u.Policy.Kind, name, u.Cause)
+	return fmt.Sprintf("%s %s is not evaluated: %s", u.Policy.Kind, prose.Join("/", u.Policy.Namespace, u.Policy.Name), u.Cause)
 }
 
 type tier int

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 func readNetworkPolicy(plugin Plugin, object result.Object, data []byte) ([]*model, error) {
@@ -41,7 +42,7 @@ func readNetworkPolicy(plugin Plugin, object result.Object, data []byte) ([]*mod
 		}
 		plugin.addRule(m, rule)
 	}
-	if plugin.OneChainForBothEnds && len(distinct(m.isolates)) == len(Directions) {
+	if plugin.OneChainForBothEnds && len(prose.Distinct(m.isolates)) == len(Directions) {
 		for _, e := range m.entries {
 			m.entries = append(m.entries, plugin.atOtherEnd(e, m))
 		}

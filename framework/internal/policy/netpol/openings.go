@@ -4,6 +4,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // Opening is what one peer of one rule lets through, less what denials and higher tiers take.
@@ -27,7 +28,7 @@ func (p Policies) Openings(pod Endpoint) ([]Opening, []Unread) {
 		found, more := g.openings(pod, direction)
 		openings, unread = append(openings, found...), append(append(unread, g.unread...), more...)
 	}
-	return openings, distinct(unread)
+	return openings, prose.Distinct(unread)
 }
 
 // Open is all that a pod's policies let through in one direction.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // Plugin is where a network plugin departs from Kubernetes as documented, which is the zero value.
@@ -190,7 +192,7 @@ func PluginIDs() string {
 	for _, plugin := range Plugins() {
 		ids = append(ids, plugin.ID)
 	}
-	return strings.Join(ids[:len(ids)-1], ", ") + " or " + ids[len(ids)-1]
+	return prose.List(ids, "or")
 }
 
 // ParsePlugin finds a plugin by its ID, whatever the case and the hyphens: OpenShift writes OVNKubernetes.

@@ -1,6 +1,10 @@
 package netpol
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
+)
 
 // Reachable is the ports on which Decide allows from to connect to to, with the policies that could change that.
 func (p Policies) Reachable(from, to Endpoint) (Ports, []Unread) {
@@ -22,7 +26,7 @@ func (p Policies) Reachable(from, to Endpoint) (Ports, []Unread) {
 			continue
 		}
 		decision := p.Decide(from, to, first.number(), first.protocol())
-		unread = distinct(append(unread, decision.Unread...))
+		unread = prose.Distinct(append(unread, decision.Unread...))
 		if decision.Allowed {
 			open = append(open, span[portNumber]{first, edges[i+1].Prev()})
 		}

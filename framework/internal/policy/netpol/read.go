@@ -3,7 +3,6 @@ package netpol
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"sync"
 
@@ -14,11 +13,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // isUncollected is true of what a dump lacks, and of what is outside --namespaces.
 func isUncollected(err error) bool {
-	return kube.IsNotCollected(err) || errors.As(err, new(*kube.OutOfReachError))
+	return kube.IsNotCollected(err) || kube.IsOutOfReach(err)
 }
 
 // withholder is a dump that leaves out of its lists the policies that it cannot take as written.
@@ -67,8 +67,10 @@ func mayServe(ctx context.Context, reader client.Reader) func(group string) bool
 // A kind that is not served or was not collected has none, and one that may not be listed is unread for every pod
 // that it could select. If a dump lacks NetworkPolicies, its error is returned along with all that it does have.
 func Read(ctx context.Context, reader client.Reader, plugin Plugin, namespaces ...string) (Policies, error) {
-	if namespaces = distinct(namespaces); len(namespaces) == 0 || slices.Contains(namespaces, "") {
+	if len(namespaces) == 0 || slices.Contains(namespaces, "") {
 		namespaces = []string{""}
+	} else {
+		namespaces = prose.Distinct(namespaces)
 	}
 	kinds, err := kindsOf(reader)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // Traffic is an exact set of connections in one direction, each a peer and a port. The zero value is empty.
@@ -69,7 +70,7 @@ func (t Traffic) Parts() (parts []result.Traffic) {
 			lacking = append(lacking, hole.describePorts()+" with "+hole.describeAsHole())
 		}
 		if len(lacking) > 0 {
-			part.Ports += " (less " + some(lacking, "; ") + ")"
+			part.Ports += " (less " + some(prose.Distinct(lacking), "; ") + ")"
 		}
 		parts = append(parts, part)
 	}
@@ -90,9 +91,9 @@ func (t Traffic) Describe() (peers, ports string) {
 	}
 	ports = describeNumbers(numbers)
 	if named {
-		ports = some(each, " or ")
+		ports = some(prose.Distinct(each), " or ")
 	}
-	if len(distinct(slices.Collect(maps.Values(byPeers)))) > 1 {
+	if len(prose.Distinct(slices.Collect(maps.Values(byPeers)))) > 1 {
 		ports += ", depending on the peer"
 	} else if exceptions {
 		ports += ", with exceptions"

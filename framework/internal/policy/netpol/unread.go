@@ -1,6 +1,10 @@
 package netpol
 
-import "regexp"
+import (
+	"regexp"
+
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
+)
 
 // Unread lists every policy whose effect is not known in full, whichever pods it selects.
 func (p Policies) Unread() []Unread {
@@ -10,7 +14,7 @@ func (p Policies) Unread() []Unread {
 			unread = append(unread, Unread{m.object, gap.cause})
 		}
 	}
-	return distinct(unread)
+	return prose.Distinct(unread)
 }
 
 var obfuscated = regexp.MustCompile(`(?i)x-ipv[46]-|(^|[.:])x+([.:/]|$)|\*|redacted`)

@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // Witness is one connection out of some Traffic.
@@ -135,7 +137,7 @@ func (t Traffic) PortsWith(peer Endpoint) iter.Seq2[int32, corev1.Protocol] {
 		ports := t.set.portsWith(&peer)
 		for _, band := range bands {
 			for _, s := range ports.intersect(band) {
-				for _, port := range distinct([]portNumber{s.first, (s.first + s.last) / 2, s.last}) {
+				for _, port := range prose.Distinct([]portNumber{s.first, (s.first + s.last) / 2, s.last}) {
 					if !yield(port.number(), port.protocol()) {
 						return
 					}

@@ -94,14 +94,28 @@ func Prefixed(prefix, text string) string {
 	return prefix + text
 }
 
-// Distinct returns the texts that are not empty, each once and in order.
-func Distinct(texts []string) []string {
-	seen := map[string]bool{"": true}
-	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
-		repeated := seen[text]
-		seen[text] = true
+// Distinct returns the items that are not empty, each once and in order.
+func Distinct[T comparable](items []T) []T {
+	var empty T
+	seen := map[T]bool{empty: true}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
 		return repeated
 	})
+}
+
+// List reads like "a, b or c", given "or".
+func List[T ~string](words []T, conjunction string) (text string) {
+	for i, word := range words {
+		if i > 0 && i == len(words)-1 {
+			text += " " + conjunction + " "
+		} else if i > 0 {
+			text += ", "
+		}
+		text += string(word)
+	}
+	return text
 }
 
 // Few lists the first distinct names, and counts the rest.
