@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -94,22 +95,15 @@ func (x *Index) Service(ctx context.Context, key client.ObjectKey) (*corev1.Serv
 }
 
 // Memo remembers outcomes by key. Its zero value is ready to use.
-type Memo[T any] map[string]outcome[T]
-
-type outcome[T any] struct {
-	value T
-	err   error
-}
+type Memo[T any] map[string]func() (T, error)
 
 // Get calls load only the first time that it is given a key.
 func (m *Memo[T]) Get(key string, load func() (T, error)) (T, error) {
 	if *m == nil {
 		*m = Memo[T]{}
 	}
-	o, known := (*m)[key]
-	if !known {
-		o.value, o.err = load()
-		(*m)[key] = o
+	if (*m)[key] == nil {
+		(*m)[key] = sync.OnceValues(load)
 	}
-	return o.value, o.err
+	return (*m)[key]()
 }

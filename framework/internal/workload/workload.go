@@ -121,8 +121,10 @@ func newWorkload(kind string, object client.Object) *Workload {
 	w.Name = object.GetName()
 	w.readSpec(&pod.Spec)
 	if kind == "Pod" {
-		w.State, w.Addresses = stateOfPod(pod), addressesOf(pod)
-		w.Historical = HasEnded(pod) || pod.DeletionTimestamp != nil
+		w.State, w.Historical = stateOfPod(pod), HasEnded(pod) || pod.DeletionTimestamp != nil
+		if !HasEnded(pod) {
+			w.Addresses = netpol.PodAddresses(pod)
+		}
 		return w
 	}
 	w.State, w.Selector = template.state, template.Selector
@@ -134,17 +136,6 @@ func newWorkload(kind string, object client.Object) *Workload {
 		}
 	}
 	return w
-}
-
-func addressesOf(pod *corev1.Pod) []string {
-	if HasEnded(pod) {
-		return nil
-	}
-	addresses := []string{pod.Status.PodIP}
-	for _, address := range pod.Status.PodIPs {
-		addresses = append(addresses, address.IP)
-	}
-	return slices.DeleteFunc(slices.Compact(addresses), func(address string) bool { return address == "" })
 }
 
 func (w *Workload) readSpec(spec *corev1.PodSpec) {

@@ -11,6 +11,8 @@ import (
 	"net/netip"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // Endpoint is one end of a connection.
@@ -41,11 +43,6 @@ type Endpoint struct {
 
 // PodEndpoint describes a pod whose namespace has the given labels.
 func PodEndpoint(pod *corev1.Pod, namespaceLabels map[string]string) Endpoint {
-	// A pod that has not started has no address, which leaves IP unknown.
-	addresses := []string{pod.Status.PodIP}
-	for _, address := range pod.Status.PodIPs {
-		addresses = append(addresses, address.IP)
-	}
 	endpoint := Endpoint{
 		Namespace:       pod.Namespace,
 		Name:            pod.Name,
@@ -54,12 +51,11 @@ func PodEndpoint(pod *corev1.Pod, namespaceLabels map[string]string) Endpoint {
 		HostNetwork:     pod.Spec.HostNetwork,
 		ServiceAccount:  pod.Spec.ServiceAccountName,
 		NodeName:        pod.Spec.NodeName,
-	}.WithAddresses(addresses...)
+	}.WithAddresses(PodAddresses(pod)...)
 	for i := range pod.Spec.Containers {
 		endpoint.Ports = append(endpoint.Ports, pod.Spec.Containers[i].Ports...)
 	}
-	for i := range pod.Spec.InitContainers {
-		container := &pod.Spec.InitContainers[i]
+	for _, container := range pod.Spec.InitContainers {
 		if container.RestartPolicy != nil && *container.RestartPolicy == corev1.ContainerRestartPolicyAlways {
 			for _, port := range container.Ports {
 				if len(endpoint.portsNamed(port.Name)) == 0 {
@@ -70,6 +66,15 @@ func PodEndpoint(pod *corev1.Pod, namespaceLabels map[string]string) Endpoint {
 		}
 	}
 	return endpoint
+}
+
+// PodAddresses returns those in a pod's status, as written. One that has not started has none.
+func PodAddresses(pod *corev1.Pod) []string {
+	addresses := []string{pod.Status.PodIP}
+	for _, address := range pod.Status.PodIPs {
+		addresses = append(addresses, address.IP)
+	}
+	return prose.Distinct(addresses)
 }
 
 // String names the endpoint as NAMESPACE/NAME, or by what is known of it.
