@@ -48,8 +48,8 @@ func (p Policies) Decide(from, to Endpoint, port int32, protocol corev1.Protocol
 	}
 	var d Decision
 	var allowances, denials []string
-	judge := func(s side) End {
-		end, reason := s.decide(p.guard(s.subject, s.direction, s.peer), &d)
+	judge := func(direction networkingv1.PolicyType, subject, peer Endpoint) End {
+		end, reason := side{p.guard(subject, direction, peer), peer, port, protocol}.decide(to, &d)
 		if !end.Allowed {
 			denials = append(denials, reason)
 		} else if reason != "" {
@@ -57,8 +57,8 @@ func (p Policies) Decide(from, to Endpoint, port int32, protocol corev1.Protocol
 		}
 		return end
 	}
-	d.Egress = judge(side{egress, from, to, port, protocol})
-	d.Ingress = judge(side{ingress, to, from, port, protocol})
+	d.Egress = judge(egress, from, to)
+	d.Ingress = judge(ingress, to, from)
 	d.Allowed, d.Unread, d.Notes = len(denials) == 0, prose.Distinct(d.Unread), prose.Distinct(d.Notes)
 	switch {
 	case len(denials) > 0:
@@ -73,30 +73,24 @@ func (p Policies) Decide(from, to Endpoint, port int32, protocol corev1.Protocol
 
 // side is a connection as the policies of one end see it.
 type side struct {
-	direction     networkingv1.PolicyType
-	subject, peer Endpoint
-	port          int32
-	protocol      corev1.Protocol
+	guard
+	peer     Endpoint
+	port     int32
+	protocol corev1.Protocol
 }
 
 // decide adds to the decision's Unread and Notes.
-func (s side) decide(g guard, d *Decision) (end End, reason string) {
-	destination := s.peer
-	if s.direction == ingress {
-		destination = s.subject
-	}
-	d.Unread = append(d.Unread, g.unread...)
-	var matching []ranked
-	for _, e := range g.entries {
-		if !e.ports.On(destination).Has(s.port, s.protocol) {
-			continue
-		}
+func (s side) decide(destination Endpoint, d *Decision) (end End, reason string) {
+	s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return !e.ports.On(destination).Has(s.port, s.protocol) })
+	d.Unread = append(d.Unread, s.unread...)
+	var matching []*entry
+	for _, e := range s.entries {
 		if e.peersOf(s.subject).Contains(s.peer) || s.matchesByAddress(e) || e.selectsOnHost(s.peer) || e.hostedAPIServer && s.peer.APIServer {
 			matching = append(matching, e)
 		}
 	}
-	var deciding ranked
-	for rest := matching; len(rest) > 0 && deciding.entry == nil; {
+	var deciding *entry
+	for rest := matching; len(rest) > 0 && deciding == nil; {
 		first := rest[0]
 		if i := slices.IndexFunc(rest, first.ties); i >= 0 {
 			d.Unread = append(d.Unread, rest[i].tie(first))
@@ -104,30 +98,30 @@ func (s side) decide(g guard, d *Decision) (end End, reason string) {
 		if first.action != pass {
 			deciding = s.surest(rest)
 		}
-		rest = slices.DeleteFunc(slices.Clone(rest), func(e ranked) bool { return e.policy.tier == first.policy.tier })
+		rest = slices.DeleteFunc(slices.Clone(rest), func(e *entry) bool { return e.policy.tier == first.policy.tier })
 	}
-	d.Notes = append(d.Notes, s.notes(g, destination, deciding)...)
-	if deciding.entry != nil && len(g.isolating) > 0 && s.doubt(deciding) != "" {
+	d.Notes = append(d.Notes, s.notes(deciding)...)
+	if deciding != nil && len(s.isolating) > 0 && s.doubt(deciding) != "" {
 		d.Doubt = s.doubt(deciding)
 		d.Notes = append(d.Notes, d.Doubt)
 	}
 	switch {
-	case deciding.entry != nil && deciding.action == allow:
+	case deciding != nil && deciding.action == allow:
 		return End{true, new(deciding.rule)}, s.by(deciding)
-	case deciding.entry != nil:
+	case deciding != nil:
 		return End{false, new(deciding.rule)}, fmt.Sprintf("on %s %s", lower(s.direction), s.by(deciding))
-	case len(g.isolating) > 0:
-		return End{}, s.isolation(g)
+	case len(s.isolating) > 0:
+		return End{}, s.isolation()
 	default:
 		return End{Allowed: true}, ""
 	}
 }
 
-func (s side) matchesByAddress(e ranked) bool {
+func (s side) matchesByAddress(e *entry) bool {
 	return s.peer.class() == podClass && len(e.podsAt) > 0 && (s.peer.IP.IsValid() && e.podsAt.contains(s.peer.IP) || e.peers.Contains(s.peer))
 }
 
-func (s side) doubt(e ranked) string {
+func (s side) doubt(e *entry) string {
 	if s.peer.class() != nodeClass {
 		return ""
 	}
@@ -135,7 +129,7 @@ func (s side) doubt(e ranked) string {
 }
 
 // surest is the first of the matching entries, or a later one that says the same with less doubt, or on every plugin.
-func (s side) surest(matching []ranked) ranked {
+func (s side) surest(matching []*entry) *entry {
 	surest := matching[0]
 	for _, e := range matching {
 		switch {
@@ -149,7 +143,7 @@ func (s side) surest(matching []ranked) ranked {
 	return surest
 }
 
-func (s side) by(e ranked) string {
+func (s side) by(e *entry) string {
 	text := fmt.Sprintf("by %s, %s", nameOf(e.rule.Policy), e.rule.Place)
 	if s.matchesByAddress(e) && e.policy.tier == namespaceTier {
 		text += " (an ipBlock, which some network plugins never match to a pod)"
@@ -164,9 +158,9 @@ func nameOf(policy result.Object) string {
 	return policy.Kind + " " + policy.Name
 }
 
-func (s side) isolation(g guard) string {
+func (s side) isolation() string {
 	var names []string
-	for _, policy := range prose.Distinct(g.isolating) {
+	for _, policy := range prose.Distinct(s.isolating) {
 		names = append(names, nameOf(policy))
 	}
 	text := fmt.Sprintf("on %s: %s is isolated by %s, and no rule admits %d/%s %s %s",
@@ -178,32 +172,29 @@ func (s side) isolation(g guard) string {
 }
 
 // notes say what is not known of the two ends, and could have made an entry match that would change the answer.
-func (s side) notes(g guard, destination Endpoint, deciding ranked) []string {
+func (s side) notes(deciding *entry) []string {
 	var notes []string
 	outcome := allow
-	if deciding.entry != nil {
+	if deciding != nil {
 		outcome = deciding.action
 		if deciding.note != "" {
 			notes = append(notes, deciding.note)
 		}
-	} else if len(g.isolating) > 0 {
+	} else if len(s.isolating) > 0 {
 		outcome = deny
 	}
-	for _, e := range g.entries {
-		if e.entry == deciding.entry {
+	for _, e := range s.entries {
+		if e == deciding {
 			break
 		}
-		if e.action == outcome || !e.ports.On(destination).Has(s.port, s.protocol) {
-			continue
-		}
-		if unknown := s.unknownTo(e); unknown != "" {
+		if unknown := s.unknownTo(e); unknown != "" && e.action != outcome {
 			notes = append(notes, fmt.Sprintf("%s is not known, so %s, %s is taken not to match", unknown, nameOf(e.rule.Policy), e.rule.Place))
 		}
 	}
 	return notes
 }
 
-func (s side) unknownTo(e ranked) string {
+func (s side) unknownTo(e *entry) string {
 	class := s.peer.class()
 	if class == podClass && e.podsAt.overlaps(wholeFamily(s.peer.Family())) && !s.peer.IP.IsValid() {
 		return "the address of " + s.peer.String()

@@ -53,9 +53,9 @@ func oneIPSet(peers []networkingv1.NetworkPolicyPeer) (held addresses) {
 
 // atOtherEnd returns what an entry also opens where one chain of rules serves both directions: a connection that it
 // matches between two of the policy's own pods passes at both ends.
-func (p Plugin) atOtherEnd(e entry, m *model) entry {
+func (p Plugin) atOtherEnd(e entry) entry {
 	mirror := e
-	mirror.direction, mirror.reach, mirror.onlyOn = ingress, reach{peers: m.subject}, &e.reach
+	mirror.direction, mirror.reach, mirror.onlyOn = ingress, reach{peers: e.policy.subject}, &e.reach
 	if e.direction == ingress {
 		mirror.direction = egress
 	}

@@ -65,6 +65,7 @@ type model struct {
 
 // entry is one peer of one rule.
 type entry struct {
+	policy    *model
 	rule      result.Rule
 	direction networkingv1.PolicyType
 	action    action
@@ -118,6 +119,7 @@ func (m *model) add(e entry, place, field, list string, peer int) {
 	if list != "" {
 		e.rule.Place, e.rule.Field = fmt.Sprintf("%s, peer %d", place, peer), fmt.Sprintf("%s.%s[%d]", field, list, peer)
 	}
+	e.policy = m
 	m.entries = append(m.entries, e)
 }
 
@@ -150,33 +152,29 @@ func reading(plugin Plugin, objects []client.Object, unlisted []*model) Policies
 	return Policies{all, plugin, objects, unlisted}
 }
 
-// ranked is an entry with its policy.
-type ranked struct {
-	*entry
-	policy *model
-}
-
 // ties reports whether the API leaves open which of two entries comes first, where that matters.
-func (r ranked) ties(other ranked) bool {
-	return r.policy.tier != namespaceTier && r.policy != other.policy && r.action != other.action &&
-		r.policy.tier == other.policy.tier && r.policy.priority == other.policy.priority
+func (e *entry) ties(other *entry) bool {
+	return e.policy.tier != namespaceTier && e.policy != other.policy && e.action != other.action &&
+		e.policy.tier == other.policy.tier && e.policy.priority == other.policy.priority
 }
 
-func (r ranked) tie(other ranked) Unread {
-	return Unread{r.policy.object, fmt.Sprintf("it has the same priority as %s, and which of the two wins is not defined", other.policy.object.Name)}
+func (e *entry) tie(other *entry) Unread {
+	return Unread{e.policy.object, fmt.Sprintf("it has the same priority as %s, and which of the two wins is not defined", other.policy.object.Name)}
 }
 
 // guard is what bears on one pod in one direction.
 type guard struct {
+	subject   Endpoint
+	direction networkingv1.PolicyType
 	// entries are in the order in which they apply. Those that isolation hides are left out.
-	entries   []ranked
+	entries   []*entry
 	isolating []result.Object
 	unread    []Unread
 }
 
 // guard takes the pod, and any peers that are given, to be in the cluster.
 func (p Policies) guard(pod Endpoint, direction networkingv1.PolicyType, peers ...Endpoint) guard {
-	var g guard
+	g := guard{subject: pod, direction: direction}
 	for _, m := range p.all {
 		if !m.subject.Contains(pod) || (m.tier == baselineTier && len(g.isolating) > 0) {
 			continue
@@ -192,7 +190,7 @@ func (p Policies) guard(pod Endpoint, direction networkingv1.PolicyType, peers .
 			if e.pool != nil {
 				e = e.resolved(append([]Endpoint{pod}, peers...)...)
 			}
-			g.entries = append(g.entries, ranked{e, m})
+			g.entries = append(g.entries, e)
 		}
 		for _, gap := range m.gaps {
 			if gap.direction == "" || gap.direction == direction {
@@ -200,7 +198,7 @@ func (p Policies) guard(pod Endpoint, direction networkingv1.PolicyType, peers .
 			}
 		}
 	}
-	slices.SortStableFunc(g.entries, func(a, b ranked) int {
+	slices.SortStableFunc(g.entries, func(a, b *entry) int {
 		if a.policy.tier == namespaceTier && b.policy.tier == namespaceTier {
 			return cmp.Compare(b.action, a.action)
 		}

@@ -44,7 +44,7 @@ func readNetworkPolicy(plugin Plugin, object result.Object, data []byte) ([]*mod
 	}
 	if plugin.OneChainForBothEnds && len(prose.Distinct(m.isolates)) == len(Directions) {
 		for _, e := range m.entries {
-			m.entries = append(m.entries, plugin.atOtherEnd(e, m))
+			m.entries = append(m.entries, plugin.atOtherEnd(e))
 		}
 	}
 	return []*model{m}, nil

@@ -25,7 +25,7 @@ func (p Policies) Openings(pod Endpoint) ([]Opening, []Unread) {
 	var unread []Unread
 	for _, direction := range Directions {
 		g := p.guard(pod, direction)
-		found, more := g.openings(pod, direction)
+		found, more := g.openings()
 		openings, unread = append(openings, found...), append(append(unread, g.unread...), more...)
 	}
 	return openings, prose.Distinct(unread)
@@ -33,14 +33,14 @@ func (p Policies) Openings(pod Endpoint) ([]Opening, []Unread) {
 
 // Open is all that a pod's policies let through in one direction.
 func (p Policies) Open(pod Endpoint, direction networkingv1.PolicyType) (all Traffic) {
-	openings, _ := p.guard(pod, direction).openings(pod, direction)
+	openings, _ := p.guard(pod, direction).openings()
 	for _, opening := range openings {
 		all = all.Union(opening.Traffic)
 	}
 	return all
 }
 
-func (g guard) openings(pod Endpoint, direction networkingv1.PolicyType) (openings []Opening, unread []Unread) {
+func (g guard) openings() (openings []Opening, unread []Unread) {
 	var w solver
 	// decided is what earlier entries have settled, and passed what they have sent on to the next tier.
 	var decided, passed set
@@ -50,10 +50,10 @@ func (g guard) openings(pod Endpoint, direction networkingv1.PolicyType) (openin
 			passed = set{}
 		}
 		ports := e.ports
-		if direction == ingress {
-			ports = ports.On(pod)
+		if g.direction == ingress {
+			ports = ports.On(g.subject)
 		}
-		matched[i] = Between(e.peersOf(pod), ports).set
+		matched[i] = Between(e.peersOf(g.subject), ports).set
 		for j := i - 1; j >= 0 && e.policy.tier != namespaceTier && g.entries[j].policy.priority == e.policy.priority; j-- {
 			w.steps++
 			if e.ties(g.entries[j]) && !w.intersect(matched[i], matched[j]).empty() {
@@ -62,9 +62,9 @@ func (g guard) openings(pod Endpoint, direction networkingv1.PolicyType) (openin
 		}
 		reached := w.minus(matched[i], passed)
 		// A pod accepts its own node whatever its policies say.
-		if e.action == allow && (direction == egress || e.ownNode == nil || !*e.ownNode) {
+		if e.action == allow && (g.direction == egress || e.ownNode == nil || !*e.ownNode) {
 			if left := w.minus(reached, decided); len(left.regions) > 0 && !left.gaveUp {
-				openings = append(openings, Opening{Direction: direction, Rule: new(e.rule), Traffic: Traffic{left}})
+				openings = append(openings, Opening{Direction: g.direction, Rule: new(e.rule), Traffic: Traffic{left}})
 				if last := &openings[len(openings)-1]; !e.unlisted.Empty() {
 					last.Unlisted, last.IfOnHost = e.unlisted, Between(AllNodes(), ports)
 				}
@@ -85,7 +85,7 @@ func (g guard) openings(pod Endpoint, direction networkingv1.PolicyType) (openin
 	if left := w.minus(Between(Anyone(), AllPorts()).set, decided); w.exhausted() {
 		unread = append(unread, Unread{g.entries[len(g.entries)-1].policy.object, errTooComplex.Error()})
 	} else if !left.empty() {
-		openings = append(openings, Opening{Direction: direction, Traffic: Traffic{left}})
+		openings = append(openings, Opening{Direction: g.direction, Traffic: Traffic{left}})
 	}
 	return openings, unread
 }
