@@ -60,14 +60,11 @@ func readCiliumPolicy(plugin Plugin, object result.Object, data []byte) ([]*mode
 		return nil, err
 	}
 	var models []*model
-	read := func(spec *ciliumSpec, place, field string) {
-		models = append(models, spec.read(object, place, field))
-	}
 	if policy.Spec != nil {
-		read(policy.Spec, "", "spec")
+		models = append(models, policy.Spec.read(object, "", "spec"))
 	}
-	for i := range policy.Specs {
-		read(&policy.Specs[i], fmt.Sprintf("spec %d, ", i), fmt.Sprintf("specs[%d]", i))
+	for i, spec := range policy.Specs {
+		models = append(models, spec.read(object, fmt.Sprintf("spec %d, ", i), fmt.Sprintf("specs[%d]", i)))
 	}
 	if len(models) == 0 {
 		return nil, errors.New("it has neither spec nor specs")

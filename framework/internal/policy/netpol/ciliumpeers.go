@@ -75,12 +75,11 @@ func entityPeer(entity string, _ result.Object) (reach, error) {
 	}
 }
 
-func cidrPeer(cidr string, _ result.Object) (reach, error) {
+func cidrPeer(cidr string, policy result.Object) (reach, error) {
 	if address, err := netip.ParseAddr(cidr); err == nil {
 		cidr = netip.PrefixFrom(address, address.BitLen()).String()
 	}
-	block, err := parseBlock(cidr, nil)
-	return Cilium.blockOf(block), err
+	return cidrSetPeer(cidrRule{CIDR: cidr}, policy)
 }
 
 type cidrRule struct {

@@ -39,8 +39,8 @@ func (p Policies) EnforcedBy(plugin Plugin) Policies {
 		return unenforced || plugin.ID == AsDocumented.ID && (kind == ciliumKind || kind == ciliumClusterwideKind)
 	}
 	objects := slices.DeleteFunc(slices.Clone(p.objects), func(object client.Object) bool {
-		kind := object.GetObjectKind().GroupVersionKind().GroupKind()
-		return isIgnored(kind.Kind) && slices.ContainsFunc(kinds, func(known Kind) bool { return known.Evaluated && known.GroupKind == kind })
+		kind, _ := LookUpKind(object.GetObjectKind().GroupVersionKind().GroupKind())
+		return kind.Evaluated && isIgnored(kind.Kind)
 	})
 	unlisted := slices.DeleteFunc(slices.Clone(p.unlisted), func(m *model) bool { return isIgnored(m.object.Kind) })
 	return reading(plugin, objects, unlisted)

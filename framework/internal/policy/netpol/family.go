@@ -136,12 +136,9 @@ func (p Peers) Over(family corev1.IPFamily) Peers {
 
 // OnlyFamily returns the family of all the set's addresses, or nothing if it has both.
 func (t Traffic) OnlyFamily() corev1.IPFamily {
-	var families []corev1.IPFamily
-	for _, family := range DualStack.Families() {
-		if !t.Intersect(Between(Anyone().Over(family), AllPorts())).Empty() {
-			families = append(families, family)
-		}
-	}
+	families := slices.DeleteFunc(DualStack.Families(), func(family corev1.IPFamily) bool {
+		return t.Intersect(Between(Anyone().Over(family), AllPorts())).Empty()
+	})
 	if len(families) != 1 {
 		return ""
 	}

@@ -68,6 +68,14 @@ var kinds = []Kind{
 // Kinds lists every kind that Read looks for.
 func Kinds() []Kind { return slices.Clone(kinds) }
 
+// LookUpKind finds one of Kinds. Any other is taken to be namespaced, and is not evaluated.
+func LookUpKind(name schema.GroupKind) (kind Kind, known bool) {
+	if i := slices.IndexFunc(kinds, func(k Kind) bool { return k.GroupKind == name }); i >= 0 {
+		return kinds[i], true
+	}
+	return Kind{GroupKind: name, Namespaced: true}, false
+}
+
 // Of reads policies of any kinds, typed or unstructured. It passes over other objects, but for those of an
 // unknown kind whose name ends in NetworkPolicy.
 func Of(plugin Plugin, objects ...client.Object) Policies {
@@ -79,10 +87,8 @@ func modelsOf(plugin Plugin, object client.Object) []*model {
 	if _, typed := object.(*networkingv1.NetworkPolicy); typed {
 		gvk = networkingv1.SchemeGroupVersion.WithKind(networkPolicyKind)
 	}
-	kind := Kind{GroupKind: gvk.GroupKind(), Namespaced: true}
-	if i := slices.IndexFunc(kinds, func(known Kind) bool { return known.GroupKind == kind.GroupKind }); i >= 0 {
-		kind = kinds[i]
-	} else if !strings.HasSuffix(kind.Kind, networkPolicyKind) {
+	kind, known := LookUpKind(gvk.GroupKind())
+	if !known && !strings.HasSuffix(kind.Kind, networkPolicyKind) {
 		return nil
 	}
 	named := kind.object(object.GetNamespace(), object.GetName())

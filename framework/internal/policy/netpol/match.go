@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 )
 
 // Selects reports whether a selector matches a set of labels. It avoids metav1.LabelSelectorAsSelector, which validates
@@ -36,10 +37,7 @@ func PortMatches(rule networkingv1.NetworkPolicyPort, declared []corev1.Containe
 
 // Protocol returns the protocol of a rule's port, TCP by default.
 func Protocol(port networkingv1.NetworkPolicyPort) corev1.Protocol {
-	if port.Protocol == nil {
-		return corev1.ProtocolTCP
-	}
-	return *port.Protocol
+	return ptr.Deref(port.Protocol, corev1.ProtocolTCP)
 }
 
 // PortName returns the name of a rule's port, if it is given by name.
@@ -52,14 +50,10 @@ func PortName(port networkingv1.NetworkPolicyPort) (name string, named bool) {
 
 // portRange returns the numbers that a port which is not named covers.
 func portRange(port networkingv1.NetworkPolicyPort) (first, last int32) {
-	switch {
-	case port.Port == nil:
+	if port.Port == nil {
 		return 1, maxPort
-	case port.EndPort == nil:
-		return port.Port.IntVal, port.Port.IntVal
-	default:
-		return port.Port.IntVal, *port.EndPort
 	}
+	return port.Port.IntVal, ptr.Deref(port.EndPort, port.Port.IntVal)
 }
 
 // Overlap reports whether some set of labels matches both selectors.

@@ -3,8 +3,6 @@ package netpol
 import (
 	"net/netip"
 	"slices"
-
-	corev1 "k8s.io/api/core/v1"
 )
 
 // Site is what a cluster adds to any plugin's reading. With the zero value no set holds a pod by its address.
@@ -57,13 +55,13 @@ func (s Site) podsIn(block addresses) Peers {
 	if !s.AllPodBlocks {
 		possible = known.union(addressesOf(PrivateBlocks()...))
 	}
-	held, whole := block.intersect(known), []corev1.IPFamily{}
+	held, whole := block.intersect(known), 0
 	for _, family := range s.Stack.Families() {
 		if own := possible.intersect(wholeFamily(family)); len(own) > 0 && own.within(block) {
-			held, whole = held.union(wholeFamily(family)), append(whole, family)
+			held, whole = held.union(wholeFamily(family)), whole+1
 		}
 	}
-	if len(whole) == len(s.Stack.Families()) {
+	if whole == len(s.Stack.Families()) {
 		held = allAddresses
 	}
 	return peersAt(held, podClass)

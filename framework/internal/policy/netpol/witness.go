@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
@@ -73,19 +74,13 @@ func (b box) witness() Witness {
 	if b.class == outsideClass || !allAddresses.within(b.addresses) {
 		peer.IP = exampleAddress(b.addresses)
 	}
-	label := func(labels *map[string]string, t term) {
-		if *labels == nil {
-			*labels = map[string]string{}
-		}
-		(*labels)[t.name] = t.values.example()
-	}
 	for _, t := range b.terms {
 		switch {
 		case t.values.absent:
 		case t.of == podLabel, t.of == nodeLabel:
-			label(&peer.Labels, t)
+			peer.Labels = labels.Merge(peer.Labels, labels.Set{t.name: t.values.example()})
 		case t.of == namespaceLabel:
-			label(&peer.NamespaceLabels, t)
+			peer.NamespaceLabels = labels.Merge(peer.NamespaceLabels, labels.Set{t.name: t.values.example()})
 		case t.of == namespaceName && !t.values.inverted:
 			peer.Namespace = t.values.example()
 		case t.of == nodeName && !t.values.inverted:
