@@ -42,14 +42,11 @@ func (x *explainer) noteAssumptions(ctx context.Context, p pair) {
 	x.noteEnd(ctx, p.from.Endpoint, networkingv1.PolicyTypeEgress, p.to.Endpoint)
 	x.noteEnd(ctx, p.to.Endpoint, networkingv1.PolicyTypeIngress, p.from.Endpoint)
 	x.noteObfuscated(ctx, p.from, p.to.Endpoint, networkingv1.PolicyTypeIngress)
-	x.noteObfuscated(ctx, p.to.member, p.from.Endpoint, networkingv1.PolicyTypeEgress)
+	x.noteObfuscated(ctx, p.to, p.from.Endpoint, networkingv1.PolicyTypeEgress)
 	if p.to.port.every() {
 		return
 	}
-	decide := func(policies netpol.Policies) netpol.Decision {
-		return x.decide(policies, p.from.Endpoint, p.to.Endpoint, p.to.port)
-	}
-	decision := decide(x.policies)
+	decision := x.decide(x.policies, p)
 	for _, note := range decision.Notes {
 		x.note("%s", note)
 	}
@@ -60,7 +57,7 @@ func (x *explainer) noteAssumptions(ctx context.Context, p pair) {
 		x.note("a pod always accepts traffic from its own node, and %s is taken to be on another", p.to)
 	} else if plain := x.policies.Plugin(); plain.HostNetworkNamespace != nil {
 		plain.Name, plain.HostNetworkNamespace = plain.Name+", without OpenShift", nil
-		if policies, err := x.Policies(ctx, plain); err == nil && !decide(policies).Ingress.Allowed {
+		if policies, err := x.Policies(ctx, plain); err == nil && !x.decide(policies, p).Ingress.Allowed {
 			x.note("%s is on the host network, whose traffic OpenShift matches to the labels of the namespace %s", p.from, inventory.HostNetworkNamespace)
 		}
 	}

@@ -15,17 +15,8 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
-// destination is a member, with its own port.
-type destination struct {
-	member
-	port port
-}
-
 // pair is one connection that the question stands for.
-type pair struct {
-	from member
-	to   destination
-}
+type pair struct{ from, to member }
 
 func (x *explainer) connection(ctx context.Context, from, to *end, asked port) (Answer, error) {
 	destinations, err := x.destinations(to, asked)
@@ -50,8 +41,8 @@ func (x *explainer) connection(ctx context.Context, from, to *end, asked port) (
 	return answer, nil
 }
 
-func (x *explainer) connectionOver(ctx context.Context, family corev1.IPFamily, from, to *end, destinations []destination, asked port) (Answer, []otherAnswer) {
-	pairOf := func(source member, target destination) pair {
+func (x *explainer) connectionOver(ctx context.Context, family corev1.IPFamily, from, to *end, destinations []member, asked port) (Answer, []otherAnswer) {
+	pairOf := func(source, target member) pair {
 		// Only a pod is exempt from policy when it calls itself.
 		if source.Namespace != "" && source.String() == target.String() && (from.Kind != "Pod" || to.Kind != "Pod") {
 			target.Name += " (another pod)"
@@ -70,13 +61,13 @@ func (x *explainer) connectionOver(ctx context.Context, family corev1.IPFamily, 
 	chosen := max(slices.IndexFunc(answer.Connections, isDenied), 0)
 	shown := answer.Connections[chosen]
 	differing := slices.DeleteFunc(slices.Clone(answer.Connections), func(c Connection) bool {
-		return c.Verdict == shown.Verdict && (c.Ports == shown.Ports || !asked.every() || to.service != nil || to.members[0].usualPort.number != 0)
+		return c.Verdict == shown.Verdict && (c.Ports == shown.Ports || !asked.every() || to.service != nil || to.members[0].port.number != 0)
 	})
 	if len(differing) > 0 {
 		x.note("that is from %s to %s, and the pods differ: %d of their %d connections are not so, such as from %s to %s, which is %s %s",
 			shown.From, shown.To, len(differing), len(pairs), differing[0].From, differing[0].To, differing[0].Verdict, differing[0].Reason)
 	} else {
-		pairs[chosen] = pairOf(from.underOwnName(pairs[chosen].from), destination{to.underOwnName(pairs[chosen].to.member), pairs[chosen].to.port})
+		pairs[chosen] = pairOf(from.underOwnName(pairs[chosen].from), to.underOwnName(pairs[chosen].to))
 		shown = x.judge(pairs[chosen])
 	}
 	answer.Verdict, answer.Reason = shown.Verdict, shown.Reason
@@ -86,23 +77,18 @@ func (x *explainer) connectionOver(ctx context.Context, family corev1.IPFamily, 
 
 func (x *explainer) judge(p pair) Connection {
 	c := Connection{From: p.from.String(), To: p.to.String(), Family: netpol.NameOfFamily(p.from.Endpoint, p.to.Endpoint), Verdict: result.Denied}
-	if p.to.port.every() {
-		open, unread := x.reachable(x.policies, p.from.Endpoint, p.to.Endpoint)
-		x.noteUnread(unread)
-		c.Reason, c.Ports = "on every port; --port says why", "none"
-		if !open.Empty() {
-			c.Verdict, c.Ports, c.Reason = result.Allowed, open.String(), "on "+open.String()
-		}
-		return c
-	}
-	decision := x.decide(x.policies, p.from.Endpoint, p.to.Endpoint, p.to.port)
-	x.noteUnread(decision.Unread)
-	x.noteUnplaced(p, decision)
-	if decision.Allowed {
+	o := x.decide(x.policies, p)
+	x.noteUnread(o.Unread)
+	if o.Allowed {
 		c.Verdict = result.Allowed
 	}
-	_, c.Reason, _ = strings.Cut(decision.String(), " ")
-	c.Ports, c.Egress, c.Ingress = p.to.port.String(), x.located(decision.Egress.Rule), x.located(decision.Ingress.Rule)
+	if p.to.port.every() {
+		c.Ports, c.Reason = cmp.Or(o.open, "none"), "on "+cmp.Or(o.open, "every port; --port says why")
+		return c
+	}
+	x.noteUnplaced(p, o.Decision)
+	_, c.Reason, _ = strings.Cut(o.String(), " ")
+	c.Ports, c.Egress, c.Ingress = p.to.port.String(), x.located(o.Egress.Rule), x.located(o.Ingress.Rule)
 	return c
 }
 
@@ -113,29 +99,30 @@ func (x *explainer) located(rule *result.Rule) *result.Rule {
 	return rule
 }
 
-func (x *explainer) destinations(to *end, asked port) ([]destination, error) {
+func (x *explainer) destinations(to *end, asked port) ([]member, error) {
 	if to.service != nil {
 		return x.behindService(to, asked)
 	}
-	var all []destination
+	if asked.every() {
+		return to.members, nil
+	}
+	var all []member
 	for _, m := range to.members {
-		own, found := asked.on(m.Endpoint)
-		if asked.every() {
-			own = m.usualPort
-		}
+		var found bool
+		m.port, found = asked.on(m.Endpoint)
 		if !found {
 			return nil, fmt.Errorf("%s declares no port named %s; it has %s", m, asked, declaredPorts(m.Endpoint))
 		}
-		all = append(all, destination{m, own})
+		all = append(all, m)
 		if asked.name != "" {
-			x.note("the port %s of %s is %s", asked.name, to, own)
+			x.note("the port %s of %s is %s", asked.name, to, m.port)
 		}
 	}
 	return all, nil
 }
 
 // behindService follows a Service's port, or all of them, to the pods' own.
-func (x *explainer) behindService(to *end, asked port) ([]destination, error) {
+func (x *explainer) behindService(to *end, asked port) ([]member, error) {
 	exposed := slices.DeleteFunc(slices.Clone(to.service.Spec.Ports), func(p corev1.ServicePort) bool {
 		return !asked.every() && !asked.matches(p.Name, p.Port, p.Protocol)
 	})
@@ -152,7 +139,7 @@ func (x *explainer) behindService(to *end, asked port) ([]destination, error) {
 		x.note("Service %s is headless, so its pods are dialled on their own ports", to)
 		return x.destinations(&end{Object: to.Object, members: to.members}, asked)
 	}
-	var all []destination
+	var all []member
 	var ports []string
 	for _, p := range to.service.Spec.Ports {
 		ports = append(ports, describePort(p.Name, p.Port, p.Protocol))
@@ -167,12 +154,12 @@ func (x *explainer) behindService(to *end, asked port) ([]destination, error) {
 			if m.target != nil {
 				target.Number, found = m.target.Port, m.target.Name == p.Name
 			}
-			if to.isAPIServer && m.usualPort.number != 0 {
-				target.Number, found = m.usualPort.number, true
+			if to.isAPIServer && m.port.number != 0 {
+				target.Number, found = m.port.number, true
 			}
-			own := (port{number: target.Number, protocol: workload.OrTCP(p.Protocol)})
+			m.port = port{number: target.Number, protocol: workload.OrTCP(p.Protocol)}
 			if found {
-				all, leadsTo = append(all, destination{m, own}), append(leadsTo, fmt.Sprintf("%s on %s", m, own))
+				all, leadsTo = append(all, m), append(leadsTo, fmt.Sprintf("%s on %s", m, m.port))
 			}
 		}
 		if len(leadsTo) == 0 {

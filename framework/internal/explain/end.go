@@ -35,8 +35,8 @@ type member struct {
 	of *workload.Workload
 	// target is set if a Service lists it by address.
 	target *workload.Target
-	// usualPort is a role's, for a question that names none.
-	usualPort port
+	// port is the one that it is called on. Until the question's is known, only a role has one.
+	port port
 }
 
 func (e *end) String() string { return prose.Join("/", e.Namespace, e.Name) }

@@ -47,15 +47,20 @@ func (p pair) over(family corev1.IPFamily) pair {
 	return p
 }
 
-// openInEachFamily is open, with the families named where they differ.
-func (x *explainer) openInEachFamily(from, to netpol.Endpoint, only port) string {
+// open words the ports that are open, with the families named where they differ. It is empty if none is.
+func (x *explainer) open(from, to netpol.Endpoint, only port) string {
+	own, found := only.on(to)
+	if !found {
+		return ""
+	}
 	var each, named []string
-	from, to = x.assume(from), x.assume(to)
-	for _, family := range netpol.SharedFamilies(from, to) {
-		ports := x.open(from.Over(family), to.Over(family), only)
-		each = append(each, ports)
-		if ports != "" {
-			named = append(named, fmt.Sprintf("%s over %s", ports, family))
+	p := pair{member{Endpoint: x.assume(from)}, member{Endpoint: x.assume(to), port: own}}
+	for _, family := range netpol.SharedFamilies(p.from.Endpoint, p.to.Endpoint) {
+		o := x.decide(x.policies, p.over(family))
+		x.noteUnread(o.Unread)
+		each = append(each, o.open)
+		if o.Allowed {
+			named = append(named, fmt.Sprintf("%s over %s", o.open, family))
 		}
 	}
 	if each = slices.Compact(each); len(each) == 1 {

@@ -11,24 +11,40 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
 
+// outcome is what some policies make of a pair. For every port, its Decision has only Allowed and Unread.
+type outcome struct {
+	netpol.Decision
+	// open is those of the asked ports that are allowed, or empty.
+	open string
+}
+
 // decide judges the connection that the policies see, which in a mesh is the tunnel's.
-func (x *explainer) decide(policies netpol.Policies, from, to netpol.Endpoint, on port) netpol.Decision {
+func (x *explainer) decide(policies netpol.Policies, p pair) (o outcome) {
+	from, to, on := p.from.Endpoint, p.to.Endpoint, p.to.port
+	if on.every() {
+		return x.decideEveryPort(policies, from, to)
+	}
 	if on.protocol == corev1.ProtocolTCP && x.isTunnelled(from, to) {
 		on.number = inventory.TunnelPort
 	}
-	return policies.Decide(from, to, on.number, on.protocol)
+	if o.Decision = policies.Decide(from, to, on.number, on.protocol); o.Allowed {
+		o.open = p.to.port.String()
+	}
+	return o
 }
 
-// reachable is decide for every port.
-func (x *explainer) reachable(policies netpol.Policies, from, to netpol.Endpoint) (netpol.Ports, []netpol.Unread) {
+func (x *explainer) decideEveryPort(policies netpol.Policies, from, to netpol.Endpoint) (o outcome) {
 	open, unread := policies.Reachable(from, to)
-	if !x.isTunnelled(from, to) {
-		return open, unread
+	if x.isTunnelled(from, to) {
+		open = open.Without(corev1.ProtocolTCP)
+		if policies.Decide(from, to, inventory.TunnelPort, corev1.ProtocolTCP).Allowed {
+			open = open.Union(netpol.PortRange(corev1.ProtocolTCP, 1, 65535))
+		}
 	}
-	if policies.Decide(from, to, inventory.TunnelPort, corev1.ProtocolTCP).Allowed {
-		return open.Union(netpol.PortRange(corev1.ProtocolTCP, 1, 65535)), unread
+	if o.Allowed, o.Unread = !open.Empty(), unread; o.Allowed {
+		o.open = open.String()
 	}
-	return open.Without(corev1.ProtocolTCP), unread
+	return o
 }
 
 func (x *explainer) isTunnelled(from, to netpol.Endpoint) bool {

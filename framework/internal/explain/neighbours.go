@@ -78,7 +78,7 @@ func byOwner(all workload.Namespace) (ends []*end) {
 
 func (x *explainer) addWorkload(ctx context.Context, answer *Answer, self netpol.Endpoint, other *end, only port) {
 	add := func(list *[]Neighbour, from, to netpol.Endpoint) {
-		if ports := x.openInEachFamily(from, to, only); ports != "" {
+		if ports := x.open(from, to, only); ports != "" {
 			addOnce(list, Neighbour{Workload: &other.Object, Peers: other.Kind + " " + other.String(), Ports: ports})
 		}
 		x.noteEnd(ctx, from, networkingv1.PolicyTypeEgress, to)
@@ -94,28 +94,6 @@ func (x *explainer) addWorkload(ctx context.Context, answer *Answer, self netpol
 		add(&answer.Reaches, self, peer.Endpoint)
 		add(&answer.ReachedBy, peer.Endpoint, self)
 	}
-}
-
-// open is empty if no port is.
-func (x *explainer) open(from, to netpol.Endpoint, only port) string {
-	if only.every() {
-		ports, unread := x.reachable(x.policies, from, to)
-		x.noteUnread(unread)
-		if ports.Empty() {
-			return ""
-		}
-		return ports.String()
-	}
-	own, found := only.on(to)
-	if !found {
-		return ""
-	}
-	decision := x.decide(x.policies, from, to, own)
-	x.noteUnread(decision.Unread)
-	if !decision.Allowed {
-		return ""
-	}
-	return own.String()
 }
 
 func (x *explainer) addOpenings(answer *Answer, self netpol.Endpoint, only port) {

@@ -1,38 +1,31 @@
 package explain
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
 type otherAnswer struct{ plugin, text string }
 
 // otherAnswers returns those that differ, of the plugins that enforce the same policies.
 func (x *explainer) otherAnswers(p pair) (differing []otherAnswer) {
-	outcome := func(policies netpol.Policies) (verdict, text string, unread []netpol.Unread) {
-		if p.to.port.every() {
-			open, unread := x.reachable(policies, p.from.Endpoint, p.to.Endpoint)
-			if open.Empty() {
-				return "", "denied on every port", unread
-			}
-			return open.String(), "allowed on " + open.String(), unread
-		}
-		decision := x.decide(policies, p.from.Endpoint, p.to.Endpoint, p.to.port)
-		return fmt.Sprint(decision.Allowed), strings.Join(append([]string{decision.String()}, decision.Notes...), "; "), decision.Unread
-	}
-	own, _, unknown := outcome(x.policies)
+	own := x.decide(x.policies, p)
 	said := map[string]bool{}
-	for _, other := range x.policies.Elsewhere() {
-		verdict, text, unread := outcome(other)
-		if verdict != own && len(unread) <= len(unknown) && (!other.Plugin().Variant || !said[verdict]) {
-			said[verdict] = true
-			differing = append(differing, otherAnswer{other.Plugin().Name, text})
+	for _, policies := range x.policies.Elsewhere() {
+		other := x.decide(policies, p)
+		if other.open == own.open || len(other.Unread) > len(own.Unread) || policies.Plugin().Variant && said[other.open] {
+			continue
 		}
+		text := "denied on every port"
+		if !p.to.port.every() {
+			text = strings.Join(append([]string{other.String()}, other.Notes...), "; ")
+		} else if other.Allowed {
+			text = "allowed on " + other.open
+		}
+		said[other.open] = true
+		differing = append(differing, otherAnswer{policies.Plugin().Name, text})
 	}
 	return differing
 }

@@ -45,7 +45,7 @@ func (e *end) add(peer inventory.Peer, protocol corev1.Protocol) {
 	for _, one := range peer.Ends {
 		m := member{Endpoint: one, role: &peer}
 		if peer.Port != 0 {
-			m.usualPort = port{number: peer.Port, protocol: protocol}
+			m.port = port{number: peer.Port, protocol: protocol}
 		}
 		e.members = append(e.members, m)
 	}
@@ -54,15 +54,14 @@ func (e *end) add(peer inventory.Peer, protocol corev1.Protocol) {
 // asCalled returns a pair with its role's end as the source's egress rules see it.
 func (x *explainer) asCalled(ctx context.Context, p pair) pair {
 	if role := p.to.role; role != nil && !p.to.External && !p.to.port.every() {
-		isAdmitted := x.decide(x.policies, p.from.Endpoint, p.to.Endpoint, p.to.port).Egress.Allowed
-		p.to.Endpoint = x.Network(ctx).Platform.AsCalled(p.to.Endpoint, role.Service, isAdmitted)
+		p.to.Endpoint = x.Network(ctx).Platform.AsCalled(p.to.Endpoint, role.Service, x.decide(x.policies, p).Egress.Allowed)
 	}
 	return p
 }
 
 // noteUnplaced leaves a gap where a role is denied only because its address is not known.
 func (x *explainer) noteUnplaced(p pair, decision netpol.Decision) {
-	for _, m := range []member{p.from, p.to.member} {
+	for _, m := range []member{p.from, p.to} {
 		if m.role != nil && m.External && !m.IP.IsValid() && !decision.Allowed && len(decision.Notes) > 0 {
 			x.gaps = result.WithNew(x.gaps, result.Gap{Message: "a rule opens this port to some addresses, and that of " + m.role.Name + " is not known"})
 		}
