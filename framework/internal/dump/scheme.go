@@ -23,19 +23,15 @@ var scheme = sync.OnceValue(func() *runtime.Scheme {
 	return s
 })
 
-var policyKinds = netpol.Kinds()
-
-func isPolicyKind(kind schema.GroupKind, namespaced bool) bool {
-	return slices.ContainsFunc(policyKinds, func(known netpol.Kind) bool { return known.GroupKind == kind && known.Namespaced == namespaced })
-}
-
 func isClusterScoped(kind schema.GroupKind) bool {
-	return isPolicyKind(kind, false) || kube.IsClusterScoped(kind)
+	policy, known := netpol.LookUpKind(kind)
+	return known && !policy.Namespaced || kube.IsClusterScoped(kind)
 }
 
 // isNamespaced knows the custom resources that are looked for by namespace.
 func isNamespaced(kind schema.GroupKind) bool {
-	return isPolicyKind(kind, true) || slices.Contains([]string{
+	policy, known := netpol.LookUpKind(kind)
+	return known && policy.Namespaced || slices.Contains([]string{
 		"Certificate.cert-manager.io", "Issuer.cert-manager.io", "DeploymentConfig.apps.openshift.io",
 		"Rollout.argoproj.io", "ClusterServiceVersion.operators.coreos.com",
 	}, kind.String())
