@@ -14,6 +14,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/text/safe"
 )
 
@@ -46,11 +47,8 @@ func Has(object *unstructured.Unstructured, wanted contract.Condition) error {
 			others = append(others, fmt.Sprintf("%s=%s", condition.Type, condition.Status))
 		}
 	}
-	switch {
-	case len(ofType) == 0 && len(others) == 0:
-		return fmt.Errorf("%s has no condition %s", kube.Describe(object), wanted.Type)
-	case len(ofType) == 0:
-		return fmt.Errorf("%s has no condition %s, only %s", kube.Describe(object), wanted.Type, strings.Join(others, ", "))
+	if len(ofType) == 0 {
+		return fmt.Errorf("%s has no condition %s%s", kube.Describe(object), wanted.Type, prose.Prefixed(", only ", strings.Join(others, ", ")))
 	}
 	for _, got := range slices.Backward(ofType) {
 		difference := differenceOf(object, got, wanted)
@@ -71,10 +69,7 @@ func Has(object *unstructured.Unstructured, wanted contract.Condition) error {
 
 func differenceOf(object *unstructured.Unstructured, got metav1.Condition, wanted contract.Condition) string {
 	if string(got.Status) != wanted.Status || (wanted.Reason != "" && got.Reason != wanted.Reason) {
-		expected := wanted.Status
-		if wanted.Reason != "" {
-			expected += "/" + wanted.Reason
-		}
+		expected := wanted.Status + prose.Prefixed("/", wanted.Reason)
 		return fmt.Sprintf("%s %s/%s (%q), expected %s", got.Type, got.Status, got.Reason, safe.Value(got.Message), expected)
 	}
 	if observed, stale := kube.StaleGeneration(object, got); stale {

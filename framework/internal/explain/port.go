@@ -50,16 +50,13 @@ func parsePort(text string) (p port, err error) {
 
 // cutPort takes the port off a target such as svc/front:80 or [2001:db8::1]:443.
 func cutPort(target string) (rest, port string, found bool) {
-	if _, err := netip.ParseAddr(strings.Trim(target, "[]")); err == nil {
+	address, _ := netip.ParseAddr(strings.Trim(target, "[]"))
+	block, _ := netip.ParsePrefix(target)
+	at := strings.LastIndex(target, ":")
+	if address.IsValid() || block.IsValid() || at <= 0 {
 		return target, "", false
 	}
-	if _, err := netip.ParsePrefix(target); err == nil {
-		return target, "", false
-	}
-	if at := strings.LastIndex(target, ":"); at > 0 {
-		return target[:at], target[at+1:], true
-	}
-	return target, "", false
+	return target[:at], target[at+1:], true
 }
 
 func (p port) every() bool { return p.number == 0 && p.name == "" }

@@ -90,15 +90,15 @@ func (s side) decide(destination Endpoint, d *Decision) (end End, reason string)
 		}
 	}
 	var deciding *entry
-	for rest := matching; len(rest) > 0 && deciding == nil; {
-		first := rest[0]
-		if i := slices.IndexFunc(rest, first.ties); i >= 0 {
-			d.Unread = append(d.Unread, rest[i].tie(first))
+	for len(matching) > 0 && deciding == nil {
+		first := matching[0]
+		if i := slices.IndexFunc(matching, first.ties); i >= 0 {
+			d.Unread = append(d.Unread, matching[i].tie(first))
 		}
 		if first.action != pass {
-			deciding = s.surest(rest)
+			deciding = s.surest(matching)
 		}
-		rest = slices.DeleteFunc(slices.Clone(rest), func(e *entry) bool { return e.policy.tier == first.policy.tier })
+		matching = slices.DeleteFunc(matching, func(e *entry) bool { return e.policy.tier == first.policy.tier })
 	}
 	d.Notes = append(d.Notes, s.notes(deciding)...)
 	if deciding != nil && len(s.isolating) > 0 && s.doubt(deciding) != "" {

@@ -132,10 +132,7 @@ func (b box) describeLabels(of attribute) string {
 		}
 		texts = append(texts, text)
 	}
-	if len(texts) == 0 {
-		return ""
-	}
-	return " labelled " + some(texts, ",")
+	return prose.Prefixed(" labelled ", some(texts, ","))
 }
 
 // describeAddresses gives the prefixes, or the one around them and its exceptions if that is shorter.

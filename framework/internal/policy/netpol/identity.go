@@ -3,6 +3,7 @@ package netpol
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,7 +47,7 @@ func endpointTerms(selector *metav1.LabelSelector) (terms, reserved []term, err 
 	if err := checkSize(selector); err != nil {
 		return nil, nil, err
 	}
-	expressions := append([]metav1.LabelSelectorRequirement(nil), selector.MatchExpressions...)
+	expressions := slices.Clone(selector.MatchExpressions)
 	for _, t := range termsOf(podLabel, &metav1.LabelSelector{MatchLabels: selector.MatchLabels}) {
 		expressions = append(expressions, metav1.LabelSelectorRequirement{Key: t.name, Operator: metav1.LabelSelectorOpIn, Values: t.values.listed})
 	}

@@ -103,10 +103,7 @@ var (
 		HostNetworkNamespace: &Endpoint{Namespace: "openshift-host-network", NamespaceLabels: map[string]string{
 			"policy-group.network.openshift.io/host-network": "",
 		}},
-		Unenforced: map[string]string{
-			ciliumKind:            "only Cilium enforces this kind",
-			ciliumClusterwideKind: "only Cilium enforces this kind",
-		},
+		Unenforced: map[string]string{ciliumKind: onlyCilium, ciliumClusterwideKind: onlyCilium},
 	}
 
 	// KubeRouter is version 2.1.0, which was run. k3s ships a newer fork.
@@ -173,11 +170,13 @@ var (
 	}
 )
 
+const onlyCilium = "only Cilium enforces this kind"
+
 // onlyNetworkPolicies gives a reason for the admin kinds, and the usual one for Cilium's.
 func onlyNetworkPolicies(reason string) map[string]string {
 	return map[string]string{
 		adminKind: reason, baselineKind: reason, clusterKind: reason,
-		ciliumKind: "only Cilium enforces this kind", ciliumClusterwideKind: "only Cilium enforces this kind",
+		ciliumKind: onlyCilium, ciliumClusterwideKind: onlyCilium,
 	}
 }
 
