@@ -11,9 +11,9 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/judge"
 	"github.com/wireproof/wireproof/framework/internal/learn/draft"
-	"github.com/wireproof/wireproof/framework/internal/platform"
 	"github.com/wireproof/wireproof/framework/internal/prove/flows"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
@@ -73,7 +73,7 @@ func (l Run) watch(ctx context.Context) (learned *draft.Draft, status int, err e
 	if err != nil {
 		return nil, status, err
 	}
-	survey.Platforms = listing(survey.Platforms, platform.ID(known.Access.Platform))
+	survey.Platforms = prose.Distinct(append(survey.Platforms, known.Access.Platform))
 	survey.Remarks = append([]string{l.provenance()}, survey.Remarks...)
 	if len(l.Command) > 0 {
 		if err := l.Command.Run(ctx, known); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/judge"
 	"github.com/wireproof/wireproof/framework/internal/learn/draft"
 	"github.com/wireproof/wireproof/framework/internal/platform"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/text/yamltext"
 )
 
@@ -29,16 +30,12 @@ type Request struct {
 	Platform platform.ID
 }
 
-// usualPlatforms are those that every learnt contract lists.
-var usualPlatforms = []platform.ID{platform.Kubernetes, platform.K3s, platform.EKS, platform.GKE, platform.AKS}
-
-func listing(listed []string, more ...platform.ID) []string {
-	for _, id := range more {
-		if id != "" && !slices.Contains(listed, string(id)) {
-			listed = append(listed, string(id))
-		}
+// platforms are those that every learnt contract lists, and the one that was asked for.
+func (r Request) platforms() (ids []string) {
+	for _, id := range []platform.ID{platform.Kubernetes, platform.K3s, platform.EKS, platform.GKE, platform.AKS, r.Platform} {
+		ids = append(ids, string(id))
 	}
-	return listed
+	return prose.Distinct(ids)
 }
 
 // FromDump describes the policies of a dump.
@@ -48,7 +45,7 @@ func (r Request) FromDump(ctx context.Context, catalogue judge.Catalogue, input 
 		return nil, err
 	}
 	return draft.Describe(ctx, nameFor(catalogue, cmp.Or(input.Namespace, "described")),
-		objects, input.Namespace, listing(listing(nil, usualPlatforms...), r.Platform))
+		objects, input.Namespace, r.platforms())
 }
 
 // nameFor makes a contract's name of a text. It is not that of a suite.
@@ -82,7 +79,7 @@ func (r Request) Subject(catalogue judge.Catalogue, existing bool) (*subject.Sui
 		seed, file = contract.Contract{Name: given.Name, Install: given.Install}, r.Contract
 	}
 	seed.Version, seed.Install.UpgradeFrom = contract.LatestVersion, nil
-	seed.Platforms = listing(listing(nil, usualPlatforms...), r.Platform)
+	seed.Platforms = r.platforms()
 	switch install := seed.Install; {
 	case !existing && len(install.Manifests) == 0:
 		return nil, fmt.Errorf("%s: install.manifests: missing; without --kubeconfig the operator is installed from them", file)

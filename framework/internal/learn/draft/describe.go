@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -56,10 +57,7 @@ func Describe(ctx context.Context, name string, objects *dump.Dump, namespace st
 				d.Lackf("the %s %s opens paths that are not drafted", one.Rule.Policy.Kind, one.Rule.Policy.Name)
 			}
 		}
-		d.describeWorkload(r, map[networkingv1.PolicyType][]*networkingv1.NetworkPolicy{
-			networkingv1.PolicyTypeIngress: in.Isolating(ctx, r.Endpoint, networkingv1.PolicyTypeIngress),
-			networkingv1.PolicyTypeEgress:  in.Isolating(ctx, r.Endpoint, networkingv1.PolicyTypeEgress),
-		})
+		d.describeWorkload(ctx, in, r)
 		if r.party != "" {
 			paths, err := d.rolePaths(ctx, objects, r)
 			if err != nil {
@@ -83,11 +81,11 @@ var everyPort = []contract.Port{
 	{Number: 1, End: 65535, Protocol: corev1.ProtocolUDP},
 }
 
-func (d *Draft) describeWorkload(r *candidate, isolating map[networkingv1.PolicyType][]*networkingv1.NetworkPolicy) {
-	if len(slices.Concat(slices.Collect(maps.Values(isolating))...)) == 0 {
-		return
+func (d *Draft) describeWorkload(ctx context.Context, in *inventory.Inventory, r *candidate) {
+	isolates := func(direction networkingv1.PolicyType) bool { return len(in.Isolating(ctx, r.Endpoint, direction)) > 0 }
+	if slices.ContainsFunc(netpol.Directions, isolates) {
+		d.restrict(r, r.asParty(), "whose pods a NetworkPolicy selects")
 	}
-	d.restrict(r, r.asParty(), "whose pods a NetworkPolicy selects")
 	if r.party == "" {
 		return
 	}
@@ -99,13 +97,13 @@ func (d *Draft) describeWorkload(r *candidate, isolating map[networkingv1.Policy
 			}
 			return contract.Path{From: []string{r.party}, To: peers, Ports: ports}
 		}
-		if len(isolating[direction]) == 0 {
+		if !isolates(direction) {
 			path := along(d.anyone(), everyPort)
 			path.Reason = "no policy isolates it"
 			d.Unjudged[r.party+"-"+way] = path
 			d.source("unjudged."+r.party+"-"+way, "No NetworkPolicy isolates its %s.", way)
 		}
-		for _, policy := range isolating[direction] {
+		for _, policy := range in.Isolating(ctx, r.Endpoint, direction) {
 			for _, rule := range slices.DeleteFunc(netpol.Rules(&policy.Spec), func(rule netpol.Rule) bool { return rule.Direction != direction }) {
 				ports := portsOf(rule, r)
 				if len(ports) == 0 {
@@ -174,7 +172,7 @@ func classOfPeer(peer networkingv1.NetworkPolicyPeer, home string) (like string,
 		}
 		return "block-" + class.CIDR, class
 	}
-	class.Pods = ptr.To(ptr.Deref(peer.PodSelector, metav1.LabelSelector{}))
+	class.Pods = cmp.Or(peer.PodSelector, &metav1.LabelSelector{})
 	switch selector := peer.NamespaceSelector; {
 	case selector == nil:
 		class.Namespace = home

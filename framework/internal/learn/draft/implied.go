@@ -32,39 +32,27 @@ func (s *Survey) addRoles(ctx context.Context) error {
 	return nil
 }
 
-// backends calls each for every restricted workload behind the chosen ports of the subject's Services, with its own port.
-func (s *Survey) backends(has func(*corev1.Service, corev1.ServicePort) bool, each func(*corev1.Service, *candidate, contract.Port)) {
-	for _, service := range s.footprint.Services {
-		for _, port := range service.Spec.Ports {
-			for _, r := range s.restricted() {
-				if target, leads := targetOf(r, &service, port); leads && has(&service, port) {
-					each(&service, r, target)
-				}
-			}
-		}
-	}
-}
-
 // addHooks lets the API server call each webhook and APIService, and asks for the certificate that it verifies there.
 func (s *Survey) addHooks(ctx context.Context) error {
 	hooks, err := s.footprint.Hooks(ctx, s.subject.Reader, apihook.All)
 	for _, hook := range hooks {
-		s.backends(func(service *corev1.Service, port corev1.ServicePort) bool {
-			return client.ObjectKeyFromObject(service) == hook.Service && workload.PortOf(port) == hook.Port
-		}, func(_ *corev1.Service, r *candidate, port contract.Port) {
-			s.allow(contract.APIServer, r.party, port, "implied by the %s %s.", hook.Kind, hook.Name)
-			if !hook.Verifies() {
-				return
+		for _, route := range s.routes {
+			if !route.serves(hook) {
+				continue
 			}
-			name := fmt.Sprintf("%s-%s-%d", r.party, hook.Service.Name, port.Number)
+			s.allow(contract.APIServer, route.to.party, route.port, "implied by the %s %s.", hook.Kind, hook.Name)
+			if !hook.Verifies() {
+				continue
+			}
+			name := fmt.Sprintf("%s-%s-%d", route.to.party, hook.Service.Name, route.port.Number)
 			s.Certificates[name] = contract.Certificate{
-				Party:   r.party,
-				Port:    port,
+				Party:   route.to.party,
+				Port:    route.port,
 				Service: contract.Name(hook.Service.String()),
-				Secret:  s.secretFor(ctx, r, hook.Host),
+				Secret:  s.secretFor(ctx, route.to, hook.Host),
 			}
 			s.source("certificates."+name, "The API server verifies it for the %s %s.", hook.Kind, hook.Name)
-		})
+		}
 	}
 	return err
 }

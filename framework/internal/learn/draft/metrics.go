@@ -22,11 +22,13 @@ func (s *Survey) addMetrics(ctx context.Context) error {
 			s.allow(s.prometheus(r.Namespace), r.party, port, "implied by %s.", why)
 		}
 	}
-	s.backends(func(service *corev1.Service, port corev1.ServicePort) bool {
-		return isMetrics(port.Name) || (len(service.Spec.Ports) == 1 && (isMetrics(service.Name) || service.Annotations["prometheus.io/scrape"] == "true"))
-	}, func(service *corev1.Service, r *candidate, port contract.Port) {
-		allow(r, port, "the Service "+service.Name+", which is for metrics")
-	})
+	for _, route := range s.routes {
+		service := route.service
+		isForMetrics := isMetrics(service.Name) || service.Annotations["prometheus.io/scrape"] == "true"
+		if isMetrics(route.exposed.Name) || len(service.Spec.Ports) == 1 && isForMetrics {
+			allow(route.to, route.port, "the Service "+service.Name+", which is for metrics")
+		}
+	}
 	for _, r := range s.restricted() {
 		for _, declared := range r.Ports {
 			if isMetrics(declared.Name) && workload.OrTCP(declared.Protocol) == corev1.ProtocolTCP {
@@ -40,9 +42,11 @@ func (s *Survey) addMetrics(ctx context.Context) error {
 	monitors, err := s.monitors(ctx)
 	for _, m := range monitors {
 		why := "the " + m.Kind + " " + m.Name
-		s.backends(func(service *corev1.Service, port corev1.ServicePort) bool {
-			return len(m.EndpointsAt(service, port)) > 0
-		}, func(_ *corev1.Service, r *candidate, port contract.Port) { allow(r, port, why) })
+		for _, route := range s.routes {
+			if len(m.EndpointsAt(route.service, route.exposed)) > 0 {
+				allow(route.to, route.port, why)
+			}
+		}
 		for _, r := range s.restricted() {
 			for _, declared := range r.Ports {
 				if r.SelectedBy(&m.Spec.Selector) && slices.ContainsFunc(m.Spec.PodEndpoints, scrapes(declared)) {
@@ -79,7 +83,7 @@ func (s *Survey) monitors(ctx context.Context) (all []monitor.Monitor, err error
 func (s *Survey) prometheus(scraped string) string {
 	identity := map[string]string{"app.kubernetes.io/name": "prometheus"}
 	namespace, why := "monitoring", "A GUESS: no object says who scrapes the metrics. Give it the namespace and labels of your Prometheus."
-	if of := s.namespaces[scraped]; of != nil && of.Labels["openshift.io/cluster-monitoring"] == "true" {
+	if labels, _ := s.index.Labels(scraped); labels["openshift.io/cluster-monitoring"] == "true" {
 		namespace, why = "openshift-monitoring", "It scrapes the namespaces labelled openshift.io/cluster-monitoring."
 	} else if at := slices.IndexFunc(s.candidates, func(r *candidate) bool { return r.SelectedBy(&metav1.LabelSelector{MatchLabels: identity}) }); at >= 0 {
 		namespace, why = s.candidates[at].Namespace, "The "+s.candidates[at].Title()+" is taken to scrape the metrics."

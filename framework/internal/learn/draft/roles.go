@@ -15,34 +15,26 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/prove/opening"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/plan"
-	"github.com/wireproof/wireproof/framework/internal/workload"
 	"github.com/wireproof/wireproof/framework/internal/workload/apihook"
 )
 
 // rolePath is a call that a workload may make to a role or, if it has a port, take from one.
 type rolePath struct {
-	*candidate
-	role string
-	port contract.Port
-}
-
-func (p rolePath) ends() (from, to string) {
-	if p.port != (contract.Port{}) {
-		return p.role, p.party
-	}
-	return p.party, p.role
+	pod      netpol.Endpoint
+	from, to string
+	port     contract.Port
 }
 
 // isOpen reports whether some policies let the path through with all that plays its role on a platform.
 func (p rolePath) isOpen(policies netpol.Policies, on platform.Platform) bool {
-	if from, _ := p.ends(); from == p.role {
-		return !slices.ContainsFunc(party.Calling(on, p.role), func(peer platform.Peer) bool {
-			return peer.Place == platform.Unknown || !policies.Decide(peer.Endpoint(), p.Endpoint, p.port.Number, p.port.Protocol).Ingress.Allowed
+	if p.port != (contract.Port{}) {
+		return !slices.ContainsFunc(party.Calling(on, p.from), func(peer platform.Peer) bool {
+			return peer.Place == platform.Unknown || !policies.Decide(peer.Endpoint(), p.pod, p.port.Number, p.port.Protocol).Ingress.Allowed
 		})
 	}
-	return !slices.ContainsFunc(party.Called(on, p.role), func(peer platform.Peer) bool {
+	return !slices.ContainsFunc(party.Called(on, p.to), func(peer platform.Peer) bool {
 		return peer.Place == platform.Unknown || slices.ContainsFunc(party.PortsOf(peer), func(port contract.Port) bool {
-			return !policies.Decide(p.Endpoint, peer.Endpoint(), port.Number, port.Protocol).Egress.Allowed
+			return !policies.Decide(p.pod, peer.Endpoint(), port.Number, port.Protocol).Egress.Allowed
 		})
 	})
 }
@@ -50,7 +42,7 @@ func (p rolePath) isOpen(policies netpol.Policies, on platform.Platform) bool {
 // rolePaths lists those that a restricted workload could have, in the directions that its policies isolate.
 func (d *Draft) rolePaths(ctx context.Context, reader client.Reader, r *candidate) (paths []rolePath, err error) {
 	if _, isOpen := d.Unjudged[r.party+"-egress"]; !isOpen {
-		paths = []rolePath{{candidate: r, role: contract.APIServer}, {candidate: r, role: contract.DNS}}
+		paths = []rolePath{{pod: r.Endpoint, from: r.party, to: contract.APIServer}, {pod: r.Endpoint, from: r.party, to: contract.DNS}}
 	}
 	if _, isOpen := d.Unjudged[r.party+"-ingress"]; isOpen {
 		return paths, nil
@@ -60,9 +52,9 @@ func (d *Draft) rolePaths(ctx context.Context, reader client.Reader, r *candidat
 		// A Service that the dump lacks has no ports.
 		var service corev1.Service
 		_ = reader.Get(ctx, hook.Service, &service)
-		for _, port := range service.Spec.Ports {
-			if target, leads := targetOf(r, &service, port); leads && workload.PortOf(port) == hook.Port {
-				paths = append(paths, rolePath{r, contract.APIServer, target})
+		for _, route := range routesOf([]corev1.Service{service}, r) {
+			if route.serves(hook) {
+				paths = append(paths, rolePath{r.Endpoint, contract.APIServer, r.party, route.port})
 			}
 		}
 	}
@@ -81,8 +73,7 @@ func (d *Draft) useRoles(paths []rolePath, policies netpol.Policies, wanted []st
 		if at < 0 {
 			holding = append(holding, string(on.ID))
 		} else if slices.Contains(wanted, string(on.ID)) {
-			from, to := paths[at].ends()
-			d.Remarkf("NOT LISTED: %s, where the policies do not let %s call %s.", on.ID, from, to)
+			d.Remarkf("NOT LISTED: %s, where the policies do not let %s call %s.", on.ID, paths[at].from, paths[at].to)
 		}
 	}
 	if len(paths) == 0 || len(holding) == 0 {
@@ -92,15 +83,14 @@ func (d *Draft) useRoles(paths []rolePath, policies netpol.Policies, wanted []st
 		d.Platforms = holding
 	}
 	for _, path := range paths {
-		from, to := path.ends()
-		d.allow(from, to, path.port, "the policies open it on each listed platform. That it is needed is not checked.")
+		d.allow(path.from, path.to, path.port, "the policies open it on each listed platform. That it is needed is not checked.")
 	}
 	d.dropWhatRolesSay()
 }
 
 // dropWhatRolesSay removes each copied port that is open only as the narrowest rule for a role would have it, and the classes that only it used.
 func (d *Draft) dropWhatRolesSay() {
-	tolerated, used := plan.Tolerated(&d.Contract), map[string]bool{}
+	tolerated := plan.Tolerated(&d.Contract)
 	for name, path := range d.Allow {
 		if ends := slices.Concat(path.From, path.To); !slices.ContainsFunc(ends, d.IsRole) {
 			copied := plan.Resolve(&d.Contract, name, path)[0]
@@ -111,14 +101,11 @@ func (d *Draft) dropWhatRolesSay() {
 			}
 		}
 	}
-	for _, section := range []map[string]contract.Path{d.Allow, d.Unjudged} {
-		for _, path := range section {
-			for _, name := range slices.Concat(path.From, path.To) {
-				used[name] = true
-			}
-		}
+	var used []string
+	for _, path := range slices.AppendSeq(slices.Collect(maps.Values(d.Allow)), maps.Values(d.Unjudged)) {
+		used = append(used, slices.Concat(path.From, path.To)...)
 	}
-	maps.DeleteFunc(d.Classes, func(name string, _ contract.Class) bool { return !used[name] })
+	maps.DeleteFunc(d.Classes, func(name string, _ contract.Class) bool { return !slices.Contains(used, name) })
 }
 
 // isWithin compares paths that have one party at one end, and only a set of peers at the other.

@@ -137,7 +137,7 @@ func (s *Survey) classOf(pod *corev1.Pod) peer {
 		}
 		sources = append(sources, "No label says what they are, so this is wide: narrow it.")
 	}
-	if s.namespaces[pod.Namespace] == nil {
+	if s.index.Objects[pod.Namespace] == nil {
 		class.Namespace, sources = "", append(sources, "The command made their namespace, so any will do.")
 	} else if s.footprint.Has(pod.Namespace) {
 		s.Remarkf("Some pods beside the operator are NOT RESTRICTED: those of Jobs, and those that the command created. " +
@@ -147,10 +147,12 @@ func (s *Survey) classOf(pod *corev1.Pod) peer {
 }
 
 func (s *Survey) remarkOnUncalled() {
-	s.backends(func(*corev1.Service, corev1.ServicePort) bool { return true }, func(service *corev1.Service, r *candidate, port contract.Port) {
-		opensPort := func(path contract.Path) bool { return path.To[0] == r.party && slices.Contains(path.Ports, port) }
-		if !slices.ContainsFunc(slices.Collect(maps.Values(s.Allow)), opensPort) {
-			s.Remarkf("Nobody called %s of %s, so it is closed, though the Service %s leads there.", port, r.party, service.Name)
+	for _, route := range s.routes {
+		opensPort := func(path contract.Path) bool {
+			return path.To[0] == route.to.party && slices.Contains(path.Ports, route.port)
 		}
-	})
+		if !slices.ContainsFunc(slices.Collect(maps.Values(s.Allow)), opensPort) {
+			s.Remarkf("Nobody called %s of %s, so it is closed, though the Service %s leads there.", route.port, route.to.party, route.service.Name)
+		}
+	}
 }

@@ -38,7 +38,9 @@ type Survey struct {
 	subject    Subject
 	footprint  *footprint.Footprint
 	candidates []*candidate
-	namespaces map[string]*corev1.Namespace
+	// index has the namespaces, and routes lead to the restricted candidates.
+	index  *workload.Index
+	routes []route
 	// apiServerPort tells a call to the API server from another to its node.
 	apiServerPort contract.Port
 }
@@ -72,15 +74,13 @@ var ErrNoSubject = errors.New("there is no Deployment, DaemonSet or StatefulSet 
 
 // Survey drafts all that the objects of some workloads imply.
 func (s Subject) Survey(ctx context.Context, workloads []workload.Ref) (survey *Survey, err error) {
-	survey = &Survey{Draft: newDraft(s.Of.Name, s.Of.Install), subject: s, namespaces: map[string]*corev1.Namespace{}}
+	survey = &Survey{Draft: newDraft(s.Of.Name, s.Of.Install), subject: s}
 	survey.Platforms = s.Of.Platforms
-	var namespaces corev1.NamespaceList
-	survey.candidates, err = candidatesIn(ctx, s.Reader, "")
-	if err = errors.Join(err, s.Reader.List(ctx, &namespaces)); err != nil {
+	if survey.candidates, err = candidatesIn(ctx, s.Reader, ""); err != nil {
 		return nil, err
 	}
-	for _, namespace := range namespaces.Items {
-		survey.namespaces[namespace.Name] = &namespace
+	if survey.index, err = workload.NewIndex(ctx, s.Reader); err != nil {
+		return nil, err
 	}
 	if survey.footprint, err = footprint.Of(ctx, s.Reader, workloads, s.Shipped); err != nil {
 		return nil, err
@@ -99,6 +99,7 @@ func (s Subject) Survey(ctx context.Context, workloads []workload.Ref) (survey *
 	if len(survey.restricted()) == 0 {
 		return nil, fmt.Errorf("%w. %s", ErrNoSubject, strings.Join(survey.Remarks, " "))
 	}
+	survey.routes = routesOf(survey.footprint.Services, survey.restricted()...)
 	survey.addDeniedPeers()
 	for _, imply := range []func(context.Context) error{survey.addRoles, survey.addHooks, survey.addMetrics, survey.addConditions} {
 		if err := imply(ctx); err != nil {
@@ -114,23 +115,13 @@ func (s *Survey) restricted() []*candidate {
 
 // servicesOf returns the ways to a workload through Services that have an address.
 func servicesOf(r *candidate, all []corev1.Service) (services []contract.Service) {
-	for _, service := range all {
-		for _, port := range service.Spec.Ports {
-			if target, leads := targetOf(r, &service, port); leads && target.Single() && service.Spec.ClusterIP != corev1.ClusterIPNone {
-				services = append(services, contract.Service{
-					Name:   contract.Name(client.ObjectKeyFromObject(&service).String()),
-					Port:   port.Port,
-					Target: target,
-				})
-			}
+	for _, route := range routesOf(all, r) {
+		if route.port.Single() && route.service.Spec.ClusterIP != corev1.ClusterIPNone {
+			name := contract.Name(client.ObjectKeyFromObject(route.service).String())
+			services = append(services, contract.Service{Name: name, Port: route.exposed.Port, Target: route.port})
 		}
 	}
 	return services
-}
-
-func targetOf(r *candidate, service *corev1.Service, port corev1.ServicePort) (contract.Port, bool) {
-	target, declared := workload.TargetPort(port, r.Endpoint)
-	return target, declared && r.Behind(service)
 }
 
 func (s *Survey) addDeniedPeers() {
