@@ -49,7 +49,7 @@ func blockedAPIServer(ctx context.Context, s *survey) {
 		fix = "Allow egress on " + where + ", in a rule with no peers, or to the addresses of the endpoints of Service default/kubernetes."
 	}
 	granted, rbacKnown := s.grantedAccounts(ctx)
-	var cut cutOff
+	var cut []cutOff
 	reported := map[*workload.Workload]bool{}
 	for _, e := range evaluators {
 		for pod := range s.senders(ctx, e) {
@@ -82,10 +82,10 @@ func blockedAPIServer(ctx context.Context, s *survey) {
 				}
 			}
 			reported[pod.Workload] = true
-			cut.add(why, pod.Object(), blockers)
+			cut = append(cut, cutOff{why, pod.Object(), blockers})
 		}
 	}
-	cut.report(s)
+	s.reportCutOff(cut)
 }
 
 // grantedAccounts returns the ServiceAccounts that some binding gives a right to call the API.

@@ -23,7 +23,7 @@ func unlistedDirections(_ context.Context, s *survey, policy *networkingv1.Netwo
 	s.checked = true
 	spec := &policy.Spec
 	counts := map[networkingv1.PolicyType]int{networkingv1.PolicyTypeIngress: len(spec.Ingress), networkingv1.PolicyTypeEgress: len(spec.Egress)}
-	for _, policyType := range []networkingv1.PolicyType{networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress} {
+	for _, policyType := range netpol.Directions {
 		field := strings.ToLower(string(policyType))
 		if counts[policyType] > 0 && !netpol.Isolates(spec, policyType) {
 			s.reportIn(policy, "spec."+field, fmt.Sprintf("its %s rules have no effect, since policyTypes leaves out %s. "+

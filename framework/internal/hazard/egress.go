@@ -32,19 +32,12 @@ func (s *survey) senders(ctx context.Context, e evaluator) iter.Seq[sender] {
 				if w.HostNetwork {
 					continue
 				}
-				openings, unread := e.Openings(w.Endpoint)
-				if len(unread) > 0 {
+				if _, unread := e.Openings(w.Endpoint); len(unread) > 0 {
 					s.passOver(unread)
 					continue
 				}
 				s.checked = true
-				one := sender{Workload: w}
-				for _, opening := range openings {
-					if opening.Direction == networkingv1.PolicyTypeEgress {
-						one.out = one.out.Union(opening.Traffic)
-					}
-				}
-				if !yield(one) {
+				if !yield(sender{w, e.Open(w.Endpoint, networkingv1.PolicyTypeEgress)}) {
 					return
 				}
 			}
@@ -75,34 +68,28 @@ func (p sender) sendsAnywhere() bool {
 	return to("198.51.100.1") && to("203.0.113.1") || to("2001:db8::1") && to("3fff::1")
 }
 
-// cutOff gathers the pods that the same policies cut off in the same way, so that they make one finding.
+// cutOff is a pod that some policies keep from what it needs.
 type cutOff struct {
-	causes []cause
-	pods   map[cause][]result.Object
-	blame  map[cause][]result.Object
+	why      cause
+	pod      result.Object
+	blockers []result.Object
 }
 
 // cause is a finding, in which the pods go between before and after.
 type cause struct{ before, after, fix string }
 
-func (c *cutOff) add(why cause, pod result.Object, blockers []result.Object) {
-	if c.pods == nil {
-		c.pods, c.blame = map[cause][]result.Object{}, map[cause][]result.Object{}
-	}
-	if c.pods[why] == nil {
-		c.causes, c.blame[why] = append(c.causes, why), blockers
-	}
-	c.pods[why] = append(c.pods[why], pod)
-}
-
-func (c *cutOff) report(s *survey) {
+// reportCutOff makes one finding of the pods that have the same cause.
+func (s *survey) reportCutOff(all []cutOff) {
 	const most = 3
-	for _, why := range c.causes {
-		var names []string
-		for _, pod := range c.pods[why] {
-			names = append(names, title(pod))
+	pods, names := map[cause][]result.Object{}, map[cause][]string{}
+	for _, one := range all {
+		pods[one.why] = append(pods[one.why], one.pod)
+		names[one.why] = append(names[one.why], title(one.pod))
+	}
+	for _, one := range all {
+		if why := one.why; one.pod == pods[why][0] {
+			objects := slices.Concat(one.blockers, pods[why][:min(most, len(pods[why]))])
+			s.report(fmt.Sprintf("%s %s %s.", why.before, prose.Few(names[why], most), why.after), why.fix, objects...)
 		}
-		objects := slices.Concat(c.blame[why], c.pods[why][:min(most, len(names))])
-		s.report(fmt.Sprintf("%s %s %s.", why.before, prose.Few(names, most), why.after), why.fix, objects...)
 	}
 }

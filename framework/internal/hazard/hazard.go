@@ -31,7 +31,7 @@ func Checks(asked func() inventory.Asked) []Check {
 					return nil, err
 				}
 			}
-			s := &survey{Inventory: read, now: now}
+			s := &survey{Inventory: read, now: now, said: map[string]bool{}}
 			for _, look := range looks {
 				look(ctx, s)
 			}

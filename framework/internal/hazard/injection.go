@@ -38,9 +38,8 @@ func openShiftAnnotation(annotations map[string]string, name string) string {
 }
 
 func asksForInjection(c apihook.Hook) bool {
-	annotations := c.Annotations
-	return annotations[fromCertificate]+annotations[fromSecret] != "" ||
-		annotations[fromAPIServer] == "true" ||
+	return c.Annotations[fromCertificate]+c.Annotations[fromSecret] != "" ||
+		c.Annotations[fromAPIServer] == "true" ||
 		openShiftAnnotation(c.Annotations, fromServiceCA) == "true"
 }
 

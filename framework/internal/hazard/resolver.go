@@ -26,19 +26,19 @@ func blockedDNS(ctx context.Context, s *survey) {
 	if len(resolvers) == 0 {
 		resolvers = []inventory.Peer{{}}
 	}
-	var cut cutOff
+	var cut []cutOff
 	for pod := range s.senders(ctx, evaluators[0]) {
 		if !pod.ClusterDNS || !pod.usesNames() {
 			continue
 		}
 		for _, resolver := range resolvers {
 			if why, blockers := s.cutOffFrom(ctx, evaluators[0], pod, resolver); why != (cause{}) {
-				cut.add(why, pod.Object(), blockers)
+				cut = append(cut, cutOff{why, pod.Object(), blockers})
 				break
 			}
 		}
 	}
-	cut.report(s)
+	s.reportCutOff(cut)
 }
 
 // cutOffFrom returns no cause if a pod may reach a resolver. One with no ends is a resolver that is not known.

@@ -116,7 +116,7 @@ func (s *survey) secretsIssuedFor(ctx context.Context, one *server) (names []str
 }
 
 func wrongNames(ctx context.Context, s *survey, one *server) {
-	if !slices.ContainsFunc(one.callers, func(c apihook.Hook) bool { return c.Verifies() }) {
+	if !slices.ContainsFunc(one.callers, apihook.Hook.Verifies) {
 		return
 	}
 	for _, c := range s.servingCertificates(ctx, one) {

@@ -67,9 +67,6 @@ func (s *survey) passOver(unread []netpol.Unread) {
 
 // report adds a finding, once. The object to change comes first.
 func (s *survey) report(message, fix string, objects ...result.Object) {
-	if s.said == nil {
-		s.said = map[string]bool{}
-	}
 	if !s.said[message] {
 		s.said[message] = true
 		s.findings = append(s.findings, result.Finding{Message: message, Fix: fix, Objects: objects})
@@ -98,10 +95,7 @@ func ruleField(rule netpol.Rule) string {
 }
 
 func peerField(rule netpol.Rule, index int) string {
-	if rule.Direction == networkingv1.PolicyTypeIngress {
-		return fmt.Sprintf("%s.from[%d]", ruleField(rule), index)
-	}
-	return fmt.Sprintf("%s.to[%d]", ruleField(rule), index)
+	return fmt.Sprintf("%s.%s[%d]", ruleField(rule), netpol.Preposition(rule.Direction), index)
 }
 
 func eachPolicy(checks ...func(context.Context, *survey, *networkingv1.NetworkPolicy)) func(context.Context, *survey) {
