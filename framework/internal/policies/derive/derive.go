@@ -40,8 +40,8 @@ type Policy struct {
 	Selector               *metav1.LabelSelector
 	// Rules has those of ingress first.
 	Rules []Rule
-	// only is set if the other direction has a NetworkPolicy of its own.
-	only networkingv1.PolicyType
+	// types are the directions in which a NetworkPolicy isolates its party.
+	types []networkingv1.PolicyType
 }
 
 // Rule opens each of its ports to each of its peers.
@@ -97,11 +97,11 @@ func (w writer) policiesOf(name string) ([]Policy, error) {
 	} else if slices.ContainsFunc(pods, (*party.Member).Unrestrictable) {
 		return nil, fmt.Errorf("parties.%s: its pods use the host's network, where no policy applies", name)
 	}
-	standard := Policy{Party: name, Namespace: pods[0].Endpoint.Namespace, Name: w.Contract.Name + "-" + name}
+	standard := Policy{Party: name, Namespace: pods[0].Endpoint.Namespace, Name: w.Contract.Name + "-" + name, types: netpol.Directions}
 	if name == w.Contract.Name {
 		standard.Name = name
 	}
-	standard.Selector = w.narrow(named(standard.Namespace), w.selectorOf(name), endpoints(pods), func(other *party.Member) bool { return other.Party == name })
+	standard.Selector = w.narrow(named(standard.Namespace), w.selectorOf(name), pods, func(other *party.Member) bool { return other.Party == name })
 	cilium := standard
 	cilium.Cilium, cilium.Name = true, standard.Name+"-nodes"
 	for _, direction := range netpol.Directions {

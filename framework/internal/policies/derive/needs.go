@@ -58,11 +58,8 @@ func (w writer) needsOf(on site, name string, direction networkingv1.PolicyType)
 // the peer's: a number would also open that port of the pods that call it something else.
 func (w writer) portsOf(path plan.Path, direction networkingv1.PolicyType, pods []*party.Member, to peer) (ports []contract.Port, err error) {
 	numbered := slices.DeleteFunc(slices.Clone(path.Ports), func(port contract.Port) bool { return port.Name != "" })
-	isListed := func(number contract.Port) bool {
-		return slices.ContainsFunc(numbered, func(port contract.Port) bool {
-			return port.Protocol == number.Protocol && port.Number <= number.Number && number.Number <= max(port.Number, port.End)
-		})
-	}
+	listed := opening.Ports(path, pods[0], egress)
+	isListed := func(port contract.Port) bool { return listed.Has(port.Number, port.Protocol) }
 	targets := to.members
 	if direction == ingress {
 		targets = pods

@@ -104,7 +104,7 @@ func (w writer) podsOf(name string, side plan.Side, home string) []peer {
 	if standIn != nil && len(standIn.NamespaceLabels) > 0 {
 		namespaces = &metav1.LabelSelector{MatchLabels: standIn.NamespaceLabels}
 	}
-	peers := []peer{pods(home, namespaces, w.narrow(namespaces, w.selectorOf(name), endpoints(members), side.Holds))}
+	peers := []peer{pods(home, namespaces, w.narrow(namespaces, w.selectorOf(name), members, side.Holds))}
 	if standIn != nil && len(standIn.RealLabels) > 0 {
 		peers = append(peers, pods(home, own, &metav1.LabelSelector{MatchLabels: standIn.RealLabels}))
 	}
@@ -121,24 +121,17 @@ func (w writer) selectorOf(name string) *metav1.LabelSelector {
 	return w.Members[name][0].Selector
 }
 
-func endpoints(members []*party.Member) (ends []netpol.Endpoint) {
-	for _, member := range members {
-		ends = append(ends, member.Endpoint)
-	}
-	return ends
-}
-
 // narrow tightens a selector until it matches its own pods and no other party's but those that it may, as far as labels tell them apart.
-func (w writer) narrow(namespaces, selector *metav1.LabelSelector, own []netpol.Endpoint, may func(*party.Member) bool) *metav1.LabelSelector {
+func (w writer) narrow(namespaces, selector *metav1.LabelSelector, own []*party.Member, may func(*party.Member) bool) *metav1.LabelSelector {
 	selector = selector.DeepCopy()
 	for _, other := range w.Members.Of(w.Contract.Expand(contract.Everyone)...) {
 		if other.Absent != "" || may(other) || !netpol.Pods(namespaces, selector).Contains(other.Endpoint) {
 			continue
 		}
-		for _, term := range slices.Concat(terms(own[0], metav1.LabelSelectorOpIn), terms(other.Endpoint, metav1.LabelSelectorOpNotIn)) {
+		for _, term := range slices.Concat(terms(own[0], metav1.LabelSelectorOpIn), terms(other, metav1.LabelSelectorOpNotIn)) {
 			alone := &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{term}}
-			loses := func(pod netpol.Endpoint) bool { return !netpol.Selects(alone, pod.Labels) }
-			if loses(other.Endpoint) && !slices.ContainsFunc(own, loses) {
+			loses := func(pod *party.Member) bool { return !netpol.Selects(alone, pod.Endpoint.Labels) }
+			if loses(other) && !slices.ContainsFunc(own, loses) {
 				selector.MatchExpressions = append(selector.MatchExpressions, term)
 				break
 			}
@@ -147,9 +140,9 @@ func (w writer) narrow(namespaces, selector *metav1.LabelSelector, own []netpol.
 	return selector
 }
 
-func terms(pod netpol.Endpoint, operator metav1.LabelSelectorOperator) (all []metav1.LabelSelectorRequirement) {
-	for _, key := range slices.Sorted(maps.Keys(workload.Lasting(pod.Labels))) {
-		all = append(all, metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{pod.Labels[key]}})
+func terms(pod *party.Member, operator metav1.LabelSelectorOperator) (all []metav1.LabelSelectorRequirement) {
+	for _, key := range slices.Sorted(maps.Keys(workload.Lasting(pod.Endpoint.Labels))) {
+		all = append(all, metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{pod.Endpoint.Labels[key]}})
 	}
 	return all
 }

@@ -30,10 +30,7 @@ func rulesFor(direction networkingv1.PolicyType, needs []need) []Rule {
 				rule.Paths = append(rule.Paths, n.path)
 			}
 		}
-		var others netpol.Traffic
-		for _, other := range slices.Concat(rules[:i], rules[i+1:]) {
-			others = others.Union(other.opened())
-		}
+		others := unionOf(slices.Concat(rules[:i], rules[i+1:]), Rule.opened)
 		rule.NeededOn = platformsOf(needs, func(n need) bool { return !n.wanted().Minus(others).Empty() })
 		rule.Direction = direction
 	}
@@ -43,23 +40,22 @@ func rulesFor(direction networkingv1.PolicyType, needs []need) []Rule {
 
 // essential leaves out each need that the others meet.
 func essential(needs []need) []need {
-	var wanted netpol.Traffic
-	for _, n := range needs {
-		wanted = wanted.Union(n.wanted())
-	}
+	wanted := unionOf(needs, need.wanted)
 	kept := slices.Clone(needs)
 	for i := len(kept) - 1; i >= 0; i-- {
-		var others netpol.Traffic
-		for j, other := range kept {
-			if j != i {
-				others = others.Union(other.opened())
-			}
-		}
+		others := unionOf(slices.Concat(kept[:i], kept[i+1:]), need.opened)
 		if kept[i].opened().Intersect(wanted).Minus(others).Empty() {
 			kept = slices.Delete(kept, i, i+1)
 		}
 	}
 	return kept
+}
+
+func unionOf[T any](parts []T, traffic func(T) netpol.Traffic) (all netpol.Traffic) {
+	for _, part := range parts {
+		all = all.Union(traffic(part))
+	}
+	return all
 }
 
 // gather makes one rule of the rows that have the same columns, where one is the peers and the other the ports.

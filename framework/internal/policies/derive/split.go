@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	networkingv1 "k8s.io/api/networking/v1"
-
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
@@ -21,20 +19,12 @@ func byDirection(policies []Policy) (split []Policy) {
 			split = append(split, policy)
 			continue
 		}
-		for _, direction := range netpol.Directions {
+		for i, direction := range netpol.Directions {
 			one := policy
-			one.Name, one.only = policy.Name+"-"+strings.ToLower(string(direction)), direction
+			one.Name, one.types = policy.Name+"-"+strings.ToLower(string(direction)), netpol.Directions[i:i+1]
 			one.Rules = slices.DeleteFunc(slices.Clone(policy.Rules), func(rule Rule) bool { return rule.Direction != direction })
 			split = append(split, one)
 		}
 	}
 	return split
-}
-
-// types are the directions in which a NetworkPolicy isolates its party.
-func (p Policy) types() []networkingv1.PolicyType {
-	if p.only == "" {
-		return netpol.Directions
-	}
-	return []networkingv1.PolicyType{p.only}
 }

@@ -65,7 +65,7 @@ func (p Policy) write(file *yamltext.File, platforms int) {
 	if p.Cilium {
 		apiVersion, kind, selector = "cilium.io/v2", "CiliumNetworkPolicy", "endpointSelector"
 	}
-	if p.only == ingress {
+	if len(p.types) == 1 && p.types[0] == ingress {
 		file.Comment(0, "Each direction has its own policy: kube-router would let a rule of one for both open the way between the party's own pods.")
 	}
 	file.Key(0, "apiVersion", apiVersion)
@@ -74,7 +74,7 @@ func (p Policy) write(file *yamltext.File, platforms int) {
 	file.Line(0, "spec:")
 	file.Key(1, selector, p.Selector)
 	if !p.Cilium {
-		file.Key(1, "policyTypes", p.types())
+		file.Key(1, "policyTypes", p.types)
 	}
 	for i, rule := range p.Rules {
 		if i == 0 || rule.Direction != p.Rules[i-1].Direction {
@@ -105,10 +105,7 @@ func (r Rule) comments(platforms int) []string {
 }
 
 func (r Rule) write(file *yamltext.File) {
-	list, entities := "to", r.peers[0].entities
-	if r.Direction == ingress {
-		list = "from"
-	}
+	list, entities := netpol.Preposition(r.Direction), r.peers[0].entities
 	type written struct {
 		Port     any             `json:"port"`
 		EndPort  int32           `json:"endPort,omitempty"`
