@@ -52,14 +52,6 @@ func strictFlag(command *cobra.Command, request *judge.Request) {
 	command.Flags().BoolVar(&request.Strict, "strict", false, "fail on advisory findings too")
 }
 
-func subjectFlags(command *cobra.Command, request *judge.Request) {
-	flags := command.Flags()
-	flags.StringVar(&request.Image, "operator-image", "", "your operator: an image reference, an image archive or a static Linux binary")
-	flags.StringVar(&request.OperandImage, "operand-image", "", "the operand, in the same forms; it goes in RELATED_IMAGE_OPERAND_IMAGE")
-	flags.StringArrayVar(&request.Manifests, "manifests", nil,
-		"your operator's manifests: a chart, a kustomization, an OLM bundle, a file or a folder; repeatable")
-}
-
 // agentFlags go with --kubeconfig, which must be there already.
 func agentFlags(command *cobra.Command, options *cluster.Options) {
 	flags := command.Flags()

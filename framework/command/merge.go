@@ -8,15 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wireproof/wireproof/framework/internal/cli"
-	"github.com/wireproof/wireproof/framework/internal/judge"
 	"github.com/wireproof/wireproof/framework/internal/report"
 	"github.com/wireproof/wireproof/framework/internal/report/merge"
 )
-
-func shardFlags(command *cobra.Command, request *judge.Request) {
-	command.Flags().StringVar(&request.Shard, "shard", "", "run only part I of N, as in 1/3; 'wireproof merge' joins the reports")
-	command.Flags().StringVar(&request.Durations, "durations", "", "with --shard: an earlier report, whose times divide the specs")
-}
 
 func (p *program) merge() *cobra.Command {
 	var reportDir string

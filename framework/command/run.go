@@ -64,7 +64,11 @@ func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Comm
 	}}
 	cli.ClusterFlags(command, &job.options)
 	selectionFlags(command, &job.request)
-	subjectFlags(command, &job.request)
+	flags := command.Flags()
+	flags.StringVar(&job.request.Image, "operator-image", "", "your operator: an image reference, an image archive or a static Linux binary")
+	flags.StringVar(&job.request.OperandImage, "operand-image", "", "the operand, in the same forms; it goes in RELATED_IMAGE_OPERAND_IMAGE")
+	flags.StringArrayVar(&job.request.Manifests, "manifests", nil,
+		"your operator's manifests: a chart, a kustomization, an OLM bundle, a file or a folder; repeatable")
 	cli.ReportFlag(command, &job.reportDir)
 	return command
 }
@@ -72,8 +76,10 @@ func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Comm
 func (p *program) run() *cobra.Command {
 	job := &clusterJob{}
 	command := p.judgingCommand("run", "Run the suites on the kept cluster, or on a new one that is then removed", job)
-	shardFlags(command, &job.request)
-	command.Flags().BoolVar(&job.dryRun, "dry-run", false, "with --kubeconfig: check the rights, list what a run would create and touch, and change nothing")
+	flags := command.Flags()
+	flags.StringVar(&job.request.Shard, "shard", "", "run only part I of N, as in 1/3; 'wireproof merge' joins the reports")
+	flags.StringVar(&job.request.Durations, "durations", "", "with --shard: an earlier report, whose times divide the specs")
+	flags.BoolVar(&job.dryRun, "dry-run", false, "with --kubeconfig: check the rights, list what a run would create and touch, and change nothing")
 	return command
 }
 
