@@ -31,23 +31,21 @@ func (n need) opened() netpol.Traffic { return netpol.Between(n.peer.matched, op
 // needsOf lists what the contract's allowances ask of one direction of a party, on one platform.
 func (w writer) needsOf(on site, name string, direction networkingv1.PolicyType) (needs []need, err error) {
 	pods := w.Members[name]
-	for _, path := range plan.ResolveAll(on.Contract, w.Contract.Allow) {
-		for _, leg := range opening.Legs(pods[0], path) {
-			if leg.Direction != direction {
-				continue
-			}
-			peers, err := w.peersOf(leg.Far, direction, pods[0].Endpoint.Namespace)
+	for _, leg := range opening.Legs(pods[0], plan.ResolveAll(on.Contract, w.Contract.Allow)...) {
+		if leg.Direction != direction {
+			continue
+		}
+		peers, err := w.peersOf(leg.Far, direction, pods[0].Endpoint.Namespace)
+		if err != nil {
+			return nil, err
+		}
+		for _, peer := range peers {
+			ports, err := w.portsOf(leg.Path, direction, pods, peer)
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("allow.%s.ports: %w", leg.Name, err)
 			}
-			for _, peer := range peers {
-				ports, err := w.portsOf(path, direction, pods, peer)
-				if err != nil {
-					return nil, fmt.Errorf("allow.%s.ports: %w", path.Name, err)
-				}
-				for _, port := range ports {
-					needs = append(needs, need{path: path.Name, peer: peer, port: port, on: on.id})
-				}
+			for _, port := range ports {
+				needs = append(needs, need{path: leg.Name, peer: peer, port: port, on: on.id})
 			}
 		}
 	}
@@ -58,8 +56,9 @@ func (w writer) needsOf(on site, name string, direction networkingv1.PolicyType)
 // the peer's: a number would also open that port of the pods that call it something else.
 func (w writer) portsOf(path plan.Path, direction networkingv1.PolicyType, pods []*party.Member, to peer) (ports []contract.Port, err error) {
 	numbered := slices.DeleteFunc(slices.Clone(path.Ports), func(port contract.Port) bool { return port.Name != "" })
-	listed := opening.Ports(path, pods[0], egress)
-	isListed := func(port contract.Port) bool { return listed.Has(port.Number, port.Protocol) }
+	isListed := func(number contract.Port) bool {
+		return slices.ContainsFunc(numbered, func(port contract.Port) bool { return opening.PortSet(port).Has(number.Number, number.Protocol) })
+	}
 	targets := to.members
 	if direction == ingress {
 		targets = pods
