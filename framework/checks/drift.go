@@ -48,7 +48,9 @@ func (h Health) restores(ctx context.Context, names []contract.Name, closed []tr
 		original := suite.Get(ctx, name, &networkingv1.NetworkPolicy{})
 		policies = append(policies, original)
 		putBack = append(putBack, Borrow(ctx, thePolicy(name)))
-		restored = append(restored, isAs(original))
+		restored = append(restored, suite.Meets(name, &networkingv1.NetworkPolicy{}, func(now *networkingv1.NetworkPolicy) error {
+			return suite.SamePolicy(original.Spec, now)
+		}))
 	}
 	h.WillDisrupt(ctx, suite.All(putBack...))
 	asExpectedBefore(ctx, closed)
@@ -60,14 +62,4 @@ func (h Health) restores(ctx context.Context, names []contract.Name, closed []tr
 	suite.Await(ctx, "the operator restores the policies", wait.OperatorReacts, suite.All(restored...))
 	asExpectedAgain(ctx, "until the restored policies deny traffic", closed)
 	suite.Took("open, at most", began)
-}
-
-func isAs(original *networkingv1.NetworkPolicy) suite.Check {
-	return func(ctx context.Context) error {
-		var policy networkingv1.NetworkPolicy
-		if err := suite.Objects().Get(ctx, client.ObjectKeyFromObject(original), &policy); err != nil {
-			return err
-		}
-		return suite.SamePolicy(original.Spec, &policy)
-	}
 }

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/conditions"
@@ -33,6 +34,17 @@ func All(checks ...Check) Check {
 			err = errors.Join(err, check(ctx))
 		}
 		return err
+	}
+}
+
+// Meets passes when a named object can be read, into a copy of an empty one, and a pure check finds nothing wrong with it.
+func Meets[T client.Object](name contract.Name, empty T, check func(T) error) Check {
+	return func(ctx context.Context) error {
+		object := empty.DeepCopyObject().(T)
+		if err := Objects().Get(ctx, name.Key(), object); err != nil {
+			return err
+		}
+		return check(object)
 	}
 }
 

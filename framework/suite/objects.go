@@ -50,6 +50,13 @@ func Get[T client.Object](ctx context.Context, name contract.Name, object T) T {
 	return object
 }
 
+// List fills in a list without which the spec cannot judge.
+func List[T client.ObjectList](ctx context.Context, list T, options ...client.ListOption) T {
+	ginkgo.GinkgoHelper()
+	Must(Objects().List(ctx, list, options...))
+	return list
+}
+
 // Pods returns every replica of a party's workload, Ready or not.
 func Pods(ctx context.Context, name string) (pods []corev1.Pod) {
 	ginkgo.GinkgoHelper()

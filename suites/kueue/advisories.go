@@ -1,12 +1,14 @@
 package kueue
 
 import (
+	"context"
 	"errors"
 	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
@@ -14,7 +16,7 @@ import (
 
 func advisorySpecs() {
 	It("K-ADV-3 opens 6443 to the API server alone", Label("traffic", "advisory"), func(ctx SpecContext) {
-		findings := byPolicy(installedPolicies(ctx), apiPortOpenToAll)
+		findings := byPolicy(ctx, apiPortOpenToAll)
 		if suite.Live() {
 			seen := traffic.Probe(ctx, traffic.From(manager).To("monitoring-label-false").On(apiServerPort).OpenOnly())
 			findings = append(findings, suite.Keyed("on the wire", seen.Surprises()...)...)
@@ -28,7 +30,7 @@ func advisorySpecs() {
 		suite.AdviseKeyed("use the pods' port numbers, and in the same change admit the host network to 9443, "+
 			"or admission breaks. OVN-Kubernetes reads a name as "+
 			"every port of its protocol (ovn-kubernetes#2117), and only that lets the API server reach the webhook there",
-			byPolicy(installedPolicies(ctx), namedPorts)...)
+			byPolicy(ctx, namedPorts)...)
 	})
 
 	It("K-ADV-6 gives every object an owner", Label("objects", "advisory"), func(ctx SpecContext) {
@@ -40,8 +42,8 @@ func advisorySpecs() {
 			suite.NotCollected("none of the operator's objects is there")
 		}
 		var findings []suite.Finding
-		for i, object := range objects {
-			findings = append(findings, suite.Keyed(object.GetKind()+" "+object.GetName(), ownerless(objects[i:i+1])...)...)
+		for _, object := range objects {
+			findings = append(findings, suite.Keyed(object.GetKind()+" "+object.GetName(), ownerless(object)...)...)
 		}
 		suite.AdviseKeyed("set Kueue/cluster as the owner. For a Secret, set it once cert-manager has issued it, "+
 			"or run cert-manager with --enable-certificate-owner-ref",
@@ -58,9 +60,9 @@ func advisorySpecs() {
 	})
 }
 
-func byPolicy(policies []networkingv1.NetworkPolicy, find func([]networkingv1.NetworkPolicy) []string) (findings []suite.Finding) {
-	for i, policy := range policies {
-		findings = append(findings, suite.Keyed(policy.Name, find(policies[i:i+1])...)...)
+func byPolicy(ctx context.Context, find func(networkingv1.NetworkPolicy) []string) (findings []suite.Finding) {
+	for _, policy := range suite.List(ctx, &networkingv1.NetworkPolicyList{}, client.InNamespace(namespace)).Items {
+		findings = append(findings, suite.Keyed(policy.Name, find(policy)...)...)
 	}
 	return findings
 }

@@ -1,13 +1,11 @@
 package kueue
 
 import (
-	"context"
 	"fmt"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 
-	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -30,13 +28,8 @@ func conditionSpecs() {
 	})
 
 	It("K-CON-2 reports the conditions of a healthy Kueue, and two ready replicas", Label("conditions", "expected"), func(ctx SpecContext) {
-		suite.Hold(suite.Within(ctx, suite.CachesFilled, suite.All(suite.Conditions(suite.Contract().Conditions...), func(ctx context.Context) error {
-			kueue := theKueue()
-			if err := suite.Objects().Get(ctx, contract.Name(singleton).Key(), kueue); err != nil {
-				return err
-			}
-			return checkReadyReplicas(kueue)
-		})))
+		healthy := suite.All(suite.Conditions(suite.Contract().Conditions...), suite.Meets(singleton, theKueue(), checkReadyReplicas))
+		suite.Hold(suite.Within(ctx, suite.CachesFilled, healthy))
 	})
 
 	It("K-CON-6 neither flaps nor rolls the manager once settled",

@@ -14,7 +14,6 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/yaml"
 
-	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -120,11 +119,7 @@ func unordered(value any) any {
 
 // configured passes when one section of the manager's configuration holds some values.
 func configured(section string, values map[string]any) suite.Check {
-	return func(ctx context.Context) error {
-		var configMap corev1.ConfigMap
-		if err := suite.Objects().Get(ctx, contract.Name(configMapName).Key(), &configMap); err != nil {
-			return err
-		}
-		return checkConfiguration(map[string]any{section: values}, &configMap)
-	}
+	return suite.Meets(configMapName, &corev1.ConfigMap{}, func(configMap *corev1.ConfigMap) error {
+		return checkConfiguration(map[string]any{section: values}, configMap)
+	})
 }

@@ -78,13 +78,12 @@ func health(ctx context.Context) checks.Health {
 // configuredAgain passes when the configuration is the original one and, if it is not now, the manager has rolled since.
 // Without it, a manager that is yet to be replaced would pass for healthy.
 func configuredAgain(ctx context.Context, original map[string]string) suite.Check {
-	isOriginal := func(ctx context.Context) error {
-		var configMap corev1.ConfigMap
-		if err := suite.Objects().Get(ctx, contract.Name(configMapName).Key(), &configMap); err != nil || maps.Equal(configMap.Data, original) {
-			return err
+	isOriginal := suite.Meets(configMapName, &corev1.ConfigMap{}, func(configMap *corev1.ConfigMap) error {
+		if maps.Equal(configMap.Data, original) {
+			return nil
 		}
 		return fmt.Errorf("the ConfigMap %s is not as it was", configMapName)
-	}
+	})
 	stale, err := readManager(ctx)
 	if err != nil || isOriginal(ctx) == nil {
 		return isOriginal

@@ -23,9 +23,7 @@ var endpointPorts = map[string]string{
 }
 
 func endpointSlices(ctx context.Context) []discoveryv1.EndpointSlice {
-	var list discoveryv1.EndpointSliceList
-	suite.Must(suite.Objects().List(ctx, &list, client.InNamespace(namespace)))
-	return list.Items
+	return suite.List(ctx, &discoveryv1.EndpointSliceList{}, client.InNamespace(namespace)).Items
 }
 
 func slicesOf(all []discoveryv1.EndpointSlice, service string) []discoveryv1.EndpointSlice {

@@ -37,7 +37,7 @@ func availableWhileUnreachable(kueue *unstructured.Unstructured, outage time.Dur
 	return nil
 }
 
-func apiPortOpenToAll(policies []networkingv1.NetworkPolicy) (findings []string) {
+func apiPortOpenToAll(policy networkingv1.NetworkPolicy) (findings []string) {
 	anywhere := func(peer networkingv1.NetworkPolicyPeer) bool {
 		return peer.IPBlock != nil && strings.HasSuffix(peer.IPBlock.CIDR, "/0") && len(peer.IPBlock.Except) == 0
 	}
@@ -45,11 +45,9 @@ func apiPortOpenToAll(policies []networkingv1.NetworkPolicy) (findings []string)
 		return ptr.Deref(port.Protocol, corev1.ProtocolTCP) == apiServerPort.Protocol && (port.Port == nil ||
 			port.Port.Type == intstr.Int && port.Port.IntVal <= apiServerPort.Number && apiServerPort.Number <= ptr.Deref(port.EndPort, port.Port.IntVal))
 	}
-	for _, policy := range policies {
-		for i, rule := range policy.Spec.Egress {
-			if (len(rule.To) == 0 || slices.ContainsFunc(rule.To, anywhere)) && (len(rule.Ports) == 0 || slices.ContainsFunc(rule.Ports, covers)) {
-				findings = append(findings, fmt.Sprintf("egress rule %d of %s allows %s to any destination", i, policy.Name, apiServerPort))
-			}
+	for i, rule := range policy.Spec.Egress {
+		if (len(rule.To) == 0 || slices.ContainsFunc(rule.To, anywhere)) && (len(rule.Ports) == 0 || slices.ContainsFunc(rule.Ports, covers)) {
+			findings = append(findings, fmt.Sprintf("egress rule %d of %s allows %s to any destination", i, policy.Name, apiServerPort))
 		}
 	}
 	return findings
@@ -63,36 +61,31 @@ func operatorCutOff(denied, restored bool) []string {
 		apiPolicyName, operatorNotices)}
 }
 
-func namedPorts(policies []networkingv1.NetworkPolicy) (findings []string) {
-	for _, policy := range policies {
-		var ports []networkingv1.NetworkPolicyPort
-		for _, rule := range policy.Spec.Ingress {
-			ports = append(ports, rule.Ports...)
-		}
-		for _, rule := range policy.Spec.Egress {
-			ports = append(ports, rule.Ports...)
-		}
-		names := map[string]bool{}
-		for _, port := range ports {
-			if port.Port != nil && port.Port.Type == intstr.String {
-				names[port.Port.StrVal] = true
-			}
-		}
-		if len(names) > 0 {
-			findings = append(findings, fmt.Sprintf("%s gives ports by name: %s", policy.Name, strings.Join(slices.Sorted(maps.Keys(names)), ", ")))
+func namedPorts(policy networkingv1.NetworkPolicy) []string {
+	var ports []networkingv1.NetworkPolicyPort
+	for _, rule := range policy.Spec.Ingress {
+		ports = append(ports, rule.Ports...)
+	}
+	for _, rule := range policy.Spec.Egress {
+		ports = append(ports, rule.Ports...)
+	}
+	names := map[string]bool{}
+	for _, port := range ports {
+		if port.Port != nil && port.Port.Type == intstr.String {
+			names[port.Port.StrVal] = true
 		}
 	}
-	return findings
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s gives ports by name: %s", policy.Name, strings.Join(slices.Sorted(maps.Keys(names)), ", "))}
 }
 
-func ownerless(objects []*unstructured.Unstructured) (findings []string) {
-	for _, object := range objects {
-		if len(object.GetOwnerReferences()) == 0 {
-			findings = append(findings,
-				fmt.Sprintf("the %s %s has no owner, so only the finalizer removes it, or nothing does", object.GetKind(), object.GetName()))
-		}
+func ownerless(object *unstructured.Unstructured) []string {
+	if len(object.GetOwnerReferences()) > 0 {
+		return nil
 	}
-	return findings
+	return []string{fmt.Sprintf("the %s %s has no owner, so only the finalizer removes it, or nothing does", object.GetKind(), object.GetName())}
 }
 
 // failedCalls takes the outcome of each admission call.

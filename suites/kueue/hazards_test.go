@@ -16,14 +16,14 @@ import (
 )
 
 func TestAdvisoriesFireAndStayQuiet(t *testing.T) {
-	egress := func(rule string) []networkingv1.NetworkPolicy {
-		return *decode[[]networkingv1.NetworkPolicy](t, "[{metadata: {name: out}, spec: {egress: ["+rule+"]}}]")
+	egress := func(rule string) networkingv1.NetworkPolicy {
+		return *decode[networkingv1.NetworkPolicy](t, "{metadata: {name: out}, spec: {egress: ["+rule+"]}}")
 	}
 	kueue := func(available string) *unstructured.Unstructured {
 		return object(t, `status: {conditions: [{type: Degraded, status: "True"}, {type: Available, reason: Why, status: "`+available+`"}]}`)
 	}
-	owned := func(owners string) []*unstructured.Unstructured {
-		return []*unstructured.Unstructured{object(t, "{kind: Secret, metadata: {name: tls, ownerReferences: ["+owners+"]}}")}
+	owned := func(owners string) *unstructured.Unstructured {
+		return object(t, "{kind: Secret, metadata: {name: tls, ownerReferences: ["+owners+"]}}")
 	}
 	on := func(first, second string) []discoveryv1.EndpointSlice {
 		return *decode[[]discoveryv1.EndpointSlice](t,

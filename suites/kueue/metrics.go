@@ -101,8 +101,7 @@ func monitoredEndpoint(ctx context.Context) (scrapeEndpoint, contract.Port) {
 	endpoint := monitor.Spec.Endpoints[0]
 	selector, err := metav1.LabelSelectorAsSelector(&monitor.Spec.Selector)
 	suite.Hold(err)
-	var services corev1.ServiceList
-	suite.Must(suite.Objects().List(ctx, &services, client.InNamespace(namespace)))
+	services := suite.List(ctx, &corev1.ServiceList{}, client.InNamespace(namespace))
 	all := endpointSlices(ctx)
 	for _, service := range services.Items {
 		for _, slice := range slicesOf(all, service.Name) {

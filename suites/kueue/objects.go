@@ -8,10 +8,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	corev1 "k8s.io/api/core/v1"
-	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/certificate"
 	"github.com/wireproof/wireproof/framework/checks"
@@ -80,12 +78,6 @@ func objectSpecs() {
 			suite.Hold(suite.About("APIService", contract.Name(service.Name), checkAPIService(service, served.version, ifPresent(ctx, theKueue()).GetUID())))
 		})
 	}
-}
-
-func installedPolicies(ctx context.Context) []networkingv1.NetworkPolicy {
-	var list networkingv1.NetworkPolicyList
-	suite.Must(suite.Objects().List(ctx, &list, client.InNamespace(namespace)))
-	return list.Items
 }
 
 func expectedTLS(ctx context.Context) tlsSettings {

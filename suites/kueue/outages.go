@@ -27,7 +27,7 @@ func outageSpecs() {
 			short := suite.Conditions(kueueIs("Available", "False", "NotEnoughReplicas"),
 				kueueIs("Progressing", "True", "Reconciling"), kueueIs("Degraded", "True", ""))
 			aggregated := suite.Conditions(apiServiceAvailable("True", "Passed"))
-			nodes := schedulableNodes(ctx)
+			nodes := slices.DeleteFunc(suite.List(ctx, &corev1.NodeList{}).Items, func(node corev1.Node) bool { return node.Spec.Unschedulable })
 			health(ctx).WillDisrupt(ctx, cordon(nodes, false), healthy, aggregated)
 			pods := suite.Pods(ctx, manager)
 			suite.Must(cordon(nodes, true)(ctx))
@@ -71,12 +71,6 @@ func outageSpecs() {
 		})
 }
 
-func schedulableNodes(ctx context.Context) []corev1.Node {
-	var nodes corev1.NodeList
-	suite.Must(suite.Cluster().List(ctx, &nodes))
-	return slices.DeleteFunc(nodes.Items, func(node corev1.Node) bool { return node.Spec.Unschedulable })
-}
-
 func cordon(nodes []corev1.Node, unschedulable bool) suite.Check {
 	return func(ctx context.Context) (err error) {
 		for _, node := range nodes {
@@ -117,8 +111,7 @@ func sameManagers(ctx context.Context) suite.Check {
 
 func certManagerDefinitions(ctx context.Context) (definitions []*unstructured.Unstructured) {
 	const apiVersion, kind = "apiextensions.k8s.io/v1", "CustomResourceDefinition"
-	all := metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: apiVersion, Kind: kind + "List"}}
-	suite.Must(suite.Cluster().List(ctx, &all))
+	all := suite.List(ctx, &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: apiVersion, Kind: kind + "List"}})
 	for _, definition := range all.Items {
 		if strings.HasSuffix(definition.Name, ".cert-manager.io") {
 			definitions = append(definitions, suite.Object(apiVersion, kind, contract.Name(definition.Name)))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	. "github.com/onsi/ginkgo/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/wireproof/wireproof/framework/checks"
@@ -108,10 +109,8 @@ func borrowTenants(ctx context.Context) inputs {
 func borrowOnlyTenant(ctx context.Context) inputs {
 	GinkgoHelper()
 	borrowed := borrowInputs(ctx, tenantReady())
-	var all unstructured.UnstructuredList
-	all.SetAPIVersion(defaultTenant().apiVersion)
-	all.SetKind(defaultTenant().kind + "List")
-	suite.Must(suite.Cluster().List(ctx, &all))
+	kind := metav1.TypeMeta{APIVersion: defaultTenant().apiVersion, Kind: defaultTenant().kind + "List"}
+	all := suite.List(ctx, &metav1.PartialObjectMetadataList{TypeMeta: kind})
 	if len(all.Items) > 1 {
 		checks.SkipIfConfiguredDifferently(fmt.Sprintf("the cluster has %d tenants, and only the default one may be changed", len(all.Items)))
 	}

@@ -64,16 +64,15 @@ func (r ref) mustRead(ctx context.Context) *unstructured.Unstructured {
 
 // meets passes when the object exists and a pure check finds nothing wrong with it.
 func (r ref) meets(check func(*unstructured.Unstructured) error) suite.Check {
-	return func(ctx context.Context) error {
-		object, err := r.read(ctx)
-		if err != nil {
-			return err
-		}
-		if err := check(object); err != nil {
-			return fmt.Errorf("%s %w", r, err)
-		}
+	return suite.Meets(r.name, r.object(), func(object *unstructured.Unstructured) error { return r.blame(check(object)) })
+}
+
+// blame puts the object's name before a pure check's error, which reads on from it.
+func (r ref) blame(err error) error {
+	if err == nil {
 		return nil
 	}
+	return fmt.Errorf("%s %w", r, err)
 }
 
 func (r ref) exists(ctx context.Context) error {

@@ -1,7 +1,6 @@
 package maas
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,17 +19,8 @@ import (
 type policyCheck func(networkingv1.NetworkPolicySpec) error
 
 func policyMeets(check policyCheck) suite.Check {
-	name := egressPolicy()
-	return func(ctx context.Context) error {
-		var policy networkingv1.NetworkPolicy
-		if err := suite.Objects().Get(ctx, name.name.Key(), &policy); err != nil {
-			return err
-		}
-		if err := check(policy.Spec); err != nil {
-			return fmt.Errorf("%s %w", name, err)
-		}
-		return nil
-	}
+	of := egressPolicy()
+	return suite.Meets(of.name, &networkingv1.NetworkPolicy{}, func(policy *networkingv1.NetworkPolicy) error { return of.blame(check(policy.Spec)) })
 }
 
 func asJSON(value any) string {
