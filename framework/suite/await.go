@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"time"
 
@@ -125,6 +126,12 @@ func Conditions(wanted ...contract.Condition) Check {
 		}
 		return failures
 	}
+}
+
+// Condition is one that an object is to have. An empty reason is not compared.
+func Condition(of *unstructured.Unstructured, conditionType, status, reason string) contract.Condition {
+	name := contract.Name(path.Join(of.GetNamespace(), of.GetName()))
+	return contract.Condition{APIVersion: of.GetAPIVersion(), Kind: of.GetKind(), Name: name, Type: conditionType, Status: status, Reason: reason}
 }
 
 // ConditionOf returns an object's condition of one type. It is zero if there is none.

@@ -19,7 +19,7 @@ metadata: {name: %s, namespace: %s}
 func conditionSpecs() {
 	It("K-CON-1 has an APIService that is Available", Label("conditions", "required"), func(ctx SpecContext) {
 		noteBridge(ctx)
-		suite.Hold(suite.Within(ctx, suite.CachesFilled, suite.Conditions(apiServiceAvailable("True", "Passed"))))
+		suite.Hold(suite.Within(ctx, suite.CachesFilled, apiServiceAvailable("True", "Passed")))
 	})
 
 	It("K-CON-1 answers a real request through the APIService", Label("conditions", "required"), suite.Needs(suite.ACluster), func(ctx SpecContext) {

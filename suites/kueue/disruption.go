@@ -41,13 +41,8 @@ func steadily(check suite.Check) suite.Check {
 func certificatesReady() suite.Check {
 	var wanted []contract.Condition
 	for _, name := range allCertificates {
-		wanted = append(wanted, contract.Condition{
-			APIVersion: "cert-manager.io/v1",
-			Kind:       "Certificate",
-			Name:       contract.Name(namespace + "/" + name),
-			Type:       "Ready",
-			Status:     "True",
-		})
+		issued := suite.Object("cert-manager.io/v1", "Certificate", contract.Name(namespace+"/"+name))
+		wanted = append(wanted, suite.Condition(issued, "Ready", "True", ""))
 	}
 	return suite.Conditions(wanted...)
 }
@@ -63,7 +58,7 @@ func health(ctx context.Context) checks.Health {
 			suite.RolledOut(suite.Contract().Parties[operator].Deployment),
 			suite.RolledOut(managerDeployment()),
 			suite.Conditions(suite.Contract().Conditions...),
-			suite.Conditions(apiServiceAvailable("True", "Passed")),
+			apiServiceAvailable("True", "Passed"),
 			suite.Policies,
 			certificatesReady(),
 			webhookAnswers(),

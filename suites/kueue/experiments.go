@@ -74,7 +74,7 @@ func experimentSpecs() {
 			}
 			began := time.Now()
 			suite.Must(recheckAPIServices(ctx, "now"))
-			suite.Must(suite.Within(ctx, suite.OperatorReacts, suite.Conditions(apiServiceAvailable("False", ""))))
+			suite.Must(suite.Within(ctx, suite.OperatorReacts, apiServiceAvailable("False", "")))
 			// The window ends early when the Kueue owns up.
 			if err := suite.Throughout(ctx, operatorNotices, available); err != nil && available(ctx) == nil {
 				suite.Must(fmt.Errorf("the Kueue was not watched to the end: %w", err))

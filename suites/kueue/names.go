@@ -52,14 +52,11 @@ func apiServiceName(version string) contract.Name {
 }
 
 func kueueIs(conditionType, status, reason string) contract.Condition {
-	return contract.Condition{APIVersion: kueueAPIVersion, Kind: kueueKind, Name: singleton, Type: conditionType, Status: status, Reason: reason}
+	return suite.Condition(theKueue(), conditionType, status, reason)
 }
 
-func apiServiceAvailable(status, reason string) contract.Condition {
-	return contract.Condition{
-		APIVersion: "apiregistration.k8s.io/v1", Kind: "APIService", Name: apiServiceName(requiredVersion),
-		Type: "Available", Status: status, Reason: reason,
-	}
+func apiServiceAvailable(status, reason string) suite.Check {
+	return suite.Conditions(suite.Condition(theAPIService(requiredVersion), "Available", status, reason))
 }
 
 func theAPIService(version string) *unstructured.Unstructured {

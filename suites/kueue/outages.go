@@ -26,7 +26,7 @@ func outageSpecs() {
 		Label("conditions", "expected", "disruptive", alone), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 			short := suite.Conditions(kueueIs("Available", "False", "NotEnoughReplicas"),
 				kueueIs("Progressing", "True", "Reconciling"), kueueIs("Degraded", "True", ""))
-			aggregated := suite.Conditions(apiServiceAvailable("True", "Passed"))
+			aggregated := apiServiceAvailable("True", "Passed")
 			nodes := slices.DeleteFunc(suite.List(ctx, &corev1.NodeList{}).Items, func(node corev1.Node) bool { return node.Spec.Unschedulable })
 			health(ctx).WillDisrupt(ctx, cordon(nodes, false), healthy, aggregated)
 			pods := suite.Pods(ctx, manager)
@@ -36,7 +36,7 @@ func outageSpecs() {
 			suite.Await(ctx, "the Kueue is short of a replica", suite.OperatorReacts, short)
 			checks.DeletePods(ctx, pods[1:]...)
 			suite.Await(ctx, "the APIService reports that it has no endpoints",
-				suite.OperatorReacts, suite.Conditions(apiServiceAvailable("False", "MissingEndpoints")))
+				suite.OperatorReacts, apiServiceAvailable("False", "MissingEndpoints"))
 			if err := suite.Throughout(ctx, staysUnchanged, short); err != nil {
 				suite.Hold(fmt.Errorf("with no replica ready, %w", err))
 			}
@@ -126,25 +126,21 @@ func borrowCertManager(ctx context.Context, definitions []*unstructured.Unstruct
 	var established []contract.Condition
 	for _, definition := range definitions {
 		recreate = append(recreate, checks.Borrow(ctx, definition))
-		established = append(established, contract.Condition{
-			APIVersion: definition.GetAPIVersion(), Kind: definition.GetKind(), Name: contract.Name(definition.GetName()), Type: "Established", Status: "True",
-		})
+		established = append(established, suite.Condition(definition, "Established", "True", ""))
 	}
 	done := false
 	return func(ctx context.Context) error {
 		if done {
 			return nil
 		}
-		err := checks.InTurn(
-			suite.All(recreate...),
-			func(ctx context.Context) error {
-				return suite.Within(ctx, suite.CachesFilled, suite.Conditions(established...))
-			},
-			// Its informers would back off for up to a minute before they found their kinds again.
-			func(ctx context.Context) error {
-				return suite.Cluster().DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace("cert-manager"))
-			},
-		)(ctx)
+		if err := suite.All(recreate...)(ctx); err != nil {
+			return err
+		}
+		if err := suite.Within(ctx, suite.CachesFilled, suite.Conditions(established...)); err != nil {
+			return err
+		}
+		// Its informers would back off for up to a minute before they found their kinds again.
+		err := suite.Cluster().DeleteAllOf(ctx, &corev1.Pod{}, client.InNamespace("cert-manager"))
 		done = err == nil
 		return err
 	}

@@ -21,14 +21,8 @@ func visibilitySpecs() {
 			_, err := askVisibility(ctx, expectedVersion)
 			suite.Hold(err)
 			name := newHeldWorkload(ctx)
-			suite.Await(ctx, "Kueue's leader holds the workload", suite.LeaderElected, suite.Conditions(contract.Condition{
-				APIVersion: "kueue.x-k8s.io/v1beta2",
-				Kind:       "Workload",
-				Name:       contract.Name(name + "/" + name),
-				Type:       "QuotaReserved",
-				Status:     "False",
-				Reason:     "Pending",
-			}))
+			held := suite.Condition(suite.Object("kueue.x-k8s.io/v1beta2", "Workload", contract.Name(name+"/"+name)), "QuotaReserved", "False", "Pending")
+			suite.Await(ctx, "Kueue's leader holds the workload", suite.LeaderElected, suite.Conditions(held))
 			suite.Await(ctx, "the visibility API lists it", suite.CachesFilled, listedAsPending(name))
 		})
 }

@@ -92,9 +92,7 @@ func conditionSpecs() {
 
 // configHas does not compare an empty reason.
 func configHas(conditionType, status, reason string) suite.Check {
-	return suite.Conditions(contract.Condition{
-		APIVersion: config.apiVersion, Kind: config.kind, Name: config.name, Type: conditionType, Status: status, Reason: reason,
-	})
+	return suite.Conditions(suite.Condition(config.object(), conditionType, status, reason))
 }
 
 func tenantReady() input { return input{defaultTenant(), ready} }
