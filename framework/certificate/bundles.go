@@ -15,25 +15,47 @@ import (
 // Bundles holds the PEM bundles with which callers verify one Service, by the name of their holder.
 type Bundles map[string][]byte
 
-// AdmissionBundles returns the caBundle of each admission webhook that calls a Service.
-func AdmissionBundles(ctx context.Context, service contract.Name) (Bundles, error) {
-	return bundlesOf(ctx, apihook.AdmissionWebhooks, service)
-}
+// BundleReader finds the bundles for a Service.
+type BundleReader func(context.Context, contract.Name) (Bundles, error)
 
-// ConversionBundles returns the caBundle of each CRD whose conversion webhook calls a Service.
-func ConversionBundles(ctx context.Context, service contract.Name) (Bundles, error) {
-	return bundlesOf(ctx, apihook.ConversionWebhooks, service)
-}
+// These read the caBundle of each hook that calls a Service and verifies it: admission webhooks, conversion webhooks, or those and APIServices.
+var (
+	AdmissionBundles  = bundlesOf(apihook.AdmissionWebhooks)
+	ConversionBundles = bundlesOf(apihook.ConversionWebhooks)
+	HookBundles       = bundlesOf(apihook.All)
+)
 
-func bundlesOf(ctx context.Context, list apihook.Lister, service contract.Name) (Bundles, error) {
-	hooks, err := list(ctx, suite.Objects())
-	bundles := Bundles{}
-	for _, hook := range hooks {
-		if hook.Service == service.Key() {
-			bundles[hook.Title] = hook.CABundle
+func bundlesOf(list apihook.Lister) BundleReader {
+	return func(ctx context.Context, service contract.Name) (Bundles, error) {
+		hooks, err := list(ctx, suite.Objects())
+		bundles := Bundles{}
+		for _, hook := range hooks {
+			if hook.Service == service.Key() && hook.Verifies() {
+				bundles[hook.Title] = hook.CABundle
+			}
 		}
+		return bundles, suite.Inconclusive(err)
 	}
-	return bundles, suite.Inconclusive(err)
+}
+
+// Trusted passes when every bundle verifies what each replica serves as the named certificate of the contract.
+func Trusted(name string, readers ...BundleReader) suite.Check {
+	return func(ctx context.Context) error {
+		expected := suite.Contract().Certificates[name]
+		served, err := Served(ctx, expected)
+		if err != nil {
+			return err
+		}
+		all := Bundles{}
+		for _, read := range readers {
+			bundles, err := read(ctx, expected.Service)
+			if err != nil {
+				return err
+			}
+			maps.Copy(all, bundles)
+		}
+		return all.Verify(expected.RequiredNames()[0], served...)
+	}
 }
 
 // Each judges each distinct bundle once, since many holders share one.

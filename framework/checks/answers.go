@@ -38,7 +38,7 @@ func Answer(allowance string) suite.Check {
 
 func (t *tally) answers(ctx context.Context, path contract.Path, isAsked func(*corev1.Pod) bool) {
 	of := suite.Contract()
-	token, err := tokenOf(ctx, path.Answer.ServiceAccount)
+	token, err := TokenOf(ctx, path.Answer.ServiceAccount)
 	members, findErr := ginkgorun.Current().Directory().Find(ctx, of.Expand(slices.Concat(path.From, path.To)...))
 	if err = errors.Join(err, findErr); err != nil {
 		t.inconclusive(err)
@@ -148,8 +148,8 @@ func numbered(listed []contract.Port, member *party.Member) (ports []contract.Po
 	return slices.DeleteFunc(ports, func(port contract.Port) bool { return !member.MayBeDialledOn(port) })
 }
 
-// tokenOf returns no token for no account.
-func tokenOf(ctx context.Context, account contract.Name) (string, error) {
+// TokenOf returns a short-lived token of a ServiceAccount, and none for no account.
+func TokenOf(ctx context.Context, account contract.Name) (string, error) {
 	if account == "" {
 		return "", nil
 	}

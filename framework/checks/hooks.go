@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/wireproof/wireproof/framework/certificate"
+	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/judge/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/prove/apicall"
@@ -29,6 +32,17 @@ func ConversionWebhooks(ctx context.Context) error {
 // APIServices is AdmissionWebhooks for the APIs that the subject serves through the aggregator.
 func APIServices(ctx context.Context) error {
 	return hooksAnswer(ctx, "APIService", apihook.APIServices, "APIService")
+}
+
+// WebhookConfigurations names those that call a Service.
+func WebhookConfigurations(ctx context.Context, service contract.Name) (found []*unstructured.Unstructured) {
+	hooks, err := apihook.AdmissionWebhooks(ctx, suite.Objects())
+	suite.Must(err)
+	hooks = slices.DeleteFunc(hooks, func(hook apihook.Hook) bool { return hook.Service != service.Key() })
+	for _, hook := range slices.CompactFunc(hooks, func(a, b apihook.Hook) bool { return a.Object() == b.Object() }) {
+		found = append(found, suite.Object("admissionregistration.k8s.io/v1", hook.Kind, contract.Name(hook.Name)))
+	}
+	return found
 }
 
 // route is one port of one Service, with the hooks that call it.

@@ -12,6 +12,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	utilwait "k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/wireproof/wireproof/framework/certificate"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/judge/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
@@ -29,7 +30,7 @@ const betweenCalls = 100 * time.Millisecond
 // It fails the spec unless the new one comes to be served and trusted, and no call is lost on the way.
 func (h Health) RenewsWithoutLoss(ctx context.Context, name string) {
 	ginkgo.GinkgoHelper()
-	renewal := h.WillRenew(ctx, InTurn(Certificate(name), trusted(suite.Contract().Certificates[name])), name)
+	renewal := h.WillRenew(ctx, InTurn(Certificate(name), certificate.Trusted(name, certificate.HookBundles)), name)
 	call := callsTo(suite.Contract().Certificates[name])
 	HeldBefore(call(ctx))
 	outcomes := CallsDuring(ctx, call, func() {
@@ -74,10 +75,11 @@ func CallsDuring(ctx context.Context, call suite.Check, happen func()) (outcomes
 func callsTo(served contract.Certificate) suite.Check {
 	return func(ctx context.Context) error {
 		// Each round reads the caBundles again, as the API server would.
-		hooks, err := hooksAt(ctx, served.Service)
+		hooks, err := apihook.All(ctx, suite.Cluster())
 		if err != nil {
 			return fmt.Errorf("%w: %w", apicall.ErrUnproved, err)
 		}
+		hooks = slices.DeleteFunc(hooks, func(hook apihook.Hook) bool { return hook.Service != served.Service.Key() })
 		caller := apicall.NewCaller(ginkgorun.Current().Cluster(), suite.Contract())
 		calls, err := caller.Plan(slices.CompactFunc(hooks, func(a, b apihook.Hook) bool { return a.Kind == b.Kind && slices.Equal(a.CABundle, b.CABundle) }))
 		var found tally

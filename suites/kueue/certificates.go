@@ -38,11 +38,11 @@ func certificateSpecs() {
 	})
 
 	It("K-TLS-3 verifies what is served with the APIService's caBundle", Label("certificates", "required"), func(ctx SpecContext) {
-		suite.Hold(trusted(visibilityCertificate, apiServiceBundle(requiredVersion))(ctx))
+		suite.Hold(certificate.Trusted(visibilityCertificate, apiServiceBundle(requiredVersion))(ctx))
 	})
 
 	It("K-TLS-3 verifies what is served with the caBundle of each webhook and conversion webhook", Label("certificates", "expected"), func(ctx SpecContext) {
-		suite.Hold(trusted(webhookCertificate, webhookBundles, certificate.ConversionBundles)(ctx))
+		suite.Hold(certificate.Trusted(webhookCertificate, webhookBundles, certificate.ConversionBundles)(ctx))
 	})
 
 	It("K-TLS-4 serves and trusts each certificate after its renewal",

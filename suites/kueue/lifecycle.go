@@ -9,11 +9,9 @@ import (
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
-	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/checks"
@@ -60,7 +58,7 @@ func lifecycleSpecs() {
 		Label("lifecycle", "expected", "disruptive", alone), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			cluster, recreate := suite.Cluster(), checks.Borrow(ctx, suite.Get(ctx, singleton, theKueue()))
 			healthy := health(ctx).WillDisrupt(ctx, recreate)
-			operands := append(namedOperands(), webhookConfigurations(ctx)...)
+			operands := append(namedOperands(), checks.WebhookConfigurations(ctx, suite.Contract().Certificates[webhookCertificate].Service)...)
 			bystander := suite.Object("v1", "Namespace", contract.Name(newNamespace(ctx, managedNamespace)))
 
 			suite.Must(cluster.Delete(ctx, theKueue()))
@@ -95,25 +93,6 @@ func namedOperands() []*unstructured.Unstructured {
 	return operands
 }
 
-// webhookConfigurations returns those that call the manager.
-func webhookConfigurations(ctx context.Context) (found []*unstructured.Unstructured) {
-	service := suite.Contract().Certificates[webhookCertificate].Service
-	for _, kind := range []string{"MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"} {
-		var list unstructured.UnstructuredList
-		list.SetGroupVersionKind(admissionv1.SchemeGroupVersion.WithKind(kind + "List"))
-		suite.Must(suite.Objects().List(ctx, &list))
-		for _, item := range list.Items {
-			// The two kinds agree on what is read here.
-			var typed admissionv1.ValidatingWebhookConfiguration
-			suite.Must(runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &typed))
-			if slices.ContainsFunc(typed.Webhooks, func(webhook admissionv1.ValidatingWebhook) bool { return calls(webhook.ClientConfig, service) }) {
-				found = append(found, &item)
-			}
-		}
-	}
-	return found
-}
-
 func namespaceGone(name string) suite.Check {
 	return func(ctx context.Context) error {
 		var left corev1.Namespace
@@ -128,8 +107,4 @@ func namespaceGone(name string) suite.Check {
 		}
 		return fmt.Errorf("the namespace %s is still there. %s", name, strings.Join(obstacles, ". "))
 	}
-}
-
-func calls(config admissionv1.WebhookClientConfig, service contract.Name) bool {
-	return config.Service != nil && service.Key() == client.ObjectKey{Namespace: config.Service.Namespace, Name: config.Service.Name}
 }

@@ -3,7 +3,6 @@ package kueue
 import (
 	"context"
 	"fmt"
-	"maps"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,10 +14,7 @@ import (
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
-// bundleReader finds the bundles for a Service.
-type bundleReader func(context.Context, contract.Name) (certificate.Bundles, error)
-
-func apiServiceBundle(version string) bundleReader {
+func apiServiceBundle(version string) certificate.BundleReader {
 	return func(ctx context.Context, _ contract.Name) (certificate.Bundles, error) {
 		var service apiregistrationv1.APIService
 		err := suite.Objects().Get(ctx, apiServiceName(version).Key(), &service)
@@ -45,32 +41,12 @@ func scrapeBundle(ctx context.Context, _ contract.Name) (certificate.Bundles, er
 	return certificate.Bundles{"the Secret " + string(name): secret.Data["ca.crt"]}, suite.Inconclusive(err)
 }
 
-// trusted passes when every bundle verifies what each replica serves.
-func trusted(name string, readers ...bundleReader) suite.Check {
-	return func(ctx context.Context) error {
-		expected := suite.Contract().Certificates[name]
-		served, err := certificate.Served(ctx, expected)
-		if err != nil {
-			return err
-		}
-		all := certificate.Bundles{}
-		for _, read := range readers {
-			bundles, err := read(ctx, expected.Service)
-			if err != nil {
-				return err
-			}
-			maps.Copy(all, bundles)
-		}
-		return all.Verify(expected.RequiredNames()[0], served...)
-	}
-}
-
 // servedAndTrusted passes when each replica serves the Secret's certificate, and everything that calls it verifies it.
 func servedAndTrusted(name string) suite.Check {
-	readers := map[string][]bundleReader{
+	readers := map[string][]certificate.BundleReader{
 		visibilityCertificate: {apiServiceBundle(requiredVersion), apiServiceBundle(expectedVersion)},
 		webhookCertificate:    {webhookBundles, certificate.ConversionBundles},
 		metricsCertificate:    {scrapeBundle},
 	}
-	return checks.InTurn(checks.Certificate(name), trusted(name, readers[name]...))
+	return checks.InTurn(checks.Certificate(name), certificate.Trusted(name, readers[name]...))
 }
