@@ -82,11 +82,7 @@ func (t *tally) resolves(ctx context.Context, pod *corev1.Pod, services []corev1
 		t.fail(fmt.Errorf("the pod %s resolves %s to %v, which is not the address of that Service", pod.Name, name, reply.Addresses))
 	default:
 		failure := fmt.Errorf("the pod %s cannot resolve %s at its nameserver %s: %s", pod.Name, name, reply.Asked, reply.Error)
-		if down := resolverIsDown(ctx, pod, reply.Asked); down != nil {
-			t.inconclusive(fmt.Errorf("%w; but %w", failure, down))
-		} else {
-			t.fail(cannotCall(ctx, failure, pod, contract.DNS, reply.Asked.Addr()))
-		}
+		t.cannotCall(ctx, failure, resolverIsDown(ctx, pod, reply.Asked), pod, contract.DNS, reply.Asked.Addr())
 	}
 }
 
@@ -116,11 +112,7 @@ func APIServer(ctx context.Context) error {
 			found.inconclusive(err)
 		case reply.Error != "":
 			failure := fmt.Errorf("the pod %s gets no answer from the API server at %s: %s", pod.Name, request.URL, reply.Error)
-			if down := nodeFailsToo(ctx, pod, agentapi.Request{HTTP: &request}); down != nil {
-				found.inconclusive(fmt.Errorf("%w; but %w", failure, down))
-			} else {
-				found.fail(cannotCall(ctx, failure, pod, contract.APIServer, netip.Addr{}))
-			}
+			found.cannotCall(ctx, failure, nodeFailsToo(ctx, pod, agentapi.Request{HTTP: &request}), pod, contract.APIServer, netip.Addr{})
 		// A cluster may refuse a caller with no token, which is an answer too.
 		case !slices.Contains([]int{http.StatusOK, http.StatusUnauthorized, http.StatusForbidden}, reply.Status):
 			found.inconclusive(fmt.Errorf("the API server answers the pod %s with %d", pod.Name, reply.Status))
@@ -153,8 +145,5 @@ func eachPodThatMay(ctx context.Context, what string, grants footprint.Grant, tr
 			judged = try(&found, &pod, restricted) || judged
 		}
 	}
-	if err := found.err(); err != nil || judged {
-		return err
-	}
-	return nothingToJudge("no pod of the subject's may " + what)
+	return found.errOrNothing(judged, "no pod of the subject's may "+what)
 }

@@ -112,10 +112,8 @@ func hooksAnswer(ctx context.Context, what string, list apihook.Lister, kinds ..
 	for i, outcome := range caller.OnReplicas(ctx, direct) {
 		found.call(ctx, outcome, direct[i].Call, "on "+direct[i].Replica.String(), direct[i].Replica)
 	}
-	if err := found.err(); err != nil {
+	if err := found.errOrNothing(len(calls) > 0, "the subject has no "+what); err != nil {
 		return err
-	} else if len(calls) == 0 {
-		return nothingToJudge("the subject has no " + what)
 	}
 	for i, call := range calls {
 		if outcomes[i] != nil {
@@ -156,10 +154,7 @@ func CABundles(ctx context.Context) error {
 		}
 		found.fail(bundles.Verify(host, found.served(ctx, route.replicas, host)...))
 	}
-	if err := found.err(); err != nil || len(routes) > 0 {
-		return err
-	}
-	return nothingToJudge("the subject has no webhook and no APIService")
+	return found.errOrNothing(len(routes) > 0, "the subject has no webhook and no APIService")
 }
 
 // served shakes hands from inside each replica, where no policy can stand in the way.

@@ -67,6 +67,14 @@ func (t *tally) err() error {
 	return errors.Join(errors.Join(t.failures...), suite.Inconclusive(errors.Join(t.unproved...)))
 }
 
+// errOrNothing is err for a check that may have found nothing to judge.
+func (t *tally) errOrNothing(judged bool, nothing string) error {
+	if err := t.err(); err != nil || judged {
+		return err
+	}
+	return nothingToJudge(nothing)
+}
+
 // note is suite.Notef for a check, which may run many times.
 func note(format string, args ...any) {
 	if line := fmt.Sprintf(format, args...); !slices.Contains(ginkgorun.Current().Evidence.Notes, line) {

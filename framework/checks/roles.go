@@ -31,15 +31,20 @@ func because(failure error, cause string) error {
 	return fmt.Errorf("%w; %s", failure, cause)
 }
 
-// cannotCall adds to a pod's failed call to a role what in its policies stops it. asked is where the call went, if that is known.
-func cannotCall(ctx context.Context, failure error, pod *corev1.Pod, role string, asked netip.Addr) error {
+// cannotCall tallies a pod's failed call to a role, with what in its policies stops it, unless down says that the role answers nobody.
+// asked is where the call went, if that is known.
+func (t *tally) cannotCall(ctx context.Context, failure, down error, pod *corev1.Pod, role string, asked netip.Addr) {
+	if down != nil {
+		t.inconclusive(fmt.Errorf("%w; but %w", failure, down))
+		return
+	}
 	members := playing(ctx, role)
 	for _, member := range members {
 		if member.Plays(platform.OnOwnNode) && asked.IsValid() {
 			member.Endpoint.IP = asked
 		}
 	}
-	return because(failure, ginkgorun.Current().Prover().WhyCannotCall(ctx, pod, members))
+	t.fail(because(failure, ginkgorun.Current().Prover().WhyCannotCall(ctx, pod, members)))
 }
 
 // unanswered tallies a call that the API server got no good answer to from some replicas, with what in their policies stops it.

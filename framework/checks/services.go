@@ -40,10 +40,7 @@ func Services(ctx context.Context) error {
 			}
 		}
 	}
-	if err := found.err(); err != nil || judged > 0 {
-		return err
-	}
-	return nothingToJudge("the subject has no Service with a selector and a TCP or UDP port")
+	return found.errOrNothing(judged > 0, "the subject has no Service with a selector and a TCP or UDP port")
 }
 
 // listeners returns the backends of a Service's port if each of them listens. If not, it tallies why.
