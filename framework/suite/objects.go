@@ -68,8 +68,8 @@ func Pods(ctx context.Context, name string) (pods []corev1.Pod) {
 }
 
 // Create makes the objects of a YAML text, and removes them, last first, when the spec ends. In an existing cluster they
-// get the run's ID and go with it, even if it is killed; what a spec creates through [Cluster] does not.
-func Create(ctx context.Context, manifests string) {
+// get the run's ID and go with it, even if it is killed; what a spec creates through [Cluster] does not. It returns them as stored.
+func Create(ctx context.Context, manifests string) []*unstructured.Unstructured {
 	ginkgo.GinkgoHelper()
 	cluster, objects := live(), Decode(manifests)
 	var created kube.Objects
@@ -86,6 +86,7 @@ func Create(ctx context.Context, manifests string) {
 		Must(cluster.Make(ctx, object))
 		created = append(created, object)
 	}
+	return objects
 }
 
 // Decode reads the objects of a YAML text.

@@ -27,7 +27,8 @@ func outageSpecs() {
 			short := suite.Conditions(kueueIs("Available", "False", "NotEnoughReplicas"),
 				kueueIs("Progressing", "True", "Reconciling"), kueueIs("Degraded", "True", ""))
 			aggregated := apiServiceAvailable("True", "Passed")
-			nodes := slices.DeleteFunc(suite.List(ctx, &corev1.NodeList{}).Items, func(node corev1.Node) bool { return node.Spec.Unschedulable })
+			nodes := suite.List(ctx, &corev1.NodeList{}).Items
+			nodes = slices.DeleteFunc(nodes, func(node corev1.Node) bool { return node.Spec.Unschedulable })
 			health(ctx).WillDisrupt(ctx, cordon(nodes, false), healthy, aggregated)
 			pods := suite.Pods(ctx, manager)
 			suite.Must(cordon(nodes, true)(ctx))

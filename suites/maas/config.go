@@ -67,14 +67,6 @@ func borrowConfig(ctx context.Context) settings {
 	return specOf(config.mustRead(ctx))
 }
 
-// borrowEgress is borrowConfig for a spec that changes the egress policy.
-func borrowEgress(ctx context.Context) settings {
-	GinkgoHelper()
-	found := borrowConfig(ctx)
-	DeferCleanup(dropPolicy)
-	return found
-}
-
 // dropPolicy resets through Disabled, since a controller may keep rules that were merely cleared.
 // It deletes a policy that Disabled leaves, so that only M-NET-6 fails for that.
 func dropPolicy(ctx context.Context) error {

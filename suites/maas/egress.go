@@ -96,7 +96,9 @@ func needsDefaultEgress(ctx context.Context) {
 // startFromDefault has the egress put back when the spec ends, and shows that everything is open before it changes.
 func startFromDefault(ctx context.Context) {
 	GinkgoHelper()
-	if borrowEgress(ctx).hasRules() {
+	found := borrowConfig(ctx)
+	DeferCleanup(dropPolicy)
+	if found.hasRules() {
 		suite.Must(dropPolicy(ctx))
 	}
 	configure(ctx, settings{})
@@ -123,7 +125,7 @@ func apiLabels() labels.Set {
 // createOwnPolicy makes a user's policy for maas-api, with labels that a careless controller would take for its own.
 func createOwnPolicy(ctx context.Context, egress ...rule) *unstructured.Unstructured {
 	GinkgoHelper()
-	manifest := asJSON(networkingv1.NetworkPolicy{
+	return suite.Create(ctx, asJSON(networkingv1.NetworkPolicy{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "networking.k8s.io/v1", Kind: "NetworkPolicy"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: egressPolicy().name.Key().Namespace, Name: "wireproof-users-own", Labels: apiLabels()},
 		Spec: networkingv1.NetworkPolicySpec{
@@ -131,11 +133,7 @@ func createOwnPolicy(ctx context.Context, egress ...rule) *unstructured.Unstruct
 			PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeEgress},
 			Egress:      egress,
 		},
-	})
-	suite.Create(ctx, manifest)
-	policy := suite.Decode(manifest)[0]
-	suite.Must(suite.Cluster().Get(ctx, client.ObjectKeyFromObject(policy), policy))
-	return policy
+	}))[0]
 }
 
 // untouched passes while a user's object is as it was.

@@ -14,9 +14,7 @@ func ruleSpecs() {
 	labels := Label("traffic", "required", "disruptive")
 
 	It("M-NET-2 opens only what the replacement rules list", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
-		startFromDefault(ctx)
-		configure(ctx, settings{replacementRules: rules{toDatabase}})
-		reachesOnly(ctx, "a replacement rule for the database", databasePath)
+		startRestricted(ctx)
 		awaitSeen(ctx)
 		staysAsExpected(ctx, "DNS and the API server are not added back",
 			traffic.From(api).To(dns, controlPlane).On(udp(5353), tcp(6443)).OpenOnly())

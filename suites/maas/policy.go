@@ -20,7 +20,9 @@ type policyCheck func(networkingv1.NetworkPolicySpec) error
 
 func policyMeets(check policyCheck) suite.Check {
 	of := egressPolicy()
-	return suite.Meets(of.name, &networkingv1.NetworkPolicy{}, func(policy *networkingv1.NetworkPolicy) error { return of.blame(check(policy.Spec)) })
+	return suite.Meets(of.name, &networkingv1.NetworkPolicy{}, func(policy *networkingv1.NetworkPolicy) error {
+		return of.blame(check(policy.Spec))
+	})
 }
 
 func asJSON(value any) string {

@@ -57,19 +57,13 @@ func needsImitation(ctx context.Context, of ref) {
 	suite.Must(err)
 	var crd apiextensionsv1.CustomResourceDefinition
 	suite.Must(suite.Cluster().Get(ctx, client.ObjectKey{Name: mapping.Resource.GroupResource().String()}, &crd))
+	hasSchema := func(version apiextensionsv1.CustomResourceDefinitionVersion) bool {
+		return len(version.Schema.OpenAPIV3Schema.Properties) > 0
+	}
 	// Applying the real CRD over an imitation can leave the label, but brings a schema.
-	if crd.Labels[imitationLabel] == "" || hasSchema(&crd) {
+	if crd.Labels[imitationLabel] == "" || slices.ContainsFunc(crd.Spec.Versions, hasSchema) {
 		suite.NotApplicable(fmt.Sprintf("the CRD %s is the real one, so a real controller owns the status of %s", crd.Name, of))
 	}
-}
-
-func hasSchema(crd *apiextensionsv1.CustomResourceDefinition) bool {
-	for _, version := range crd.Spec.Versions {
-		if len(version.Schema.OpenAPIV3Schema.Properties) > 0 {
-			return true
-		}
-	}
-	return false
 }
 
 // mustBeOurs makes the spec inconclusive if anything else writes an input: on an imitated CRD, that can be the subject.
