@@ -44,6 +44,6 @@ func keptJob(name string, suite Suite) (*ginkgorun.Job, error) {
 		return nil, err
 	}
 	builtIn.Choice = installed.Choice
-	job := &ginkgorun.Job{Contract: builtIn.Contract, Specs: suite.Specs, Reference: builtIn.IsReference()}
+	job := &ginkgorun.Job{Contract: builtIn.Contract, Specs: suite.Specs}
 	return job, kept.Recall("access", &job.Access)
 }

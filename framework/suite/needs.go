@@ -16,8 +16,6 @@ const (
 	ACluster Need = ginkgorun.NeedsCluster
 	// AnOwnCluster is one that wireproof created, for a spec that changes the whole cluster.
 	AnOwnCluster Need = ginkgorun.NeedsOwnCluster
-	// OpenShift is a cluster that runs it, or a dump.
-	OpenShift Need = ginkgorun.NeedsOpenShift
 	// Cilium is a cluster whose network plugin it is, for a spec that applies its kinds of policy.
 	Cilium Need = ginkgorun.NeedsCilium
 )

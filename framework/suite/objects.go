@@ -29,7 +29,7 @@ func Cluster() client.WithWatch { return live() }
 func Clientset() kubernetes.Interface { return live().Clientset }
 
 func live() *kube.Cluster {
-	ginkgorun.Current().Require(context.Background(), ginkgorun.NeedsCluster)
+	ginkgorun.Current().Require(ginkgorun.NeedsCluster)
 	return ginkgorun.Current().Cluster()
 }
 

@@ -25,9 +25,6 @@ func Live() bool { return ginkgorun.Current().Dump == nil }
 // OwnCluster reports whether wireproof created the cluster.
 func OwnCluster() bool { return Live() && ginkgorun.Current().Run == nil }
 
-// IsReference reports whether the subject is the bundled reference operator.
-func IsReference() bool { return ginkgorun.Current().Reference }
-
 // Must ends the spec without blaming the subject: as inconclusive or, where a dump lacks an object or --namespaces
 // leaves it out, as skipped.
 func Must(err error) {

@@ -146,7 +146,6 @@ func (j *Judge) Job(suite *subject.Suite) *ginkgorun.Job {
 		Access:       access,
 		Contract:     suite.Contract,
 		Installed:    suite.Installed,
-		Reference:    suite.IsReference() && access.Run == nil,
 		Strict:       j.Selection.Strict,
 		Asked:        j.Selection.Asked,
 		Known:        j.Selection.Known.Known,

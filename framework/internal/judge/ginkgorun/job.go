@@ -26,10 +26,8 @@ type Job struct {
 	Contract *contract.Contract `json:"contract"`
 	// Installed is the subject, if wireproof installed it.
 	Installed *subject.Prepared `json:"installed,omitempty"`
-	// Reference is set when the subject is the bundled operator.
-	Reference bool            `json:"reference,omitempty"`
-	Strict    bool            `json:"strict,omitempty"`
-	Asked     inventory.Asked `json:"asked,omitzero"`
+	Strict    bool              `json:"strict,omitempty"`
+	Asked     inventory.Asked   `json:"asked,omitzero"`
 	// TimeoutScale brings wait.Scale to the process that runs the specs.
 	TimeoutScale float64 `json:"timeoutScale,omitempty"`
 	// UsersOwn is set in an audit for a contract that is not built in.

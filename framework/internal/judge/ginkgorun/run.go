@@ -84,7 +84,7 @@ func Declare(jobs []*Job, emit func(result.Spec)) {
 				}
 				current.forgetErrors()
 				for _, label := range ginkgo.CurrentSpecReport().Labels() {
-					current.Require(ctx, label)
+					current.Require(label)
 				}
 			})
 			ginkgo.JustAfterEach(func(ctx context.Context) { current.askCluster(ctx) })
