@@ -3,9 +3,9 @@ package conformance
 import (
 	"github.com/wireproof/wireproof/framework/command"
 	"github.com/wireproof/wireproof/framework/internal/judge/library"
+	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/suites/contract"
 	"github.com/wireproof/wireproof/suites/environment"
-	"github.com/wireproof/wireproof/suites/general"
 	"github.com/wireproof/wireproof/suites/kueue"
 	"github.com/wireproof/wireproof/suites/maas"
 )
@@ -19,7 +19,7 @@ func Suites(more ...command.Suite) command.Suites {
 			{Name: "maas", Specs: maas.Specs},
 		}, more...),
 		Contract: contract.Specs,
-		General:  general.Specs,
+		General:  suite.HazardSpecs,
 	}
 }
 
