@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/yaml"
 
 	"github.com/wireproof/wireproof/framework/contract"
@@ -19,29 +21,51 @@ const example = "../../examples/coredns"
 
 func TestAuditOfTheSpecifiedDumps(t *testing.T) {
 	for _, name := range []string{"must-gather", "live-capture"} {
-		t.Run(name, func(t *testing.T) {
-			dump := shared(t, "spec/"+name)
-			clean := wireproof(t, "", "audit", dump)
-			clean.expect(t, 0, "K-ADV-3", "K-ADV-5")
-			clean.expectSpec(t, "K-OBJ-1", "passed", "")
-			clean.expectSpec(t, "K-TLS-1", "skipped", "Secret objects in namespace openshift-kueue-operator were not collected")
-			// Neither has the DNS pods, so the denials alone must not pass for the requirement.
-			NewWithT(t).Expect(clean.Specs).NotTo(ContainElement(And(HaveField("ID", "K-NET-1"), HaveField("Outcome", "passed"))))
-			wireproof(t, "", "audit", dump, "--strict").expect(t, 1, "K-ADV-3")
-
-			widened := edited(t, dump, `(?m)^( +)- port: 6443$`, "$1- port: 22\n$0")
-			wireproof(t, "", "audit", widened).expect(t, 1, "K-OBJ-1", "kueue-allow-egress-kube-apiserver", "22/TCP")
-			emptied := edited(t, dump, `caBundle: LS0\S+`, `caBundle: ""`)
-			wireproof(t, "", "audit", emptied).expect(t, 1, "K-TLS-3", "v1beta1.visibility.kueue.x-k8s.io", "caBundle")
-
-			for folder, status := range map[string]int{edited(t, dump, `\z`, "\n"): 2, widened: 1} {
-				NewWithT(t).Expect(os.WriteFile(filepath.Join(folder, "pasted.yaml"), []byte("apiVersion: v1 kind: Pod metadata: name: a"), 0o600)).To(Succeed())
-				ended := wireproof(t, "", "audit", folder)
-				ended.expect(t, status, "pasted.yaml", "line breaks")
-				ended.expectSpec(t, "K-TLS-3", "passed", "")
-			}
-		})
+		t.Run(name, func(t *testing.T) { auditsAsKueue(t, shared(t, "spec/"+name)) })
 	}
+}
+
+func TestAuditOfTheReferenceOperatorsObjects(t *testing.T) { auditsAsKueue(t, referenceDump(t)) }
+
+// auditsAsKueue takes a sound dump of the Kueue operator. It must pass whole, and fail once it is damaged.
+func auditsAsKueue(t *testing.T, dump string) {
+	clean := wireproof(t, "", "audit", dump)
+	clean.expect(t, 0, "K-ADV-3", "K-ADV-5")
+	clean.expectSpec(t, "K-OBJ-1", "passed", "")
+	clean.expectSpec(t, "K-TLS-1", "skipped", "Secret objects in namespace openshift-kueue-operator were not collected")
+	// None has the DNS pods, so the denials alone must not pass for the requirement.
+	NewWithT(t).Expect(clean.Specs).NotTo(ContainElement(And(HaveField("ID", "K-NET-1"), HaveField("Outcome", "passed"))))
+	wireproof(t, "", "audit", dump, "--strict").expect(t, 1, "K-ADV-3")
+
+	widened := edited(t, dump, `(?m)^( +)- port: 6443$`, "$1- port: 22\n$0")
+	wireproof(t, "", "audit", widened).expect(t, 1, "K-OBJ-1", "kueue-allow-egress-kube-apiserver", "22/TCP")
+	emptied := edited(t, dump, `caBundle: LS0\S+`, `caBundle: ""`)
+	wireproof(t, "", "audit", emptied).expect(t, 1, "K-TLS-3", "v1beta1.visibility.kueue.x-k8s.io", "caBundle")
+
+	for folder, status := range map[string]int{edited(t, dump, `\z`, "\n"): 2, widened: 1} {
+		NewWithT(t).Expect(os.WriteFile(filepath.Join(folder, "pasted.yaml"), []byte("apiVersion: v1 kind: Pod metadata: name: a"), 0o600)).To(Succeed())
+		ended := wireproof(t, "", "audit", folder)
+		ended.expect(t, status, "pasted.yaml", "line breaks")
+		ended.expectSpec(t, "K-TLS-3", "passed", "")
+	}
+}
+
+// referenceDump writes the reference operator's objects, with the owner and the CA that a cluster gives them.
+func referenceDump(t *testing.T) string {
+	g, folder := NewWithT(t), t.TempDir()
+	for _, name := range []string{
+		"deploy/namespace.yaml", "deploy/deployment.yaml",
+		"operand/policies.yaml", "operand/apiservices.yaml", "operand/manager.yaml", "operand/services.yaml",
+	} {
+		content, err := os.ReadFile("../../reference/kueue/" + name)
+		g.Expect(errors.Join(err, os.WriteFile(filepath.Join(folder, filepath.Base(name)), content, 0o600))).To(Succeed())
+	}
+	// As kubectl prints it.
+	folder = edited(t, folder, `\{protocol: TCP, port: 6443\}`, "port: 6443")
+	bundle, _, err := cert.GenerateSelfSignedCertKey("kueue-visibility-server.openshift-kueue-operator.svc", nil, nil)
+	g.Expect(err).NotTo(HaveOccurred())
+	folder = edited(t, folder, `(?m)^  versionPriority:`, "  caBundle: "+base64.StdEncoding.EncodeToString(bundle)+"\n$0")
+	return edited(t, folder, `(?m)^metadata:$`, "$0\n  ownerReferences: [{apiVersion: kueue.openshift.io/v1, kind: Kueue, name: cluster, uid: a}]")
 }
 
 // kueueDump writes a must-gather that has the policies of the Kueue contract.
