@@ -71,7 +71,7 @@ func (f Folder) Cluster(ctx context.Context, cluster *kube.Cluster, namespaces [
 		saved[kind.GroupKind()] = err == nil
 		switch {
 		case err != nil:
-			parts = append(parts, func() error { return ignoreUnseen(err) })
+			parts = append(parts, func() error { return ignoreUngatherable(err) })
 		case mapping.Scope.Name() == meta.RESTScopeNameRoot:
 			parts = append(parts, func() error { return f.clusterScoped(ctx, cluster, mapping) })
 		default:
@@ -98,7 +98,7 @@ func (f Folder) Cluster(ctx context.Context, cluster *kube.Cluster, namespaces [
 
 func (f Folder) clusterScoped(ctx context.Context, cluster *kube.Cluster, kind *meta.RESTMapping) error {
 	objects, err := list(ctx, cluster, kind, "")
-	err = ignoreUnseen(err)
+	err = ignoreUngatherable(err)
 	for _, object := range objects.Items {
 		err = errors.Join(err, f.save(filepath.Join("cluster-scoped-resources", placeOf(kind), object.GetName()), &object))
 	}
@@ -108,13 +108,13 @@ func (f Folder) clusterScoped(ctx context.Context, cluster *kube.Cluster, kind *
 func (f Folder) namespaced(ctx context.Context, cluster *kube.Cluster, kind *meta.RESTMapping, namespace string) error {
 	objects, err := list(ctx, cluster, kind, namespace)
 	if err != nil {
-		return ignoreUnseen(err)
+		return ignoreUngatherable(err)
 	}
 	return f.save(filepath.Join("namespaces", namespace, placeOf(kind)), objects)
 }
 
-// ignoreUnseen drops the error of a kind that is not served, or that the run has no right to: a dump need not hold every kind.
-func ignoreUnseen(err error) error {
+// ignoreUngatherable drops the error of a kind that is not served, or that the run has no right to: a dump need not hold every kind.
+func ignoreUngatherable(err error) error {
 	if apierrors.IsForbidden(err) || kube.IsOutOfReach(err) {
 		return nil
 	}
