@@ -77,7 +77,7 @@ func Declare(jobs []*Job, emit func(result.Spec)) {
 		wait.Scale = cmp.Or(job.TimeoutScale, wait.Scale)
 		ginkgo.Describe(job.Name(), ginkgo.Label(job.Name()), func() {
 			current = &Spec{Job: job}
-			ginkgo.BeforeEach(func(ctx context.Context) {
+			ginkgo.BeforeEach(func(context.Context) {
 				current = &Spec{Job: job, began: true}
 				if err := job.Connect(); err != nil {
 					current.Inconclusive(err.Error())
