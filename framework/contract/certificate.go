@@ -33,10 +33,7 @@ func (c Certificate) RequiredNames() []string {
 }
 
 func (m *mistakes) certificate(place string, certificate Certificate) {
-	m.parties(place+".party", []string{certificate.Party})
-	if party, known := m.Parties[certificate.Party]; (known || m.IsRole(certificate.Party)) && party.Workload() == "" {
-		m.addf(place+".party", "%q is no deployment, daemonSet or statefulSet, so it serves no certificate", certificate.Party)
-	}
+	m.workload(place+".party", certificate.Party, "it serves no certificate")
 	m.ports(place+".port", certificate.Port)
 	if certificate.Port == UDP(certificate.Port.Number) {
 		m.addf(place+".port", "a certificate is served over TCP")

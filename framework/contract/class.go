@@ -58,7 +58,7 @@ func (m *mistakes) class(place, name string, class Class) {
 
 func (m *mistakes) selector(place, key string, selector *metav1.LabelSelector) {
 	for _, wrong := range metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, field.NewPath(key)) {
-		m.addf(place+"."+key, "%s", wrong.ErrorBody())
+		m.addAbout(place+"."+key, wrong.BadValue, wrong.ErrorBody())
 	}
 }
 

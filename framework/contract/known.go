@@ -48,19 +48,19 @@ func ParseKnownIssues(file string, content []byte) (KnownIssues, error) {
 	}
 	for i, issue := range issues.Known {
 		if err := issue.check(issues.Version); err != nil {
-			return issues, issues.source.Errorf("known[%d]: %w", i, err)
+			return issues, issues.source.Errorf(fmt.Sprintf("known[%d]", i), "%v", err)
 		}
 	}
 	for i, override := range issues.Overrides {
-		section, name, _ := strings.Cut(override.Entry, ".")
-		switch {
+		place := fmt.Sprintf("overrides[%d]", i)
+		switch section, name, _ := strings.Cut(override.Entry, "."); {
 		case override.Contract == "" || strings.TrimSpace(override.Reason) == "":
-			return issues, issues.source.Errorf("overrides[%d]: needs a contract and a reason", i)
+			return issues, issues.source.Errorf(place, "needs a contract and a reason")
 		case !slices.Contains(overridable, section) || name == "":
-			return issues, issues.source.Errorf("overrides[%d].entry: %q is not SECTION.NAME%s",
-				i, override.Entry, nearestOrAll(section, "sections", overridable))
+			return issues, issues.source.Errorf(place+".entry", "%q is not SECTION.NAME%s",
+				override.Entry, nearestOrAll(section, "sections", overridable))
 		case override.Remove == (len(override.Value) > 0 && string(override.Value) != "null"):
-			return issues, issues.source.Errorf("overrides[%d]: needs either a value or \"remove: true\"", i)
+			return issues, issues.source.Errorf(place, "needs either a value or \"remove: true\"")
 		}
 	}
 	return issues, nil
@@ -86,8 +86,8 @@ func (k KnownIssues) Apply(original *Contract) (*Contract, error) {
 		}
 		entries := document[section].(map[string]any)
 		if _, exists := entries[name]; !exists && (override.Remove || section == "names") {
-			return nil, k.source.Errorf("overrides[%d].entry: the %s contract has no %s%s",
-				i, original.Name, override.Entry, nearestOrAll(name, "entries", slices.Sorted(maps.Keys(entries))))
+			return nil, k.source.Errorf(fmt.Sprintf("overrides[%d].entry", i), "the %s contract has no %s%s",
+				original.Name, override.Entry, nearestOrAll(name, "entries", slices.Sorted(maps.Keys(entries))))
 		}
 		entries[name] = override.Value
 		if override.Remove {
@@ -106,16 +106,17 @@ func (k KnownIssues) Apply(original *Contract) (*Contract, error) {
 }
 
 // inOverrides turns the places of mistakes in a changed contract into those of the overrides that made them.
-func (k KnownIssues) inOverrides(contract string, mistakes error) (err error) {
-	for line := range strings.Lines(mistakes.Error()) {
-		line = strings.TrimSpace(line)
-		moved := fmt.Errorf("overrides: with them, in the %s contract, %s", contract, line)
+func (k KnownIssues) inOverrides(contract string, err error) error {
+	var all []error
+	for _, mistake := range spelling.Mistakes(err) {
+		moved := spelling.Mistakef("overrides", "with them, in the %s contract, %v", contract, mistake)
 		for i, override := range k.Overrides {
-			if rest, inside := strings.CutPrefix(line, override.Entry); inside && override.Contract == contract && strings.IndexAny(rest, ".[:") == 0 {
-				moved = fmt.Errorf("overrides[%d].value%s", i, rest)
+			rest, inside := strings.CutPrefix(mistake.Place, override.Entry)
+			if inside && override.Contract == contract && (rest == "" || strings.IndexAny(rest, ".[") == 0) {
+				moved = &spelling.Mistake{Place: fmt.Sprintf("overrides[%d].value%s", i, rest), Item: mistake.Item, Cause: mistake.Cause}
 			}
 		}
-		err = errors.Join(err, moved)
+		all = append(all, moved)
 	}
-	return err
+	return errors.Join(all...)
 }

@@ -52,10 +52,7 @@ func (m *mistakes) lifecycle(lifecycle Lifecycle) {
 		m.namespaced("lifecycle.restore", name)
 	}
 	for _, name := range lifecycle.Restart {
-		m.parties("lifecycle.restart", []string{name})
-		if party, known := m.Parties[name]; (known || m.IsRole(name)) && party.Workload() == "" {
-			m.addf("lifecycle.restart", "%q is no deployment, daemonSet or statefulSet, so nothing would replace its pods", name)
-		}
+		m.workload("lifecycle.restart", name, "nothing would replace its pods")
 	}
 	if len(slices.Compact(slices.Sorted(slices.Values(lifecycle.Restart)))) < len(lifecycle.Restart) {
 		m.addf("lifecycle.restart", "lists a party twice")

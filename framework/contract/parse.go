@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,16 +40,18 @@ func decode(content []byte, into any) error {
 	if err != nil {
 		return errors.Join(err, likelyCause(content))
 	}
-	wrong := checkShape("", fields, reflect.TypeOf(into))
-	if wrong != nil {
-		wrong = errors.Join(wrong, likelyCause(content))
-	}
+	// A file of another version may well have other keys.
 	wrongVersion := checkVersion(fields["version"])
-	if fields["version"] == nil {
-		return errors.Join(wrongVersion, wrong)
+	if wrongVersion != nil && fields["version"] != nil {
+		return wrongVersion
 	}
-	if wrongVersion != nil || wrong != nil {
-		return cmp.Or(wrongVersion, wrong)
+	var wrong mistakes
+	wrong.shape("", fields, reflect.TypeOf(into))
+	if len(wrong.found) > 0 {
+		return errors.Join(wrongVersion, wrong.err(), likelyCause(content))
+	}
+	if wrongVersion != nil {
+		return wrongVersion
 	}
 	data, err := json.Marshal(fields)
 	return errors.Join(err, strictjson.UnmarshalCaseSensitivePreserveInts(data, into))
@@ -58,13 +59,13 @@ func decode(content []byte, into any) error {
 
 func checkVersion(version any) error {
 	if version == nil {
-		return fmt.Errorf("version: missing; add \"version: %d\"", LatestVersion)
+		return spelling.Mistakef("version", "missing; add \"version: %d\"", LatestVersion)
 	}
 	if text, quoted := version.(string); quoted {
-		return fmt.Errorf("version: is the text %q; write the number, as in \"version: %d\"", text, LatestVersion)
+		return spelling.Mistakef("version", "is the text %q; write the number, as in \"version: %d\"", text, LatestVersion)
 	}
 	if number, _ := version.(int64); number < FormatVersion || number > LatestVersion {
-		return fmt.Errorf("version: is %#v, and this wireproof reads versions %d to %d", version, FormatVersion, LatestVersion)
+		return spelling.Mistakef("version", "is %#v, and this wireproof reads versions %d to %d", version, FormatVersion, LatestVersion)
 	}
 	return nil
 }
@@ -82,7 +83,7 @@ func onlyMapping(content []byte) (map[string]any, error) {
 		return nil, errors.New(`the file is not a YAML mapping, such as "version: 3" and further keys on their own lines`)
 	}
 	for _, field := range documents[0].Repeated("") {
-		err = errors.Join(err, fmt.Errorf("%s: is written twice", field))
+		err = errors.Join(err, spelling.Mistakef(field, "is written twice"))
 	}
 	return fields, err
 }

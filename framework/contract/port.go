@@ -21,8 +21,8 @@ type Port struct {
 	// Name takes the place of Number.
 	Name string
 
-	// malformed keeps text that is no port until validation, which knows where in the file it was.
-	malformed string
+	// malformed says why what is written is no port. It waits for validation, which knows where in the file that is.
+	written, malformed string
 }
 
 // TCP returns a TCP port.
@@ -93,8 +93,9 @@ func (p Port) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 // UnmarshalJSON implements json.Unmarshaler.
 func (p *Port) UnmarshalJSON(data []byte) error {
 	var err error
-	if *p, err = parsePorts(strings.Trim(string(data), `"`)); err != nil {
-		p.malformed = err.Error()
+	text := strings.Trim(string(data), `"`)
+	if *p, err = parsePorts(text); err != nil {
+		p.written, p.malformed = text, err.Error()
 	}
 	return nil
 }

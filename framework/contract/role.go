@@ -105,7 +105,7 @@ func (c *Contract) namesOpenShiftNamespace() bool {
 }
 
 func (m *mistakes) platforms() {
-	if len(m.Platforms) > 0 && m.Version < rolesVersion {
+	if len(m.Platforms) > 0 && !m.HasRoles() {
 		m.addf("platforms", "needs \"version: %d\"", rolesVersion)
 	}
 	var known []string

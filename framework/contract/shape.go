@@ -3,7 +3,6 @@ package contract
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -19,43 +18,40 @@ var shapes = map[reflect.Kind]string{
 	reflect.Float64: "a number", reflect.Int: "a number", reflect.Int32: "a number", reflect.Int64: "a number",
 }
 
-// checkShape names each key that a value's type does not have, and each value of the wrong kind. The decoder's errors speak of Go.
-func checkShape(place string, value any, of reflect.Type) (err error) {
+// shape names each key that a value's type does not have, and each value of the wrong kind. The decoder's errors speak of Go.
+func (m *mistakes) shape(place string, value any, of reflect.Type) {
 	if of.Kind() == reflect.Pointer {
 		of = of.Elem()
 	}
 	if value == nil || of.Kind() == reflect.Interface || reflect.PointerTo(of).Implements(reflect.TypeFor[json.Unmarshaler]()) {
-		return nil
-	}
-	switch given, wanted := reflect.TypeOf(value).Kind(), of.Kind(); {
-	case wanted == reflect.String && (given == reflect.Bool || shapes[given] == "a number"):
-		return fmt.Errorf("%s: is %s, and must be text: put it in quotes", place, shapes[given])
-	case shapes[wanted] != "" && shapes[given] != shapes[wanted]:
-		return fmt.Errorf("%s: is %s, and must be %s", place, shapes[given], shapes[wanted])
+		return
 	}
 	list, _ := value.([]any)
 	mapping, _ := value.(map[string]any)
-	switch of.Kind() {
-	case reflect.Slice:
+	switch given, wanted := reflect.TypeOf(value).Kind(), of.Kind(); {
+	case wanted == reflect.String && (given == reflect.Bool || shapes[given] == "a number"):
+		m.addf(place, "is %s, and must be text: put it in quotes", shapes[given])
+	case shapes[wanted] != "" && shapes[given] != shapes[wanted]:
+		m.addf(place, "is %s, and must be %s", shapes[given], shapes[wanted])
+	case wanted == reflect.Slice:
 		for i, inner := range list {
-			err = errors.Join(err, checkShape(fmt.Sprintf("%s[%d]", place, i), inner, of.Elem()))
+			m.shape(fmt.Sprintf("%s[%d]", place, i), inner, of.Elem())
 		}
-	case reflect.Map:
-		for _, key := range slices.Sorted(maps.Keys(mapping)) {
-			err = errors.Join(err, checkShape(place+"."+key, mapping[key], of.Elem()))
+	case wanted == reflect.Map:
+		for key, inner := range mapping {
+			m.shape(place+"."+key, inner, of.Elem())
 		}
-	case reflect.Struct:
+	case wanted == reflect.Struct:
 		known := keysOf(of)
-		for _, key := range slices.Sorted(maps.Keys(mapping)) {
+		for key, inner := range mapping {
 			at := strings.TrimPrefix(place+"."+key, ".")
 			if known[key] == nil {
-				err = errors.Join(err, fmt.Errorf("%s: unknown key%s", at, nearestOrAll(key, "keys here", slices.Sorted(maps.Keys(known)))))
+				m.addf(at, "unknown key%s", nearestOrAll(key, "keys here", slices.Sorted(maps.Keys(known))))
 			} else {
-				err = errors.Join(err, checkShape(at, mapping[key], known[key]))
+				m.shape(at, inner, known[key])
 			}
 		}
 	}
-	return err
 }
 
 func keysOf(of reflect.Type) map[string]reflect.Type {

@@ -10,16 +10,22 @@ import (
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/wireproof/wireproof/framework/internal/text/spelling"
 )
 
 // mistakes gathers all that is wrong with a contract, so that one run shows it all.
 type mistakes struct {
 	*Contract
-	found []string
+	found []error
 }
 
 func (m *mistakes) addf(place, format string, args ...any) {
-	m.found = append(m.found, place+": "+fmt.Sprintf(format, args...))
+	m.found = append(m.found, spelling.Mistakef(place, format, args...))
+}
+
+func (m *mistakes) addAbout(place string, item any, cause string) {
+	m.found = append(m.found, &spelling.Mistake{Place: place, Item: item, Cause: cause})
 }
 
 func (c *Contract) validate() error {
@@ -77,11 +83,8 @@ func (c *Contract) validate() error {
 }
 
 func (m *mistakes) err() error {
-	if len(m.found) == 0 {
-		return nil
-	}
-	slices.Sort(m.found)
-	return errors.New(strings.Join(m.found, "\n  "))
+	slices.SortFunc(m.found, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
+	return errors.Join(m.found...)
 }
 
 // RestrictedParties returns the parties whose traffic is denied unless allowed.
@@ -140,7 +143,7 @@ func (m *mistakes) standIn(place string, standIn StandIn) {
 		"realLabels":      standIn.RealLabels,
 	} {
 		for _, wrong := range metavalidation.ValidateLabels(labels, field.NewPath(place, key)) {
-			m.found = append(m.found, wrong.Error())
+			m.addAbout(wrong.Field, wrong.BadValue, wrong.ErrorBody())
 		}
 	}
 	// Stand-ins in one namespace share its labels, so a near miss there would not be one.
@@ -159,7 +162,7 @@ func (m *mistakes) standIn(place string, standIn StandIn) {
 // peerNames are the names that a path may use.
 func (m *mistakes) peerNames() []string {
 	names := slices.Concat(slices.Sorted(maps.Keys(m.Parties)), slices.Sorted(maps.Keys(m.Classes)), slices.Sorted(maps.Keys(m.Groups)))
-	if m.Version >= rolesVersion {
+	if m.HasRoles() {
 		names = append(names, roles...)
 	}
 	return append(names, Everyone)
@@ -180,13 +183,21 @@ func (m *mistakes) parties(place string, names []string) {
 	}
 }
 
+// workload checks the name of a party that must be one, and says what follows if it is not.
+func (m *mistakes) workload(place, name, otherwise string) {
+	m.parties(place, []string{name})
+	if party, known := m.Parties[name]; (known || m.IsRole(name)) && party.Workload() == "" {
+		m.addf(place, "%q is no deployment, daemonSet or statefulSet, so %s", name, otherwise)
+	}
+}
+
 func (m *mistakes) ports(place string, ports ...Port) {
 	for _, port := range ports {
 		switch {
 		case port.malformed != "":
-			m.addf(place, "%s", port.malformed)
+			m.addAbout(place, port.written, port.malformed)
 		case !port.Single():
-			m.addf(place, "%v", notAPort(port.String()))
+			m.addAbout(place, port, notAPort(port.String()).Error())
 		case port.Number == 0:
 			m.addf(place, "missing")
 		}

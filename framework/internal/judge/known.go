@@ -27,8 +27,8 @@ func (s *Selection) addKnownIssues() error {
 	}
 	for i, override := range s.Known.Overrides {
 		if !slices.Contains(names, override.Contract) {
-			return spelling.Reread(s.KnownIssues).Errorf("overrides[%d].contract: there is no contract %q to override%s",
-				i, override.Contract, spelling.Hint(override.Contract, names))
+			return spelling.Reread(s.KnownIssues).Errorf(fmt.Sprintf("overrides[%d].contract", i), "there is no contract %q to override%s",
+				override.Contract, spelling.Hint(override.Contract, names))
 		}
 	}
 	for _, suite := range s.Suites {
@@ -49,12 +49,15 @@ func (s *Selection) CheckKnownIDs(all []result.Spec) error {
 	for i, issue := range s.Known.Known {
 		at := slices.Index(ids, issue.ID)
 		if at < 0 {
-			return spelling.Reread(s.KnownIssues).Errorf("known[%d].id: there is no requirement %q%s",
-				i, issue.ID, cmp.Or(spelling.Hint(issue.ID, ids), "; `wireproof list` shows them"))
+			return spelling.Reread(s.KnownIssues).Errorf(fmt.Sprintf("known[%d].id", i), "there is no requirement %q%s",
+				issue.ID, cmp.Or(spelling.Hint(issue.ID, ids), "; `wireproof list` shows them"))
 		}
 		if suite := s.Named(all[at].Suite); suite != nil {
 			if err := issue.CheckAgainst(suite.Contract); err != nil {
-				return spelling.Reread(s.KnownIssues).Errorf("known[%d].%w", i, err)
+				for _, mistake := range spelling.Mistakes(err) {
+					mistake.Place = fmt.Sprintf("known[%d].%s", i, mistake.Place)
+				}
+				return spelling.Reread(s.KnownIssues).Locate(err)
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package subject
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -25,41 +24,39 @@ func (s *Suite) Check() error {
 	if err == nil && s.Choice.Earlier != nil {
 		err = s.Choice.Earlier.check(s.Contract, "install.upgradeFrom")
 	}
-	switch {
-	case err == nil:
-		return nil
-	case s.File == "":
-		return errors.New(strings.TrimPrefix(err.Error(), "install.manifests: "))
-	default:
-		// What follows the first line is a template's or kustomize's own error.
-		first, rest, _ := strings.Cut(err.Error(), "\n")
-		return errors.New(strings.TrimSpace(spelling.Reread(s.File).Errorf("%s", first).Error() + "\n" + rest))
+	if s.File != "" {
+		return spelling.Reread(s.File).Locate(err)
 	}
+	// With no file, the manifests are those of a flag.
+	if mistake, is := errors.AsType[*spelling.Mistake](err); is && mistake.Place == "install.manifests" {
+		return errors.New(mistake.Cause)
+	}
+	return err
 }
 
 func (c *Choice) check(of *contract.Contract, place string) (err error) {
 	if c.Image != "" && len(c.Manifests) == 0 {
-		return fmt.Errorf("%s.manifests: an operator's image needs its manifests too", place)
+		return spelling.Mistakef(place+".manifests", "an operator's image needs its manifests too")
 	}
 	if c.checked, err = c.render(of, render.Target{}); err != nil {
-		return fmt.Errorf("%s.manifests: %w", place, err)
+		return spelling.Mistakef(place+".manifests", "%v", err)
 	}
 	objects := render.Plain(c.checked.objects)
 	if len(objects) > 0 && of.Install.Operator != "" && OperatorIn(objects, of) == nil {
-		return fmt.Errorf("%s.manifests: the manifests hold no Deployment %s, which the %s contract names as its operator%s",
-			place, of.Install.Operator, of.Name, c.deploymentHint(objects, of.Install.Operator))
+		return spelling.Mistakef(place+".manifests", "the manifests hold no Deployment %s, which the %s contract names as its operator%s",
+			of.Install.Operator, of.Name, c.deploymentHint(objects, of.Install.Operator))
 	}
 	if !c.checked.hasChart && len(c.Options.Release)+len(c.Options.ValuesFiles)+len(c.Options.Values) > 0 && place == "install" && c.FromContract {
-		return fmt.Errorf("%s.manifests: release, valuesFiles and values are for a Helm chart, and none of these is one", place)
+		return spelling.Mistakef(place+".manifests", "release, valuesFiles and values are for a Helm chart, and none of these is one")
 	}
 	for _, object := range c.checked.objects {
 		if object.GroupVersionKind().Group == certManager && !of.Install.CertManager && !slices.Contains(groupsDefinedIn(objects), certManager) {
-			return fmt.Errorf("install.certManager: must be true, since %s holds %s", object.File, kube.Describe(object.Unstructured))
+			return spelling.Mistakef("install.certManager", "must be true, since %s holds %s", object.File, kube.Describe(object.Unstructured))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Images)) {
 		if err := namesOneImage(name, objects); err != nil {
-			return fmt.Errorf("%s.images.%s: %w", place, name, err)
+			return spelling.Mistakef(place+".images."+name, "%v", err)
 		}
 	}
 	return nil

@@ -68,11 +68,11 @@ func Choose(dir, image, operandImage string, manifests []string) (choice Choice,
 }
 
 // ChooseOwn makes the choice that a user's contract states. Each part that flags gave replaces its key.
-// Paths start at dir, and each line of an error starts with a place in the contract.
+// Paths start at dir, and an error holds mistakes with their places in the contract.
 func (s *Suite) ChooseOwn(dir string, flags Choice) (err error) {
 	install := s.Contract.Install
 	if flags.Image+flags.OperandImage != "" && install.Operator == "" {
-		return errors.New("install.operator: missing; it names the Deployment that an image is put in")
+		return spelling.Mistakef("install.operator", "missing; it names the Deployment that an image is put in")
 	}
 	stated := contract.Build{
 		Image: install.Image, OperandImage: install.OperandImage, Manifests: install.Manifests,
@@ -105,7 +105,7 @@ func (c Choice) with(dir, place string, build contract.Build) (changed Choice, e
 		}
 		found, missing := locate(dir, given)
 		if missing != nil {
-			err = errors.Join(err, fmt.Errorf("%s.%s: %w", place, key, missing))
+			err = errors.Join(err, spelling.Mistakef(place+"."+key, "%v", missing))
 		}
 		return found
 	}
@@ -116,7 +116,7 @@ func (c Choice) with(dir, place string, build contract.Build) (changed Choice, e
 		for i, file := range given {
 			found = append(found, within(dir, file))
 			if missing := exists(found[i]); missing != nil {
-				err = errors.Join(err, fmt.Errorf("%s.%s[%d]: %w", place, key, i, missing))
+				err = errors.Join(err, spelling.Mistakef(fmt.Sprintf("%s.%s[%d]", place, key, i), "%v", missing))
 			}
 		}
 		return found

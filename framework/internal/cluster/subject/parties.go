@@ -20,7 +20,7 @@ import (
 type MistakeError struct{ File, Place, Cause string }
 
 func (e *MistakeError) Error() string {
-	return spelling.Reread(e.File).Errorf("%s: %s", e.Place, e.Cause).Error()
+	return spelling.Reread(e.File).Errorf(e.Place, "%s", e.Cause).Error()
 }
 
 // CheckParties returns a *MistakeError if one of the named parties of a user's contract can have no pod.

@@ -75,7 +75,7 @@ func step(node *yamlv3.Node, path string) (label, inner *yamlv3.Node, rest strin
 	rest = path
 	for i := 0; i < len(node.Content); i += 2 {
 		after, fits := strings.CutPrefix(path, node.Content[i].Value)
-		if fits && after != path && len(after) <= len(rest) && (after == "" || strings.IndexAny(after, ".[:") == 0) {
+		if fits && after != path && len(after) <= len(rest) && (after == "" || strings.IndexAny(after, ".[") == 0) {
 			label, inner, rest = node.Content[i], node.Content[i+1], after
 		}
 	}

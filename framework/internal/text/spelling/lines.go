@@ -5,22 +5,54 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/wireproof/wireproof/framework/internal/text/document"
-)
-
-var (
-	numbered = regexp.MustCompile(`^line (\d+): (.*)`)
-	quoted   = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 const maxMistakes = 100
+
+// Mistake is one thing that is wrong in a YAML file.
+type Mistake struct {
+	// Place is a path such as allow.in.from. It is empty for the file as a whole.
+	Place, Cause string
+	// Line is 0 where the place is to give it.
+	Line int
+	// Item is the one that is wrong, if the place is a list or a mapping.
+	Item any
+}
+
+// Mistakef returns a mistake whose item is its first argument.
+func Mistakef(place, format string, args ...any) *Mistake {
+	mistake := &Mistake{Place: place, Cause: fmt.Sprintf(format, args...)}
+	if len(args) > 0 {
+		mistake.Item = args[0]
+	}
+	return mistake
+}
+
+// Error gives the place and the cause.
+func (m *Mistake) Error() string { return prose.Join(": ", m.Place, m.Cause) }
+
+// Mistakes returns each of some joined errors as a mistake.
+func Mistakes(err error) (all []*Mistake) {
+	switch err := err.(type) { //nolint:errorlint // A wrapped error has more to say than its mistake.
+	case nil:
+	case *Mistake:
+		all = append(all, err)
+	case *document.Error:
+		all = append(all, &Mistake{Line: err.Line, Cause: prose.Join(": ", err.Object, err.Cause.Error())})
+	case interface{ Unwrap() []error }:
+		for _, inner := range err.Unwrap() {
+			all = append(all, Mistakes(inner)...)
+		}
+	default:
+		all = append(all, &Mistake{Cause: err.Error()})
+	}
+	return all
+}
 
 // Source is a YAML file of a user's.
 type Source struct {
@@ -38,53 +70,40 @@ func Reread(file string) Source {
 }
 
 // Errorf locates one mistake.
-func (s Source) Errorf(format string, args ...any) error {
-	return s.Locate(fmt.Errorf(format, args...))
+func (s Source) Errorf(place, format string, args ...any) error {
+	return s.Locate(Mistakef(place, format, args...))
 }
 
-// Locate rewrites each line of an error as FILE:LINE: PLACE: CAUSE, in the order of the file.
-// A line is "PLACE: CAUSE", with a place such as allow.in.from[0], or "line N: CAUSE".
+// Locate writes each of an error's mistakes as FILE:LINE: PLACE: CAUSE, in the order of the file.
 func (s Source) Locate(err error) error {
 	if err == nil {
 		return nil
 	}
-	type mistake struct {
-		line int
-		text string
-	}
-	var mistakes []mistake
+	mistakes := Mistakes(err)
+	mistakes = mistakes[:min(len(mistakes), maxMistakes)]
 	// A file that cannot be parsed has no places.
 	documents, _ := document.All(s.Content)
 	first := append(documents, &document.Document{})[0]
-	for text := range strings.Lines(err.Error()) {
-		if len(mistakes) == maxMistakes {
-			break
-		}
-		text = strings.TrimSpace(text)
-		if parts := numbered.FindStringSubmatch(text); parts != nil {
-			line, _ := strconv.Atoi(parts[1])
-			mistakes = append(mistakes, mistake{line, parts[2]})
-		} else if text != "" {
-			mistakes = append(mistakes, mistake{lineOf(first, text), text})
-		}
+	for _, mistake := range mistakes {
+		mistake.Line = cmp.Or(mistake.Line, mistake.lineIn(first))
 	}
-	slices.SortStableFunc(mistakes, func(a, b mistake) int { return cmp.Compare(a.line, b.line) })
+	slices.SortStableFunc(mistakes, func(a, b *Mistake) int { return cmp.Compare(a.Line, b.Line) })
 	lines := make([]string, len(mistakes))
-	for i, found := range mistakes {
-		lines[i] = s.File + ": " + found.text
-		if found.line > 0 {
-			lines[i] = fmt.Sprintf("%s:%d: %s", s.File, found.line, found.text)
+	for i, mistake := range mistakes {
+		lines[i] = fmt.Sprintf("%s: %v", s.File, mistake)
+		if mistake.Line > 0 {
+			lines[i] = fmt.Sprintf("%s:%d: %v", s.File, mistake.Line, mistake)
 		}
 	}
 	return errors.New(strings.Join(lines, "\n  "))
 }
 
-// lineOf goes as far towards a mistake's place as the file does, and then to the value that the cause quotes.
-func lineOf(in *document.Document, mistake string) int {
-	node, line, rest := in.Find(mistake)
-	if value, err := strconv.Unquote(quoted.FindString(rest)); err == nil && strings.HasPrefix(rest, ":") {
-		if at := slices.IndexFunc(node.Content, func(inner *yaml.Node) bool { return inner.Value == value }); at >= 0 {
-			return in.LineOf(node.Content[at])
+// lineIn goes as far towards the place as the file does, and then to the item.
+func (m *Mistake) lineIn(file *document.Document) int {
+	node, line, rest := file.Find(m.Place)
+	for _, inner := range node.Content {
+		if rest == "" && m.Item != nil && inner.Value == fmt.Sprint(m.Item) {
+			return file.LineOf(inner)
 		}
 	}
 	return line

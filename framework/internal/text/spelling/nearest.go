@@ -1,4 +1,4 @@
-// Package spelling reads text as users save and type it.
+// Package spelling tells users where in a file their mistakes are, and what they may have meant.
 package spelling
 
 import (
