@@ -45,15 +45,20 @@ type Contract struct {
 	on *platform.Platform
 }
 
-// Party is something that sends or receives traffic. Exactly one of its first five fields is set.
+// Party is something that sends or receives traffic. Exactly one of the fields from Deployment to Outside is set.
 type Party struct {
-	Deployment  Name     `json:"deployment,omitempty"`
-	DaemonSet   Name     `json:"daemonSet,omitempty"`
-	StatefulSet Name     `json:"statefulSet,omitempty"`
-	StandIn     *StandIn `json:"standIn,omitempty"`
-	Nodes       Nodes    `json:"nodes,omitempty"`
-	Outside     bool     `json:"outside,omitempty"`
-	// Selector is the workload's own, for writing policies where neither a cluster nor the manifests show it. No spec reads it.
+	Deployment  Name                  `json:"deployment,omitempty"`
+	DaemonSet   Name                  `json:"daemonSet,omitempty"`
+	StatefulSet Name                  `json:"statefulSet,omitempty"`
+	Job         Name                  `json:"job,omitempty"`
+	CronJob     Name                  `json:"cronJob,omitempty"`
+	Pods        *metav1.LabelSelector `json:"pods,omitempty"`
+	StandIn     *StandIn              `json:"standIn,omitempty"`
+	Nodes       Nodes                 `json:"nodes,omitempty"`
+	Outside     bool                  `json:"outside,omitempty"`
+	// Namespace is that of Pods. With none, they are wherever an instance is made.
+	Namespace string `json:"namespace,omitempty"`
+	// Selector is the workload's own, for where neither a cluster nor the manifests show it. A Job or a CronJob has none but this.
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
 	// Restricted parties may use only the paths that the contract allows.
 	Restricted bool `json:"restricted,omitempty"`
@@ -64,8 +69,24 @@ type Party struct {
 	Services []Service `json:"services,omitempty"`
 }
 
-// Workload names the party's Deployment, DaemonSet or StatefulSet. It is empty for any other party.
-func (p Party) Workload() Name { return p.Deployment + p.DaemonSet + p.StatefulSet }
+// Workload names the party's Deployment, DaemonSet, StatefulSet, Job or CronJob. It is empty for any other party.
+func (p Party) Workload() Name { return p.Deployment + p.DaemonSet + p.StatefulSet + p.Job + p.CronJob }
+
+// KeepsPods reports whether the party is a workload whose pods always run: a Deployment, a DaemonSet or a StatefulSet.
+func (p Party) KeepsPods() bool { return p.Deployment+p.DaemonSet+p.StatefulSet != "" }
+
+// PodSet returns the party's pods as a class. One with no Namespace is in any. Its Pods are nil for nodes and the outside host,
+// and for a workload whose selector the contract does not repeat.
+func (p Party) PodSet() Class {
+	switch {
+	case p.StandIn != nil:
+		return Class{Namespace: p.StandIn.Namespace, Pods: &metav1.LabelSelector{MatchLabels: p.StandIn.Labels}}
+	case p.Pods != nil:
+		return Class{Namespace: p.Namespace, Pods: p.Pods}
+	default:
+		return Class{Namespace: p.Workload().Key().Namespace, Pods: p.Selector}
+	}
+}
 
 // Nodes selects nodes by role.
 type Nodes string

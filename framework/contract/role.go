@@ -93,10 +93,7 @@ func (c *Contract) Lists(id platform.ID) bool {
 func (c *Contract) namesOpenShiftNamespace() bool {
 	var namespaces []string
 	for _, party := range c.Parties {
-		namespaces = append(namespaces, party.Workload().Key().Namespace)
-		if party.StandIn != nil {
-			namespaces = append(namespaces, party.StandIn.Namespace)
-		}
+		namespaces = append(namespaces, party.PodSet().Namespace)
 	}
 	for _, class := range c.Classes {
 		namespaces = append(namespaces, class.Namespace)

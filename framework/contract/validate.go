@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -98,17 +99,21 @@ func (m *mistakes) party(place, name string, party Party) {
 	if name == Everyone {
 		m.addf(place, "this name is that of the built-in group")
 	}
-	kinds := []bool{party.Deployment != "", party.DaemonSet != "", party.StatefulSet != "", party.StandIn != nil, party.Nodes != "", party.Outside}
+	kinds := []bool{
+		party.Deployment != "", party.DaemonSet != "", party.StatefulSet != "", party.Job != "", party.CronJob != "",
+		party.Pods != nil, party.StandIn != nil, party.Nodes != "", party.Outside,
+	}
 	if len(slices.DeleteFunc(kinds, func(set bool) bool { return !set })) != 1 {
-		m.addf(place, "needs exactly one of deployment, daemonSet, statefulSet, standIn, nodes and outside")
+		m.addf(place, "needs exactly one of deployment, daemonSet, statefulSet, job, cronJob, pods, standIn, nodes and outside")
 	}
 	if workload := party.Workload(); workload != "" {
 		m.namespaced(place, workload)
 	}
 	if selector := party.Selector; selector != nil && (party.Workload() == "" || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0) {
-		m.addf(place+".selector", "is that of a deployment, a daemonSet or a statefulSet, and needs matchLabels or matchExpressions")
+		m.addf(place+".selector", "is that of a deployment or another workload, and needs matchLabels or matchExpressions")
 	}
 	m.selector(place, "selector", party.Selector)
+	m.selectedPods(place, party)
 	if party.Nodes != "" && party.Nodes != ControlPlane && party.Nodes != Workers {
 		m.addf(place+".nodes", "%q is neither %s nor %s", party.Nodes, ControlPlane, Workers)
 	}
@@ -128,6 +133,24 @@ func (m *mistakes) party(place, name string, party Party) {
 	if party.StandIn != nil {
 		m.standIn(place+".standIn", *party.StandIn)
 	}
+}
+
+func (m *mistakes) selectedPods(place string, party Party) {
+	m.selector(place, "pods", party.Pods)
+	switch {
+	case party.Namespace != "" && party.Pods == nil:
+		m.addf(place+".namespace", `goes with pods; "pods: {}" is every pod of the namespace`)
+	case party.Namespace != "":
+		m.label(place+".namespace", party.Namespace)
+	case party.Pods != nil && !needsALabel(party.Pods):
+		m.addf(place+".pods", "would select others' pods all over the cluster: name a label that they have, or give a namespace")
+	}
+}
+
+func needsALabel(selector *metav1.LabelSelector) bool {
+	return len(selector.MatchLabels) > 0 || slices.ContainsFunc(selector.MatchExpressions, func(term metav1.LabelSelectorRequirement) bool {
+		return term.Operator == metav1.LabelSelectorOpIn || term.Operator == metav1.LabelSelectorOpExists
+	})
 }
 
 func (m *mistakes) standIn(place string, standIn StandIn) {
@@ -186,7 +209,7 @@ func (m *mistakes) parties(place string, names []string) {
 // workload checks the name of a party that must be one, and says what follows if it is not.
 func (m *mistakes) workload(place, name, otherwise string) {
 	m.parties(place, []string{name})
-	if party, known := m.Parties[name]; (known || m.IsRole(name)) && party.Workload() == "" {
+	if party, known := m.Parties[name]; (known || m.IsRole(name)) && !party.KeepsPods() {
 		m.addf(place, "%q is no deployment, daemonSet or statefulSet, so %s", name, otherwise)
 	}
 }

@@ -26,6 +26,10 @@ func Of(party contract.Party) Ref {
 		return Ref{"DaemonSet", key}
 	case party.StatefulSet != "":
 		return Ref{"StatefulSet", key}
+	case party.Job != "":
+		return Ref{"Job", key}
+	case party.CronJob != "":
+		return Ref{"CronJob", key}
 	default:
 		return Ref{"Deployment", key}
 	}

@@ -113,13 +113,8 @@ func (d Directory) find(ctx context.Context, name string) ([]*Member, error) {
 	return d.ofPods(ctx, name, RealPod, pods, selector)
 }
 
-// NamespaceOf returns the namespace of a party's pods. It is empty for nodes and for the outside host.
-func NamespaceOf(party contract.Party) string {
-	if party.StandIn != nil {
-		return party.StandIn.Namespace
-	}
-	return party.Workload().Key().Namespace
-}
+// NamespaceOf returns the namespace of a party's pods. It is empty for nodes, the outside host, and pods that may be in any.
+func NamespaceOf(party contract.Party) string { return party.PodSet().Namespace }
 
 // Absent returns the one member of a party that this kind of cluster need not have, so that its cells are listed with the reason.
 func Absent(name, reason string) []*Member {
