@@ -63,23 +63,20 @@ func mayReadNamespaceLabels(policy *unstructured.Unstructured, namespace string)
 
 // OtherPolicies returns the policies of every kind but NetworkPolicy.
 func (in *Inventory) OtherPolicies(ctx context.Context) ([]unstructured.Unstructured, error) {
-	return in.otherPolicies.Get("", func() ([]unstructured.Unstructured, error) { return in.listOtherPolicies(ctx) })
-}
-
-func (in *Inventory) listOtherPolicies(ctx context.Context) ([]unstructured.Unstructured, error) {
-	var all []unstructured.Unstructured
-	for _, kind := range netpol.Kinds() {
-		if kind.Group == networkingv1.GroupName {
-			continue
+	return in.otherPolicies.Get("", func() (all []unstructured.Unstructured, _ error) {
+		for _, kind := range netpol.Kinds() {
+			if kind.Group == networkingv1.GroupName {
+				continue
+			}
+			var list unstructured.UnstructuredList
+			list.SetGroupVersionKind(kind.WithVersion(kind.Versions[0]).GroupVersion().WithKind(kind.Kind + "List"))
+			if err := kube.IgnoreNotCollected(in.List(ctx, &list)); err != nil && !meta.IsNoMatchError(err) {
+				return nil, err
+			}
+			all = append(all, list.Items...)
 		}
-		var list unstructured.UnstructuredList
-		list.SetGroupVersionKind(kind.WithVersion(kind.Versions[0]).GroupVersion().WithKind(kind.Kind + "List"))
-		if err := kube.IgnoreNotCollected(in.List(ctx, &list)); err != nil && !meta.IsNoMatchError(err) {
-			return nil, err
-		}
-		all = append(all, list.Items...)
-	}
-	return all, nil
+		return all, nil
+	})
 }
 
 // Policies returns those of every kind and namespace, as a plugin reads them.
