@@ -2,12 +2,15 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/wireproof/wireproof/framework/internal/report/overview"
 	"github.com/wireproof/wireproof/framework/internal/result"
@@ -51,8 +54,11 @@ func Read(path string) (result.Run, error) {
 		if !slices.Contains([]result.Outcome{result.Passed, result.Failed, result.Unproved, result.Skipped}, spec.Outcome) {
 			return result.Run{}, fmt.Errorf("%s is damaged: specs[%d].outcome is %q", path, i, spec.Outcome)
 		}
-		if run.Version == 1 {
+		switch run.Version {
+		case 1:
 			addLimits(&run.Specs[i])
+		case 2:
+			addPeersAnywhere(spec.Evidence)
 		}
 	}
 	run.GapsUnrecorded = run.Version < 3
@@ -68,6 +74,21 @@ func addLimits(spec *result.Spec) {
 	for i, cell := range spec.Evidence.Cells {
 		if cell.Expected == result.Unjudged {
 			spec.Evidence.Cells[i].Limit = result.Unrecorded
+		}
+	}
+}
+
+var namedNode = regexp.MustCompile(`( that is | other than )([\w.-]+)`)
+
+// addPeersAnywhere migrates the openings of version 2, which has a pod's node only in their words.
+func addPeersAnywhere(evidence result.Evidence) {
+	for i, opening := range evidence.Openings {
+		for _, named := range namedNode.FindAllStringSubmatch(opening.Whole.Peers, -1) {
+			isOnIt := func(cell result.Cell) bool { return cell.From.Node == named[2] || cell.To.Node == named[2] }
+			if slices.ContainsFunc(evidence.Cells, isOnIt) {
+				peers := cmp.Or(evidence.Openings[i].PeersAnywhere, opening.Whole.Peers)
+				evidence.Openings[i].PeersAnywhere = strings.Replace(peers, named[0], named[1]+"*", 1)
+			}
 		}
 	}
 }

@@ -27,6 +27,8 @@ type Opening struct {
 	Family string `json:"family,omitempty"`
 	// Whole is all that the rule opens, of which this is the part that has this standing.
 	Whole Traffic `json:"whole,omitzero"`
+	// PeersAnywhere is set if Whole.Peers names the pod's node. It has "*" there, and so is the same in every run.
+	PeersAnywhere string `json:"peersAnywhere,omitempty"`
 	// Rule is absent where no policy isolates the party.
 	Rule     *Rule    `json:"rule,omitempty"`
 	Standing Standing `json:"standing"`

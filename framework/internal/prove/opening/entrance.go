@@ -210,6 +210,9 @@ func (w World) Through(e Entrance, policies netpol.Policies, pod *party.Member, 
 		part := &parts[i]
 		part.Peers += " by way of " + e.Name
 		part.Whole.Peers += " by way of " + e.Name
+		if part.PeersAnywhere != "" {
+			part.PeersAnywhere += " by way of " + e.Name
+		}
 		if part.Standing == result.Excess {
 			part.Fix = e.fix(admission, rule)
 		}

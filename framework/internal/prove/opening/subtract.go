@@ -99,6 +99,9 @@ func partOf(pod *party.Member, whole netpol.Opening, traffic netpol.Traffic, gra
 		part.Standing, part.Reason, part.Known, traffic = result.Undecided, err.Error(), "", whole.Traffic
 	}
 	part.Whole.Peers, part.Whole.Ports = whole.Traffic.Describe()
+	if anywhere := whole.Traffic.PeersAnywhere(pod.Endpoint); anywhere != part.Whole.Peers {
+		part.PeersAnywhere = anywhere
+	}
 	// A wide rule less many allowances is best called by the rule's own words.
 	if part.Peers, part.Ports = traffic.Describe(); len(part.Peers)+len(part.Ports) > longestDescription {
 		part.Peers, part.Ports = part.Whole.Peers, part.Whole.Ports

@@ -1,8 +1,11 @@
 package diff_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -105,6 +108,7 @@ func TestPodsWitnessesOrderAndTimingsAreNoDifference(t *testing.T) {
 		}
 		e.Cells[0].From.Node = "worker-" + generated(2)
 		e.Openings[1].Peers, e.Openings[1].Whole = generated(9), result.Traffic{Peers: "any node other than " + e.Cells[0].From.Node, Ports: "9443/TCP"}
+		e.Openings[1].PeersAnywhere = "any node other than *"
 		e.Openings[0].Rule.Policy.Name = generated(4)
 		run.Specs[3].Evidence.Certificates[0].Source, run.Specs[3].Name = pod+" 8443/TCP", "C-TLS-1 "+generated(4)
 		run.Specs[1].Evidence.Findings[0].Message += " such as " + pod
@@ -168,6 +172,36 @@ func TestAFindingThatTakesAnothersPlaceIsARegression(t *testing.T) {
 		old.Specs[1].Evidence.Findings, now.Specs[1].Evidence.Findings = []result.Finding{c.old}, []result.Finding{c.now}
 		if got, _ := diff.Compare(old, now).Count(); got != c.regressions {
 			t.Errorf("%+v: %d regressions", c, got)
+		}
+	}
+}
+
+func TestTheNodeInAnOpeningOfVersion2IsNoDifference(t *testing.T) {
+	stored := func(version int, peers, anywhere string) result.Run {
+		run, file := sample(t), filepath.Join(t.TempDir(), "report.json")
+		opening := &run.Specs[0].Evidence.Openings[1]
+		run.Version, opening.Whole, opening.PeersAnywhere = version, result.Traffic{Peers: peers, Ports: "9443/TCP"}, anywhere
+		content, _ := json.Marshal(run)
+		if err := os.WriteFile(file, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		run, err := report.Read(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return run
+	}
+	old := stored(2, "any node other than worker or any pod labelled app=worker", "")
+	for _, c := range []struct {
+		now  result.Run
+		same bool
+	}{
+		{stored(2, "any node other than worker2 or any pod labelled app=worker", ""), true},
+		{stored(3, "any node other than n1 or any pod labelled app=worker", "any node other than * or any pod labelled app=worker"), true},
+		{stored(2, "any node other than worker or any pod labelled app=worker2", ""), false},
+	} {
+		if got := diff.Compare(old, c.now); (len(got) == 0) != c.same {
+			t.Errorf("%s: %s", c.now.Specs[0].Evidence.Openings[1].Whole.Peers, got.Text())
 		}
 	}
 }

@@ -3,7 +3,6 @@ package diff
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/wireproof/wireproof/framework/internal/report/overview"
@@ -16,24 +15,13 @@ const knownIssue result.Standing = "known issue"
 // severity orders standings, the worst last.
 var severity = []result.Standing{result.Granted, result.Tolerated, knownIssue, result.Undecided, result.Excess}
 
-var word = regexp.MustCompile(`[\w.-]+`)
-
 // byTraffic has the worst part of each rule, under a description of all that the rule opens. The parts' own
 // descriptions hold the cluster's addresses, and a policy that was renamed or reordered opens the same.
 func byTraffic(spec *overview.Spec) map[string]result.Opening {
-	nodes := map[string]bool{}
-	for _, cell := range spec.Evidence.Cells {
-		nodes[cell.From.Node], nodes[cell.To.Node] = true, true
-	}
 	all := map[string]result.Opening{}
 	for _, opening := range spec.Evidence.Openings {
 		opening.Ports, opening.Family = cmp.Or(opening.Whole.Ports, opening.Ports), ""
-		opening.Peers = word.ReplaceAllStringFunc(cmp.Or(opening.Whole.Peers, opening.Peers), func(name string) string {
-			if nodes[name] {
-				return "*"
-			}
-			return name
-		})
+		opening.Peers = cmp.Or(opening.PeersAnywhere, opening.Whole.Peers, opening.Peers)
 		if opening.Known != "" || opening.Standing == result.Excess && spec.Standing == overview.Known {
 			opening.Standing = knownIssue
 		}
