@@ -12,7 +12,6 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
-	"github.com/wireproof/wireproof/framework/internal/inventory"
 	"github.com/wireproof/wireproof/framework/internal/progress"
 	"github.com/wireproof/wireproof/framework/internal/report"
 	"github.com/wireproof/wireproof/framework/internal/result"
@@ -58,11 +57,9 @@ func (j *Judge) Finish(ctx context.Context, more []result.Spec, ended error) (in
 	}
 	run.Specs, run.Steps = append(run.Specs, more...), append(known.Log.Steps(), unrecorded...)
 	run.Platforms = slices.SortedStableFunc(slices.Values(j.platforms), func(a, b result.Platform) int { return cmp.Compare(a.Suite, b.Suite) })
+	run.Notes = j.networkNotes
 	j.Selection.Annotate(&run, j.again)
 	j.Cluster.Describe(&run, j.Selection.Suites)
-	if known.Kube != nil && known.Access.Platform == "" && ctx.Err() == nil {
-		noteOnce(&run, inventory.Detect(ctx, known.Kube, j.Selection.Asked).Notes())
-	}
 
 	if err := j.gather(ctx, run); err != nil {
 		run.Notes = append(run.Notes, "some debugging data could not be saved: "+err.Error())
@@ -80,13 +77,4 @@ func (j *Judge) again(spec result.Spec) string {
 		command = append(command, suite.Choice.Flags()...)
 	}
 	return cmp.Or(j.Again, shellescape.QuoteCommand(command))
-}
-
-// noteOnce adds those of some notes that the run does not have yet.
-func noteOnce(run *result.Run, notes []string) {
-	for _, note := range notes {
-		if !slices.Contains(run.Notes, note) {
-			run.Notes = append(run.Notes, note)
-		}
-	}
 }

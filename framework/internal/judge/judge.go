@@ -33,6 +33,8 @@ type Judge struct {
 	mutex     sync.Mutex
 	ran       []result.Spec
 	platforms []result.Platform
+	// networkNotes say which platform and plugin were taken.
+	networkNotes []string
 }
 
 // StopError ends a run early for a cause that the results so far explain.

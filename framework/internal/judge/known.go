@@ -7,6 +7,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/text/spelling"
 )
 
@@ -91,8 +92,9 @@ func (s *Selection) Annotate(run *result.Run, again func(result.Spec) string) {
 		}
 	}
 	for _, spec := range run.Specs {
-		noteOnce(run, spec.Evidence.Warnings)
+		run.Notes = append(run.Notes, spec.Evidence.Warnings...)
 	}
+	run.Notes = prose.Distinct(run.Notes)
 	run.SettlePlatforms()
 	for _, override := range s.Known.Overrides {
 		if s.Named(override.Contract) != nil {

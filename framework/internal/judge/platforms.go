@@ -9,7 +9,8 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
 
-// computePlatforms makes a subject's table of platforms, once. It must end before any spec changes the subject.
+// computePlatforms makes a subject's table of platforms, once, and notes how its network was read.
+// It must end before any spec changes the subject.
 func (j *Judge) computePlatforms(ctx context.Context, suite *subject.Suite) {
 	j.mutex.Lock()
 	done := slices.ContainsFunc(j.platforms, func(row result.Platform) bool { return row.Suite == suite.Name() })
@@ -20,8 +21,10 @@ func (j *Judge) computePlatforms(ctx context.Context, suite *subject.Suite) {
 	job := j.Job(suite)
 	defer job.Close()
 	var rows []result.Platform
+	var notes []string
 	if err := job.Connect(); err == nil {
 		rows = job.Platforms(ctx, !j.Selection.narrowed[suite.Name()])
+		notes = job.Detected().Notes()
 	} else {
 		for _, on := range platform.All() {
 			unread := []result.Problem{{Path: "the cluster could not be read", Cause: err.Error()}}
@@ -31,4 +34,5 @@ func (j *Judge) computePlatforms(ctx context.Context, suite *subject.Suite) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	j.platforms = append(j.platforms, rows...)
+	j.networkNotes = append(j.networkNotes, notes...)
 }

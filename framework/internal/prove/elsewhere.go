@@ -65,9 +65,6 @@ func (d departure) lines() (lines []string) {
 
 // elsewhere adds to a result where it would differ on another plugin. If the cluster's own is unknown, it may be that one.
 func (p Prover) elsewhere(ctx context.Context, judged *Result, world opening.World, departures []departure) error {
-	if p.Plugin.Note != "" {
-		judged.Warnings = append(judged.Warnings, p.Plugin.Note)
-	}
 	var said departure
 	for _, d := range departures {
 		if d.policies.Plugin().Variant {
