@@ -80,59 +80,52 @@ func (j *Judge) CheckFitness(ctx context.Context) error { return j.run(ctx, j.Se
 
 // RunSuite runs the selected specs of one suite.
 func (j *Judge) RunSuite(ctx context.Context, suite *subject.Suite) error {
-	_, err := j.inParts(ctx, suite, phase{specs: j.Selection.Specs})
-	return err
+	return j.inParts(ctx, suite, phase{specs: j.Selection.Specs})
 }
 
-// run goes through the phases in order.
+// run goes through the phases in order, each with its suites side by side.
 func (j *Judge) run(ctx context.Context, phases ...phase) error {
-	leftChanged := false
 	for _, next := range phases {
-		specs, err := j.sideBySide(ctx, next)
-		if err != nil {
+		before, errs := len(j.ran), make([]error, len(j.Selection.Suites))
+		var group sync.WaitGroup
+		for i, suite := range j.Selection.Suites {
+			group.Go(func() { errs[i] = j.inParts(ctx, suite, next) })
+		}
+		group.Wait()
+		if err := errors.Join(errs...); err != nil {
 			return err
 		}
-		if next.gate && (len(specs) < len(next.specs) || slices.ContainsFunc(specs, func(spec result.Spec) bool { return spec.Outcome != result.Passed })) {
+		notPassed := func(spec result.Spec) bool { return spec.Outcome != result.Passed }
+		if ran := j.ran[before:]; next.gate && (len(ran) < len(next.specs) || slices.ContainsFunc(ran, notPassed)) {
 			return errUnfit
 		}
-		leftChanged = leftChanged || slices.ContainsFunc(specs, func(spec result.Spec) bool { return spec.LeftChanged })
 	}
-	return j.Cluster.Disturbed(leftChanged)
+	return j.Cluster.Disturbed(slices.ContainsFunc(j.ran, func(spec result.Spec) bool { return spec.LeftChanged }))
 }
 
-func (j *Judge) sideBySide(ctx context.Context, of phase) ([]result.Spec, error) {
-	suites := j.Selection.Suites
-	specs, errs := make([][]result.Spec, len(suites)), make([]error, len(suites))
-	var group sync.WaitGroup
-	for i, suite := range suites {
-		group.Go(func() { specs[i], errs[i] = j.inParts(ctx, suite, of) })
-	}
-	group.Wait()
-	return slices.Concat(specs...), errors.Join(errs...)
-}
-
-func (j *Judge) inParts(ctx context.Context, suite *subject.Suite, of phase) ([]result.Spec, error) {
-	var specs [3][]result.Spec
-	var errs [3]error
-	run := func(i int, one part) {
+func (j *Judge) inParts(ctx context.Context, suite *subject.Suite, of phase) error {
+	run := func(one part) (err error) {
 		if len(one.names) > 0 {
-			specs[i], errs[i] = j.Phase(ctx, suite, ginkgorun.Filter{Names: one.names, Seed: j.Selection.Filter.Seed}, one.adjective)
+			_, err = j.Phase(ctx, suite, ginkgorun.Filter{Names: one.names, Seed: j.Selection.Filter.Seed}, one.adjective)
 		}
+		return err
 	}
 	plain, watching, disruptive := of.partsOf(suite.Name())
 	var beside sync.WaitGroup
-	beside.Go(func() { run(0, watching) })
+	var watchingErr error
+	beside.Go(func() { watchingErr = run(watching) })
 	if !of.gate {
 		beside.Go(func() { j.computePlatforms(ctx, suite) })
 	}
-	run(1, plain)
+	plainErr := run(plain)
 	beside.Wait()
-	if errors.Join(errs[:]...) == nil && len(disruptive.names) > 0 {
-		if errs[2] = j.markDisturbed(); errs[2] == nil {
-			run(2, disruptive)
-		}
+	if err := errors.Join(watchingErr, plainErr); err != nil || len(disruptive.names) == 0 {
+		return err
 	}
-	return slices.Concat(specs[:]...), errors.Join(errs[:]...)
+	if err := j.markDisturbed(); err != nil {
+		return err
+	}
+	return run(disruptive)
 }
 
 func (j *Judge) markDisturbed() error {

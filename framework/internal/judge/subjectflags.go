@@ -17,22 +17,22 @@ func (s *Selection) chooseSubject(chosen []result.Spec) (string, error) {
 	if err != nil || s.NoInstall {
 		return s.Suite, err
 	}
-	if named := s.Named(s.Suite); named != nil && named.File != "" {
-		return s.Suite, s.chooseOwnSubject(named, dir)
-	}
-	candidates := slices.DeleteFunc(s.Subjects(), func(suite *subject.Suite) bool {
-		return (s.Suite != "" && suite.Name() != s.Suite) || !slices.ContainsFunc(chosen, func(spec result.Spec) bool { return spec.Suite == suite.Name() })
-	})
 	choice, err := subject.Choose(dir, s.Image, s.OperandImage, s.Manifests)
 	if err != nil {
 		return "", err
 	}
+	if named := s.Named(s.Suite); named != nil && named.File != "" {
+		return s.Suite, chooseOwnSubject(named, choice)
+	}
+	candidates := slices.DeleteFunc(s.Subjects(), func(suite *subject.Suite) bool {
+		return (s.Suite != "" && suite.Name() != s.Suite) || !slices.ContainsFunc(chosen, func(spec result.Spec) bool { return spec.Suite == suite.Name() })
+	})
 	if !choice.IsZero() {
 		return giveToItsSuite(choice, candidates)
 	}
 	for _, suite := range candidates {
 		if suite.File != "" {
-			err = errors.Join(err, s.chooseOwnSubject(suite, dir))
+			err = errors.Join(err, chooseOwnSubject(suite, choice))
 		}
 	}
 	return s.Suite, err
@@ -66,11 +66,7 @@ func giveToItsSuite(choice subject.Choice, candidates []*subject.Suite) (string,
 }
 
 // chooseOwnSubject gives the suite of a user's contract its subject: each subject flag replaces its part of "install".
-func (s *Selection) chooseOwnSubject(suite *subject.Suite, dir string) error {
-	flags, err := subject.Choose(dir, s.Image, s.OperandImage, s.Manifests)
-	if err != nil {
-		return err
-	}
+func chooseOwnSubject(suite *subject.Suite, flags subject.Choice) error {
 	file, err := filepath.Abs(suite.File)
 	if err != nil {
 		return err

@@ -63,11 +63,10 @@ func (l *Log) Watch(ctx context.Context, name string, work func(context.Context)
 	l.Sayf("%s ...", name)
 	finished := make(chan error, 1)
 	go func() { finished <- work(context.WithValue(ctx, noteKey{}, latest)) }()
-	ticker := time.NewTicker(l.heartbeat)
-	defer ticker.Stop()
+	heartbeat := time.Tick(l.heartbeat)
 	for {
 		select {
-		case <-ticker.C:
+		case <-heartbeat:
 			l.Sayf("%s: %.0f s so far%s", name, time.Since(began).Seconds(), latest)
 		case err := <-finished:
 			return l.finish(ctx, name, began, err)

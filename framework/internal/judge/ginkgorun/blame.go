@@ -46,14 +46,6 @@ func suspectIfError(value any) (string, bool) {
 	return "", false
 }
 
-// forgetErrors keeps what went wrong before a spec from excusing it.
-func (s *Spec) forgetErrors() {
-	ForgetSuspects()
-	if s.cluster != nil {
-		s.cluster.FailedRequests()
-	}
-}
-
 // askCluster finds what went wrong beside the subject, before a failed spec puts things back.
 func (s *Spec) askCluster(ctx context.Context) {
 	if s.cluster == nil || !ginkgo.CurrentSpecReport().Failed() {

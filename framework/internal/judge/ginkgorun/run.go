@@ -82,7 +82,11 @@ func Declare(jobs []*Job, emit func(result.Spec)) {
 				if err := job.Connect(); err != nil {
 					current.Inconclusive(err.Error())
 				}
-				current.forgetErrors()
+				// What went wrong before a spec must not excuse it.
+				ForgetSuspects()
+				if job.cluster != nil {
+					job.cluster.FailedRequests()
+				}
 				for _, label := range ginkgo.CurrentSpecReport().Labels() {
 					current.Require(label)
 				}

@@ -2,9 +2,9 @@ package diff
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/wireproof/wireproof/framework/internal/report/overview"
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
@@ -24,9 +24,7 @@ func (b bySource) add(spec *overview.Spec) {
 	}
 }
 
-func set(values []string) string {
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(values))), ", ")
-}
+func set(values []string) string { return strings.Join(sets.List(sets.New(values...)), ", ") }
 
 // certificateChanges has no regressions: whether a certificate is wrong is for the specs to say.
 func certificateChanges(pairs []pair) []Change {
@@ -61,7 +59,5 @@ func certificateChanges(pairs []pair) []Change {
 }
 
 func keysOfBoth[V any](a, b map[string]V) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return sets.List(sets.KeySet(a).Union(sets.KeySet(b)))
 }

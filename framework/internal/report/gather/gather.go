@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -61,9 +60,14 @@ func (f Folder) Write(name, content string) error {
 func (f Folder) Cluster(ctx context.Context, cluster *kube.Cluster, namespaces []string, further []schema.GroupVersionKind) error {
 	parts := []func() error{func() error { return f.Write("timestamp", time.Now().UTC().String()+"\n") }}
 	namespaces = sets.List(sets.New(namespaces...))
+	var usual []schema.GroupVersionKind
+	for _, name := range usualKinds {
+		kind, _ := schema.ParseKindArg(name)
+		usual = append(usual, *kind)
+	}
 	// All versions of a kind have one file, so the first that is served is saved.
 	saved := map[schema.GroupKind]bool{}
-	for _, kind := range slices.Concat(parseKinds(usualKinds), policyKinds(), further) {
+	for _, kind := range slices.Concat(usual, policyKinds(), further) {
 		if saved[kind.GroupKind()] {
 			continue
 		}
@@ -73,10 +77,10 @@ func (f Folder) Cluster(ctx context.Context, cluster *kube.Cluster, namespaces [
 		case err != nil:
 			parts = append(parts, func() error { return ignoreUngatherable(err) })
 		case mapping.Scope.Name() == meta.RESTScopeNameRoot:
-			parts = append(parts, func() error { return f.clusterScoped(ctx, cluster, mapping) })
+			parts = append(parts, func() error { return f.objects(ctx, cluster, mapping, "") })
 		default:
 			for _, namespace := range namespaces {
-				parts = append(parts, func() error { return f.namespaced(ctx, cluster, mapping, namespace) })
+				parts = append(parts, func() error { return f.objects(ctx, cluster, mapping, namespace) })
 			}
 		}
 	}
@@ -96,21 +100,24 @@ func (f Folder) Cluster(ctx context.Context, cluster *kube.Cluster, namespaces [
 	return errors.Join(group.Wait(), errors.Join(errs...))
 }
 
-func (f Folder) clusterScoped(ctx context.Context, cluster *kube.Cluster, kind *meta.RESTMapping) error {
-	objects, err := list(ctx, cluster, kind, "")
-	err = ignoreUngatherable(err)
-	for _, object := range objects.Items {
-		err = errors.Join(err, f.save(filepath.Join("cluster-scoped-resources", placeOf(kind), object.GetName()), &object))
-	}
-	return err
-}
-
-func (f Folder) namespaced(ctx context.Context, cluster *kube.Cluster, kind *meta.RESTMapping, namespace string) error {
-	objects, err := list(ctx, cluster, kind, namespace)
-	if err != nil {
+// objects saves a namespace's objects of a kind in one file. With no namespace, each object has its own.
+func (f Folder) objects(ctx context.Context, cluster *kube.Cluster, kind *meta.RESTMapping, namespace string) (err error) {
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(kind.GroupVersionKind.GroupVersion().WithKind(kind.GroupVersionKind.Kind + "List"))
+	if err := cluster.List(ctx, list, client.InNamespace(namespace)); err != nil {
 		return ignoreUngatherable(err)
 	}
-	return f.save(filepath.Join("namespaces", namespace, placeOf(kind)), objects)
+	for i := range list.Items {
+		reduce(&list.Items[i])
+	}
+	place := filepath.Join(cmp.Or(kind.Resource.Group, "core"), kind.Resource.Resource)
+	if kind.Scope.Name() != meta.RESTScopeNameRoot {
+		return f.save(filepath.Join("namespaces", namespace, place), list)
+	}
+	for _, object := range list.Items {
+		err = errors.Join(err, f.save(filepath.Join("cluster-scoped-resources", place, object.GetName()), &object))
+	}
+	return err
 }
 
 // ignoreUngatherable drops the error of a kind that is not served, or that the run has no right to: a dump need not hold every kind.
@@ -129,30 +136,6 @@ func policyKinds() (kinds []schema.GroupVersionKind) {
 		}
 	}
 	return kinds
-}
-
-func parseKinds(names []string) []schema.GroupVersionKind {
-	var kinds []schema.GroupVersionKind
-	for _, name := range names {
-		parts := strings.SplitN(name, ".", 3)
-		kinds = append(kinds, schema.GroupVersionKind{Kind: parts[0], Version: parts[1], Group: parts[2]})
-	}
-	return kinds
-}
-
-// placeOf is GROUP/PLURAL, a kind's place in the layout.
-func placeOf(kind *meta.RESTMapping) string {
-	return filepath.Join(cmp.Or(kind.Resource.Group, "core"), kind.Resource.Resource)
-}
-
-func list(ctx context.Context, cluster *kube.Cluster, kind *meta.RESTMapping, namespace string) (*unstructured.UnstructuredList, error) {
-	objects := &unstructured.UnstructuredList{}
-	objects.SetGroupVersionKind(kind.GroupVersionKind.GroupVersion().WithKind(kind.GroupVersionKind.Kind + "List"))
-	err := cluster.List(ctx, objects, client.InNamespace(namespace))
-	for i := range objects.Items {
-		reduce(&objects.Items[i])
-	}
-	return objects, err
 }
 
 func (f Folder) save(name string, object any) error {

@@ -36,14 +36,10 @@ func causes(specs Specs) []*Entry {
 			add(spec)
 		}
 	}
-	place := map[*Spec]int{}
-	for i, spec := range specs {
-		place[spec] = i
-	}
 	for _, entry := range g.entries {
 		entry.word()
 	}
-	slices.SortStableFunc(g.entries, func(a, b *Entry) int { return place[a.Specs[0]] - place[b.Specs[0]] })
+	slices.SortStableFunc(g.entries, func(a, b *Entry) int { return slices.Index(specs, a.Specs[0]) - slices.Index(specs, b.Specs[0]) })
 	return g.entries
 }
 
@@ -76,14 +72,11 @@ func (g *grouping) entry(spec *Spec, standing Standing, known, cause string) *En
 		g.byKey[key] = &Entry{Identity: identity, Standing: standing, Known: known}
 		g.entries = append(g.entries, g.byKey[key])
 	}
-	g.join(spec, g.byKey[key])
-	return g.byKey[key]
-}
-
-func (g *grouping) join(spec *Spec, entry *Entry) {
+	entry := g.byKey[key]
 	if !slices.Contains(entry.Specs, spec) {
 		entry.Specs, g.bySpec[spec] = append(entry.Specs, spec), append(g.bySpec[spec], entry)
 	}
+	return entry
 }
 
 // firstTime reports whether the entry does not yet have the evidence that parts name.

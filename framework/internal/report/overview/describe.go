@@ -25,26 +25,19 @@ func DescribeSubject(subject result.Subject) string {
 	}
 }
 
+var proofWords = map[result.Proof]string{
+	result.Answer:           "by an answer",
+	result.Reset:            "by the target's own reset",
+	result.PeersDrop:        "by a drop at the peer's end",
+	result.PolicyDrop:       "by a policy drop",
+	result.Reject:           "by a reject",
+	result.ConfirmedTimeout: "by a confirmed timeout",
+	result.Computed:         NotObserved,
+}
+
 // DescribeProof reads after a verdict or a count.
 func DescribeProof(proof result.Proof) string {
-	switch proof {
-	case result.Answer:
-		return "by an answer"
-	case result.Reset:
-		return "by the target's own reset"
-	case result.PeersDrop:
-		return "by a drop at the peer's end"
-	case result.PolicyDrop:
-		return "by a policy drop"
-	case result.Reject:
-		return "by a reject"
-	case result.ConfirmedTimeout:
-		return "by a confirmed timeout"
-	case result.Computed:
-		return NotObserved
-	default:
-		return cmp.Or(string(proof), "with no proof recorded")
-	}
+	return cmp.Or(proofWords[proof], string(proof), "with no proof recorded")
 }
 
 // DescribeLocation reads FILE:LINE, as editors and terminals take it.

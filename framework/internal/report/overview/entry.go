@@ -20,6 +20,8 @@ type Entry struct {
 	// Key stands for the entry where there is no room for more.
 	Key, Title string
 	Message    string
+	// Tone is that of its topic.
+	Tone Tone
 
 	// The rest is set for a cause. Identity is the same in every run that has this cause.
 	Identity string

@@ -115,6 +115,7 @@ func (o Overview) topics() []Topic {
 	}
 	for _, topic := range all {
 		for _, entry := range topic.Entries {
+			entry.Tone = topic.Tone
 			if entry.Anchor == "" {
 				entry.Anchor = o.Anchors.New(topic.Title, Fingerprint(entry.Title))
 			}

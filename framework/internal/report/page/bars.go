@@ -8,14 +8,10 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
 
-const slowestSpecs = 10
-
-// bar is a span of time. Left and Width are in per cent of the chart.
+// bar is a step on the time axis. Left and Width are in per cent of the chart.
 type bar struct {
-	Name        string
-	Seconds     float64
+	result.Step
 	Left, Width float64
-	Failed      bool
 }
 
 // stepBars puts the steps on one time axis, where those that overlap can be seen to.
@@ -27,18 +23,7 @@ func stepBars(run result.Run) []bar {
 	}
 	var bars []bar
 	for _, step := range steps {
-		bars = append(bars, bar{step.Name, step.Seconds, percent(step.Start, total), percent(step.Seconds, total), step.Failure != ""})
-	}
-	return bars
-}
-
-func specBars(run result.Run) []bar {
-	specs := slices.SortedStableFunc(slices.Values(run.Specs), func(a, b result.Spec) int { return cmp.Compare(b.Seconds, a.Seconds) })
-	var bars []bar
-	for _, spec := range specs[:min(len(specs), slowestSpecs)] {
-		if spec.Seconds > 0 {
-			bars = append(bars, bar{Name: spec.Name, Seconds: spec.Seconds, Width: percent(spec.Seconds, specs[0].Seconds)})
-		}
+		bars = append(bars, bar{step, percent(step.Start, total), percent(step.Seconds, total)})
 	}
 	return bars
 }

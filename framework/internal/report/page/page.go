@@ -37,7 +37,7 @@ var pageTemplate = template.Must(template.New("page.html").Funcs(template.FuncMa
 type page struct {
 	overview.Overview
 	// Worst are the first entries that keep the run from passing.
-	Worst        []markedEntry
+	Worst        []*overview.Entry
 	Pictures     []picture
 	Grids        []grid
 	Rows         map[*overview.Spec]*specRow
@@ -45,12 +45,6 @@ type page struct {
 	Conditions   []fromSpec[result.Condition]
 	Timings      []fromSpec[result.Timing]
 	StepBars     []bar
-	SpecBars     []bar
-}
-
-type markedEntry struct {
-	*overview.Entry
-	Tone overview.Tone
 }
 
 // specRow is what the list of all specs adds to one.
@@ -72,12 +66,12 @@ type fromSpec[T any] struct {
 func Render(o overview.Overview) ([]byte, error) {
 	p := page{
 		Overview: o, Rows: map[*overview.Spec]*specRow{},
-		Certificates: certificateRows(o.Run), StepBars: stepBars(o.Run), SpecBars: specBars(o.Run),
+		Certificates: certificateRows(o.Run), StepBars: stepBars(o.Run),
 	}
 	for _, topic := range o.Topics {
 		for _, entry := range topic.Entries {
 			if topic.Tone.Red() && len(p.Worst) < entriesInHeader {
-				p.Worst = append(p.Worst, markedEntry{entry, topic.Tone})
+				p.Worst = append(p.Worst, entry)
 			}
 		}
 	}
@@ -102,7 +96,7 @@ func (p *page) addSpecs() {
 	slices.SortStableFunc(worstFirst, func(a, b *overview.Spec) int { return a.Standing.Tone.Compare(b.Standing.Tone) })
 	aliased := map[string]bool{}
 	for _, spec := range worstFirst {
-		p.Rows[spec] = (&specRow{Spec: spec})
+		p.Rows[spec] = &specRow{Spec: spec}
 		if !aliased[spec.ID] {
 			p.Rows[spec].Alias, aliased[spec.ID] = p.Anchors.New(spec.ID), true
 		}
