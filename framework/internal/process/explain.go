@@ -19,7 +19,7 @@ func Explain(err error, printed string) error {
 		return err
 	}
 	if len(lines) == 1 {
-		return fmt.Errorf("%s\n%w", cause(lines), err)
+		return fmt.Errorf("%s\n%w", lines[0], err)
 	}
 	return fmt.Errorf("%s\n%w\n%s", cause(lines), err, LastLines(strings.Join(lines, "\n"), linesInError))
 }

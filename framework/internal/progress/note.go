@@ -14,21 +14,17 @@ import (
 type noteKey struct{}
 
 // note is the last thing that a step said of itself.
-type note struct{ text atomic.Pointer[string] }
+type note struct{ text atomic.Value }
 
 func (n *note) String() string {
-	text := n.text.Load()
-	if text == nil {
-		return ""
-	}
-	return fmt.Sprintf("; %.140s", prose.OneLine(prose.Headline(safe.Text(*text))))
+	text, _ := n.text.Load().(string)
+	return prose.Prefixed("; ", fmt.Sprintf("%.140s", prose.OneLine(prose.Headline(safe.Text(text)))))
 }
 
 // Notef says how far the watched step of ctx is. Its next heartbeat shows the latest note. Outside Watch it does nothing.
 func Notef(ctx context.Context, format string, args ...any) {
 	if latest, watched := ctx.Value(noteKey{}).(*note); watched {
-		text := fmt.Sprintf(format, args...)
-		latest.text.Store(&text)
+		latest.text.Store(fmt.Sprintf(format, args...))
 	}
 }
 

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -83,11 +82,11 @@ var namedNode = regexp.MustCompile(`( that is | other than )([\w.-]+)`)
 // addPeersAnywhere migrates the openings of version 2, which has a pod's node only in their words.
 func addPeersAnywhere(evidence result.Evidence) {
 	for i, opening := range evidence.Openings {
+		// A rule names no node but its pod's.
 		for _, named := range namedNode.FindAllStringSubmatch(opening.Whole.Peers, -1) {
 			isOnIt := func(cell result.Cell) bool { return cell.From.Node == named[2] || cell.To.Node == named[2] }
 			if slices.ContainsFunc(evidence.Cells, isOnIt) {
-				peers := cmp.Or(evidence.Openings[i].PeersAnywhere, opening.Whole.Peers)
-				evidence.Openings[i].PeersAnywhere = strings.Replace(peers, named[0], named[1]+"*", 1)
+				evidence.Openings[i].PeersAnywhere = strings.ReplaceAll(opening.Whole.Peers, named[0], named[1]+"*")
 			}
 		}
 	}

@@ -21,16 +21,10 @@ func stepBars(run result.Run) []bar {
 	for _, step := range steps {
 		total = max(total, step.Start+step.Seconds)
 	}
+	percent := func(seconds float64) float64 { return math.Round(seconds/cmp.Or(total, 1)*1000) / 10 }
 	var bars []bar
 	for _, step := range steps {
-		bars = append(bars, bar{step, percent(step.Start, total), percent(step.Seconds, total)})
+		bars = append(bars, bar{step, percent(step.Start), percent(step.Seconds)})
 	}
 	return bars
-}
-
-func percent(part, whole float64) float64 {
-	if whole == 0 {
-		return 0
-	}
-	return math.Round(part/whole*1000) / 10
 }

@@ -144,20 +144,18 @@ func drawWide(party string, in, out []*flow) drawing {
 			b.Line, b.Tip = fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1, (x1+end)/2, y1, (x1+end)/2, y2, end, y2), b.tip(x2, y2)
 		}
 	}
+	onWorkload := func(i, of int) int { return middle + (2*i-of+1)*spacing/2 }
 	for i := range left {
-		left[i].Y += (d.Height - leftBottom) / 2
+		b := &left[i]
+		b.Y += (d.Height - leftBottom) / 2
+		join(b, boxWidth, b.Y+b.Height/2, d.Workload.X, onWorkload(i, len(left)))
 	}
 	for i := range right {
-		right[i].Y += (d.Height - rightBottom) / 2
+		b := &right[i]
+		b.Y += (d.Height - rightBottom) / 2
+		join(b, d.Workload.X+workloadWidth, onWorkload(i, len(right)), b.X, b.Y+b.Height/2)
 	}
 	d.Captions = []label{{0, left[0].Y - 12, "", "Coming in"}, {width - boxWidth, right[0].Y - 12, "", "Going out"}}
-	onWorkload := func(i, of int) int { return middle + (2*i-of+1)*spacing/2 }
-	for i, b := range left {
-		join(&left[i], boxWidth, b.Y+b.Height/2, d.Workload.X, onWorkload(i, len(left)))
-	}
-	for i, b := range right {
-		join(&right[i], d.Workload.X+workloadWidth, onWorkload(i, len(right)), b.X, b.Y+b.Height/2)
-	}
 	d.Boxes = slices.Concat(left, right)
 	return d
 }
