@@ -1,8 +1,10 @@
 # Policy enforcement and Hubble's socket, and nothing else.
 ipam: {mode: kubernetes}
 operator: {replicas: 1, prometheus: {enabled: false}}
-l7Proxy: false
+# toFQDNs needs the DNS proxy, which is part of the agent. No Envoy runs.
+l7Proxy: true
 envoy: {enabled: false}
+disableEnvoyVersionCheck: true
 sysctlfix: {enabled: false}
 healthChecking: false
 endpointHealthChecking: {enabled: false}
