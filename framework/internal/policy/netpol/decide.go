@@ -49,7 +49,7 @@ func (p Policies) Decide(from, to Endpoint, port int32, protocol corev1.Protocol
 	var d Decision
 	var allowances, denials []string
 	judge := func(direction networkingv1.PolicyType, subject, peer Endpoint) End {
-		end, reason := side{p.guard(subject, direction, peer), peer, port, protocol}.decide(to, &d)
+		end, reason := p.guard(subject, direction).facing(peer).on(port, protocol).decide(to, &d)
 		if !end.Allowed {
 			denials = append(denials, reason)
 		} else if reason != "" {
@@ -77,6 +77,11 @@ type side struct {
 	peer     Endpoint
 	port     int32
 	protocol corev1.Protocol
+}
+
+func (s side) on(port int32, protocol corev1.Protocol) side {
+	s.port, s.protocol = port, protocol
+	return s
 }
 
 // decide adds to the decision's Unread and Notes.
@@ -159,9 +164,13 @@ func nameOf(policy result.Object) string {
 }
 
 func (s side) isolation() string {
+	const mostNames = 12
 	var names []string
-	for _, policy := range prose.Distinct(s.isolating) {
+	for _, policy := range s.isolating[:min(len(s.isolating), mostNames)] {
 		names = append(names, nameOf(policy))
+	}
+	if more := len(s.isolating) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("and %s more", prose.Number(more)))
 	}
 	text := fmt.Sprintf("on %s: %s is isolated by %s, and no rule admits %d/%s %s %s",
 		lower(s.direction), s.subject, strings.Join(names, ", "), s.port, s.protocol, Preposition(s.direction), s.peer)

@@ -5,6 +5,8 @@ import (
 
 	networkingv1 "k8s.io/api/networking/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/internal/result"
 )
 
 // Plugin is the one whose reading this is.
@@ -23,8 +25,19 @@ func (p Policies) Elsewhere() (readings []Policies) {
 // Beyond returns the openings of a pod, less all that another reading opens on it too.
 func (p Policies) Beyond(other Policies, pod Endpoint) (beyond []Opening) {
 	open := map[networkingv1.PolicyType]Traffic{ingress: other.Open(pod, ingress), egress: other.Open(pod, egress)}
+	theirs, _ := other.Openings(pod)
+	byRule := map[result.Rule]Traffic{}
+	for _, opening := range theirs {
+		if opening.Rule != nil {
+			byRule[*opening.Rule] = opening.Traffic
+		}
+	}
 	own, _ := p.Openings(pod)
 	for _, opening := range own {
+		// Most rules read the same in both, and need not be held against all the others.
+		if opening.Rule != nil && opening.Traffic.Minus(byRule[*opening.Rule]).Empty() {
+			continue
+		}
 		if opening.Traffic = opening.Traffic.Minus(open[opening.Direction]); !opening.Traffic.Empty() {
 			beyond = append(beyond, opening)
 		}

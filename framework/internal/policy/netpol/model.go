@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/result"
@@ -16,7 +17,9 @@ import (
 // Policies are policies of any kinds and namespaces, as one plugin reads them. The zero value has none.
 type Policies struct {
 	// all are in order of tier, priority and name.
-	all []*model
+	all       []*model
+	bySubject Index
+	guards    *lru.Cache
 	// These are what another plugin would read. unlisted stand for policies that were not to be had.
 	plugin   Plugin
 	objects  []client.Object
@@ -149,7 +152,11 @@ func reading(plugin Plugin, objects []client.Object, unlisted []*model) Policies
 		return cmp.Or(cmp.Compare(a.tier, b.tier), cmp.Compare(a.priority, b.priority),
 			cmp.Compare(a.object.Name, b.object.Name), cmp.Compare(a.object.Kind, b.object.Kind), cmp.Compare(a.object.Namespace, b.object.Namespace))
 	})
-	return Policies{all, plugin, objects, unlisted}
+	subjects := make([]Peers, len(all))
+	for i, m := range all {
+		subjects[i] = m.subject
+	}
+	return Policies{all, NewIndex(subjects), lru.New(recentGuards), plugin, objects, unlisted}
 }
 
 // ties reports whether the API leaves open which of two entries comes first, where that matters.
@@ -160,51 +167,6 @@ func (e *entry) ties(other *entry) bool {
 
 func (e *entry) tie(other *entry) Unread {
 	return Unread{e.policy.object, fmt.Sprintf("it has the same priority as %s, and which of the two wins is not defined", other.policy.object.Name)}
-}
-
-// guard is what bears on one pod in one direction.
-type guard struct {
-	subject   Endpoint
-	direction networkingv1.PolicyType
-	// entries are in the order in which they apply. Those that isolation hides are left out.
-	entries   []*entry
-	isolating []result.Object
-	unread    []Unread
-}
-
-// guard takes the pod, and any peers that are given, to be in the cluster.
-func (p Policies) guard(pod Endpoint, direction networkingv1.PolicyType, peers ...Endpoint) guard {
-	g := guard{subject: pod, direction: direction}
-	for _, m := range p.all {
-		if !m.subject.Contains(pod) || (m.tier == baselineTier && len(g.isolating) > 0) {
-			continue
-		}
-		if slices.Contains(m.isolates, direction) {
-			g.isolating = append(g.isolating, m.object)
-		}
-		for i := range m.entries {
-			e := &m.entries[i]
-			if e.direction != direction || !e.appliesOn(pod) {
-				continue
-			}
-			if e.pool != nil {
-				e = e.resolved(append([]Endpoint{pod}, peers...)...)
-			}
-			g.entries = append(g.entries, e)
-		}
-		for _, gap := range m.gaps {
-			if gap.direction == "" || gap.direction == direction {
-				g.unread = append(g.unread, Unread{m.object, gap.cause})
-			}
-		}
-	}
-	slices.SortStableFunc(g.entries, func(a, b *entry) int {
-		if a.policy.tier == namespaceTier && b.policy.tier == namespaceTier {
-			return cmp.Compare(b.action, a.action)
-		}
-		return cmp.Compare(a.policy.tier, b.policy.tier)
-	})
-	return g
 }
 
 // peersOf is whom the entry matches on a given subject.

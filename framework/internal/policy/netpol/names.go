@@ -31,15 +31,19 @@ func (p pool) seeing(ports Ports, pods ...Endpoint) pool {
 }
 
 // resolved returns the entry as it is with some more pods in the cluster.
-func (e entry) resolved(pods ...Endpoint) *entry {
+func (e *entry) resolved(pods ...Endpoint) *entry {
+	if e.pool == nil {
+		return e
+	}
+	with := *e
 	switch pool := e.pool.seeing(e.ports, pods...); {
 	case pool.shared:
-		e.ports = Ports{numbers: e.ports.numbers.union(pool.found)}
+		with.ports = Ports{numbers: e.ports.numbers.union(pool.found)}
 	case pool.known && len(pool.found) == 0:
-		e.note = fmt.Sprintf("%s finds no pod with the port %s, and so opens every port", pool.plugin, e.ports)
-		e.ports = AllPorts()
+		with.note = fmt.Sprintf("%s finds no pod with the port %s, and so opens every port", pool.plugin, e.ports)
+		with.ports = AllPorts()
 	}
-	return &e
+	return &with
 }
 
 // withNames gives an entry the plugin's way with the names among its ports. selected is the pods of all the rule's selectors.

@@ -35,7 +35,7 @@ func (p Policies) Openings(pod Endpoint) ([]Opening, []Unread) {
 func (p Policies) Open(pod Endpoint, direction networkingv1.PolicyType) (all Traffic) {
 	openings, _ := p.guard(pod, direction).openings()
 	for _, opening := range openings {
-		all = all.Union(opening.Traffic)
+		all.set.regions = append(all.set.regions, opening.Traffic.set.regions...)
 	}
 	return all
 }
@@ -49,7 +49,7 @@ func (g guard) openings() (openings []Opening, unread []Unread) {
 		if i > 0 && e.policy.tier != g.entries[i-1].policy.tier {
 			passed = set{}
 		}
-		ports := e.ports
+		ports := e.resolved(g.subject).ports
 		if g.direction == ingress {
 			ports = ports.On(g.subject)
 		}

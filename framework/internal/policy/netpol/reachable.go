@@ -10,7 +10,7 @@ import (
 func (p Policies) Reachable(from, to Endpoint) (Ports, []Unread) {
 	// Nothing changes between the places where a protocol's or a rule's ports start or end.
 	ranges := slices.Clone(allPortNumbers)
-	for _, e := range slices.Concat(p.guard(from, egress, to).entries, p.guard(to, ingress, from).entries) {
+	for _, e := range slices.Concat(p.guard(from, egress).facing(to).entries, p.guard(to, ingress).facing(from).entries) {
 		ranges = append(ranges, e.ports.On(to).numbers...)
 	}
 	var edges []portNumber
