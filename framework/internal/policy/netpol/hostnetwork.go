@@ -26,7 +26,7 @@ func (p Plugin) withHostNetwork(r reach, peer networkingv1.NetworkPolicyPeer, di
 		}
 	case peer.PodSelector != nil && p.SelectsHostNetworkPods:
 		r.hostPods, r.unlisted = r.peers, r.peers.Intersect(p.Site.Unlisted)
-		r.peers = r.peers.Union(r.nodesOfSelected(p.Site.HostNetworkPods))
+		r.peers = r.peers.Union(r.nodesOfSelected(p.Site.hostPodsNear(r.hostPods)))
 		if direction == ingress && p.HostNetworkNamespace != nil {
 			r.nodeDoubt = onlyOwnAddress
 		}

@@ -145,8 +145,10 @@ func home(object result.Object) []term {
 
 func reading(plugin Plugin, objects []client.Object, unlisted []*model) Policies {
 	all := slices.Clone(unlisted)
+	indexed := plugin
+	indexed.Site.podsNear, indexed.Site.hostPodsNear = NewRoster(plugin.Site.Pods), NewRoster(plugin.Site.HostNetworkPods)
 	for _, object := range objects {
-		all = append(all, modelsOf(plugin, object)...)
+		all = append(all, modelsOf(indexed, object)...)
 	}
 	slices.SortStableFunc(all, func(a, b *model) int {
 		return cmp.Or(cmp.Compare(a.tier, b.tier), cmp.Compare(a.priority, b.priority),

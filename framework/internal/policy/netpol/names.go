@@ -66,7 +66,7 @@ func (p Plugin) withNames(e entry, m *model, rule Rule, selected Peers) entry {
 	case e.direction == egress:
 		pooled.among = selected
 	}
-	e.pool = new(pooled.seeing(e.ports, p.Site.Pods...))
+	e.pool = new(pooled.seeing(e.ports, p.Site.podsNear(pooled.among)...))
 	return e
 }
 

@@ -20,6 +20,9 @@ type Site struct {
 	// Pods are those that were seen, for a plugin that looks a port's name up among many. AllPods says that there are no others.
 	Pods    []Endpoint `json:"-"`
 	AllPods bool
+
+	// These find Pods and HostNetworkPods while policies are read.
+	podsNear, hostPodsNear Roster
 }
 
 // At returns the plugin as it would be set up at a site.
