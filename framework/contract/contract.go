@@ -35,6 +35,7 @@ type Contract struct {
 	Sweep        []Port                                    `json:"sweep,omitempty"`
 	Policies     map[string]networkingv1.NetworkPolicySpec `json:"policies,omitempty"`
 	Certificates map[string]Certificate                    `json:"certificates,omitempty"`
+	TLS          *TLS                                      `json:"tls,omitempty"`
 	Conditions   []Condition                               `json:"conditions,omitempty"`
 	Lifecycle    Lifecycle                                 `json:"lifecycle,omitzero"`
 	Names        map[string]string                         `json:"names,omitempty"`

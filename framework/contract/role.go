@@ -79,7 +79,7 @@ func (c *Contract) Listed() (listed []platform.Platform) {
 		return listed
 	}
 	id := platform.Kubernetes
-	if c.namesOpenShiftNamespace() {
+	if c.namesOpenShiftNamespace() || c.TLS != nil && c.TLS.Any(TLSSettings.FollowCluster) {
 		id = platform.OpenShift
 	}
 	return slices.DeleteFunc(platform.All(), func(one platform.Platform) bool { return one.ID != id })

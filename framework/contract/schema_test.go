@@ -71,7 +71,7 @@ func sameKeys(g Gomega, place string, of reflect.Type, described *jsonschema.Sch
 	case of.Kind() == reflect.Struct && of.PkgPath() == reflect.TypeFor[contract.Contract]().PkgPath() && of != reflect.TypeFor[contract.Port]():
 		fields := map[string]reflect.Type{}
 		for _, field := range reflect.VisibleFields(of) {
-			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() {
+			if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() && !field.Anonymous {
 				fields[key] = field.Type
 			}
 		}

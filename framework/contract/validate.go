@@ -70,6 +70,7 @@ func (c *Contract) validate() error {
 	for name := range c.Policies {
 		m.namespaced("policies", Name(name))
 	}
+	m.tls(c.TLS)
 	m.conditions("conditions", c.Conditions)
 	m.install(c.Install)
 	m.lifecycle(c.Lifecycle)

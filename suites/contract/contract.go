@@ -19,6 +19,7 @@ func Specs() {
 	answerSpecs(suite.Contract())
 	objectSpecs(suite.Contract())
 	installedSpecs()
+	tlsSpecs(suite.Contract())
 	lifecycleSpecs(suite.Contract())
 	upgradeSpecs(suite.Contract())
 }

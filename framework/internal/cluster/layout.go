@@ -58,7 +58,7 @@ func chooseLayout(asked platform.ID, kept chosenLayout, suites []*subject.Suite)
 	case asked == platform.K3s && needsOpenShift >= 0:
 		return chosenLayout{Layout: addons.Layout{Platform: platform.OpenShift, KubeRouter: true}, Asked: true}, nil
 	case asked != "" && asked != platform.OpenShift && needsOpenShift >= 0:
-		return chosenLayout{}, fmt.Errorf("--platform: the %s suite names OpenShift's namespaces, which %s does not have", suites[needsOpenShift].Name(), asked)
+		return chosenLayout{}, fmt.Errorf("--platform: the %s suite needs OpenShift's namespaces or TLS profile, which %s does not have", suites[needsOpenShift].Name(), asked)
 	case asked != "":
 		return chosenLayout{Layout: addons.LayoutOf(asked), Asked: true}, nil
 	case needsOpenShift >= 0 && kept.Platform != platform.OpenShift:

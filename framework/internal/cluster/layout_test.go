@@ -39,7 +39,7 @@ func TestTheLayoutSuitsTheSuites(t *testing.T) {
 		})
 	}
 	g := NewWithT(t)
-	g.Expect(chooseLayout(platform.GKE, chosenLayout{}, []*subject.Suite{forOpenShift})).Error().To(MatchError(ContainSubstring("mall suite names OpenShift's")))
+	g.Expect(chooseLayout(platform.GKE, chosenLayout{}, []*subject.Suite{forOpenShift})).Error().To(MatchError(ContainSubstring("mall suite needs OpenShift's")))
 	g.Expect(chooseLayout(platform.EKS, chosenLayout{}, []*subject.Suite{plain})).Error().To(MatchError(ContainSubstring("cannot start a cluster like eks")))
 }
 

@@ -96,6 +96,7 @@ func (s *Selection) Annotate(run *result.Run, again func(result.Spec) string) {
 	}
 	run.Notes = prose.Distinct(run.Notes)
 	run.SettlePlatforms()
+	run.GatherPorts()
 	for _, override := range s.Known.Overrides {
 		if s.Named(override.Contract) != nil {
 			run.Overrides = append(run.Overrides, result.Override{Suite: override.Contract, Path: override.Entry, Reason: override.Reason})

@@ -50,9 +50,18 @@ func renderMarkdown(o overview.Overview) ([]byte, error) {
 			fmt.Fprintf(&out, "\nAnd %d more: %s\n", len(rest), prose.CodeSpan(overview.Keys(rest)))
 		}
 	}
+	writePorts(&out, o.Ports())
 	for _, table := range o.Tables() {
 		writePlatforms(&out, table)
 	}
 	fmt.Fprintf(&out, "\nThe evidence is in `%s` and `%s`.\n", pageFile, jsonFile)
 	return out.Bytes(), nil
+}
+
+// cell is text for a table, where a bar ends a cell even within a code span.
+func cell(text string) string {
+	if text == "" {
+		return ""
+	}
+	return strings.ReplaceAll(prose.CodeSpan(prose.Clip(text, prose.HeadlineLimit)), "|", "¦")
 }

@@ -33,13 +33,6 @@ func platformLines(o overview.Overview) (full, brief []line) {
 }
 
 func writePlatforms(out *bytes.Buffer, table overview.Table) {
-	// A bar ends a cell even within a code span.
-	cell := func(text string) string {
-		if text == "" {
-			return ""
-		}
-		return strings.ReplaceAll(prose.CodeSpan(prose.Clip(text, prose.HeadlineLimit)), "|", "¦")
-	}
 	fmt.Fprintf(out, "\n### Platforms of %s\n\n| Platform | Verdict | In the contract | Paths |\n|---|---|---|---|\n", prose.CodeSpan(table.Suite))
 	for _, row := range table.Rows {
 		fmt.Fprintf(out, "| %s | %s %s | %s | %s |\n", cell(row.ID), row.Tone().Mark(), cell(row.Verdict()), row.Listing(), cell(row.Gist()))

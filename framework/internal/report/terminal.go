@@ -77,14 +77,20 @@ type section struct {
 
 func (s screen) render(o overview.Overview, dir string) string {
 	tables, brief := platformLines(o)
+	ports, portsInBrief := portLines(o)
 	head, foot := headLines(o), footLines(o, dir)
 	if s.scrolls {
 		// The tables take no room from the entries.
-		s.height += len(tables)
-	} else if len(tables) > s.height/3 {
-		tables = brief
+		s.height += len(ports) + len(tables)
+	} else {
+		if len(tables) > s.height/3 {
+			tables = brief
+		}
+		if len(ports)+len(tables) > s.height/3 {
+			ports = portsInBrief
+		}
 	}
-	foot = slices.Insert(foot, 1, tables...)
+	foot = slices.Insert(foot, 1, slices.Concat(ports, tables)...)
 	sections := make([]section, len(o.Topics))
 	layout := func() []line {
 		var body []line

@@ -17,6 +17,8 @@ type Evidence struct {
 	Certificates []Certificate `json:"certificates,omitempty"`
 	Conditions   []Condition   `json:"conditions,omitempty"`
 	Timings      []Timing      `json:"timings,omitempty"`
+	// Ports are on their way to the run's table.
+	Ports []Port `json:"ports,omitempty"`
 	// Warnings are of the cluster and not of this spec, so the run's notes repeat them.
 	Warnings []string `json:"warnings,omitempty"`
 	Notes    []string `json:"notes,omitempty"`

@@ -17,5 +17,7 @@ type Listener struct {
 	Loopback bool `json:"loopback,omitempty"`
 	// Probed is set if the kubelet probes the port.
 	Probed bool `json:"probed,omitempty"`
+	// BehindService is set if a Service leads to it.
+	BehindService bool `json:"behindService,omitempty"`
 	scanned.Port
 }

@@ -45,8 +45,10 @@ type Run struct {
 	BadInput []string `json:"badInput,omitempty"`
 	// Platforms has a row for each platform, for each subject.
 	Platforms []Platform `json:"platforms,omitempty"`
-	Steps     []Step     `json:"steps,omitempty"`
-	Specs     []Spec     `json:"specs"`
+	// Ports has what each port of each subject speaks, before any spec disrupts it.
+	Ports []Port `json:"ports,omitempty"`
+	Steps []Step `json:"steps,omitempty"`
+	Specs []Spec `json:"specs"`
 }
 
 // Subject is an operator under test.

@@ -112,6 +112,9 @@ func ofContract(cluster *kube.Cluster, of *contract.Contract) (needed []Right) {
 			needed = append(needed, on(condition.Name, mapping.Resource.Group, mapping.Resource.Resource, "get")...)
 		}
 	}
+	if of.TLS != nil && of.TLS.Any(contract.TLSSettings.FollowCluster) && !cluster.Run.Confined() {
+		needed = append(needed, on("cluster", "config.openshift.io", "apiservers", "get")...)
+	}
 	for _, allowed := range of.Allow {
 		if answer := allowed.Answer; answer != nil {
 			needed = append(needed, on(answer.ServiceAccount, "", "serviceaccounts/token", "create")...)

@@ -39,6 +39,7 @@ func Compare(before, after result.Run) Diff {
 		{"Paths that opened", opened},
 		{"Paths that closed", closed},
 		{"Findings", findingChanges(pairs)},
+		{"Ports", portChanges(old.Run.Ports, now.Run.Ports)},
 		{"Certificates", certificateChanges(pairs)},
 		{"Images and versions", imageChanges(old.Run, now.Run)},
 	}

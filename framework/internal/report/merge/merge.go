@@ -55,6 +55,7 @@ func add(whole *result.Run, shard result.Run) {
 	for _, row := range shard.Platforms {
 		whole.Platforms = withRow(whole.Platforms, row)
 	}
+	whole.AddPorts(shard.Ports)
 	whole.Bridge = cmp.Or(whole.Bridge, shard.Bridge)
 	for _, step := range shard.Steps {
 		step.Name, step.Start = fmt.Sprintf("shard %d: %s", shard.Shard.Index, step.Name), offset+step.Start

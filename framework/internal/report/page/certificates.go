@@ -15,14 +15,20 @@ type certificateRow struct {
 	Expiry string
 }
 
-// certificateRows lists each certificate once per source. Expiry counts from the end of the run, so that the page
-// says the same whenever it is rendered.
+// certificateRows lists, once per source, each certificate that the table of ports lacks. Expiry counts from the end of the run,
+// so that the page says the same whenever it is rendered.
 func certificateRows(run result.Run) []certificateRow {
 	end := run.Started.Add(time.Duration(run.Seconds * float64(time.Second)))
 	var rows []certificateRow
+	inPorts := map[string]bool{}
+	for _, port := range run.Ports {
+		for _, leaf := range (overview.Port{Port: port}).Leaves() {
+			inPorts[leaf.Fingerprint] = true
+		}
+	}
 	for _, spec := range run.Specs {
 		for _, certificate := range spec.Evidence.Certificates {
-			if slices.ContainsFunc(rows, func(row certificateRow) bool {
+			if inPorts[certificate.Fingerprint] || slices.ContainsFunc(rows, func(row certificateRow) bool {
 				return row.Source == certificate.Source && row.Fingerprint == certificate.Fingerprint
 			}) {
 				continue

@@ -24,6 +24,7 @@ var source embed.FS
 
 var pageTemplate = template.Must(template.New("page.html").Funcs(template.FuncMap{
 	"counted":          prose.Counted,
+	"describeKey":      overview.DescribeKey,
 	"describeLocation": overview.DescribeLocation,
 	"describeProof":    overview.DescribeProof,
 	"describeSubject":  overview.DescribeSubject,
