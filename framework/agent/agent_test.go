@@ -131,14 +131,16 @@ func TestOnlyTheServersAlertIsARefusal(t *testing.T) {
 	g.Expect(offer(freeAddress(g), tls.VersionTLS11)).To(And(HaveField("Alert", false), HaveField("Error", ContainSubstring("refused"))))
 }
 
-func TestOnlySocketsThatOthersCanReachAreListed(t *testing.T) {
+func TestSocketsOnLoopbackAreListedApart(t *testing.T) {
 	table := `  sl  local_address rem_address   st
    0: 00000000:1F91 00000000:0000 0A
    1: 0100007F:1F92 00000000:0000 0A
    2: 0501F40A:1F93 0601F40A:9C40 01
    3: 0501F40A:1F94 00000000:0000 0A
 `
-	NewWithT(t).Expect(parseSockets("tcp", table)).To(Equal([]agentapi.Socket{
+	reachable, local := parseSockets("tcp", table)
+	NewWithT(t).Expect(local).To(ConsistOf(agentapi.Socket{Network: "tcp", Address: netip.MustParseAddrPort("127.0.0.1:8082")}))
+	NewWithT(t).Expect(reachable).To(Equal([]agentapi.Socket{
 		{Network: "tcp", Address: netip.MustParseAddrPort("0.0.0.0:8081")}, {Network: "tcp", Address: netip.MustParseAddrPort("10.244.1.5:8084")},
 	}))
 }

@@ -23,24 +23,26 @@ func listening() agentapi.Reply {
 		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return failure(err)
 		}
-		reply.Listening = append(reply.Listening, parseSockets(table[:3], string(content))...)
+		reachable, local := parseSockets(table[:3], string(content))
+		reply.Listening, reply.Local = append(reply.Listening, reachable...), append(reply.Local, local...)
 	}
 	return reply
 }
 
-// parseSockets returns the waiting sockets of a /proc/net table that another host could reach.
-func parseSockets(network, table string) []agentapi.Socket {
-	var sockets []agentapi.Socket
+// parseSockets returns the waiting sockets of a /proc/net table: those that another host could reach, and those on loopback.
+func parseSockets(network, table string) (reachable, local []agentapi.Socket) {
 	for line := range strings.Lines(table) {
 		fields := strings.Fields(line)
 		if len(fields) < 4 || fields[3] != waitingState[network] {
 			continue
 		}
-		if address := parseAddress(fields[1]); !address.Addr().IsLoopback() {
-			sockets = append(sockets, agentapi.Socket{Network: network, Address: address})
+		if socket := (agentapi.Socket{Network: network, Address: parseAddress(fields[1])}); socket.Address.Addr().IsLoopback() {
+			local = append(local, socket)
+		} else {
+			reachable = append(reachable, socket)
 		}
 	}
-	return sockets
+	return reachable, local
 }
 
 func parseAddress(field string) netip.AddrPort {

@@ -69,6 +69,8 @@ func answer(ctx, lifetime context.Context, request agentapi.Request, send func(a
 		return handshake(ctx, *request.Handshake)
 	case request.HTTP != nil:
 		return roundTrip(ctx, *request.HTTP)
+	case request.Scan != nil:
+		return scanPort(ctx, *request.Scan)
 	default:
 		return agentapi.Reply{PeakKiB: peakKiB()}
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/text/safe"
 	"github.com/wireproof/wireproof/framework/internal/text/textfile"
 	"github.com/wireproof/wireproof/framework/internal/tools/bench"
+	"github.com/wireproof/wireproof/framework/internal/tools/bench/sslscan"
 	"github.com/wireproof/wireproof/framework/internal/tools/faults"
 	"github.com/wireproof/wireproof/framework/internal/tools/release"
 )
@@ -93,11 +94,20 @@ func (p *program) faults() *cobra.Command {
 
 func (p *program) bench() *cobra.Command {
 	var plan bench.Plan
-	tool := &cobra.Command{Use: "bench", Short: "Time a deny-all matrix against the usual way of probing, and whole runs", Args: cobra.NoArgs}
+	var tlsOnly bool
+	tool := &cobra.Command{Use: "bench", Short: "Time a deny-all matrix against the usual way of probing, the scan of TLS, and whole runs", Args: cobra.NoArgs}
 	tool.Flags().BoolVar(&plan.MatrixOnly, "matrix", false, "time only the matrix, and no run")
+	tool.Flags().BoolVar(&tlsOnly, "tls", false, "time only the scan of TLS against sslscan, which needs no cluster")
+	tool.MarkFlagsMutuallyExclusive("matrix", "tls")
 	p.measure(tool, &plan.Cluster, func(ctx context.Context, log *progress.Log) (any, error) {
-		plan.Flags = cli.Given(tool, "matrix", "report-dir")
-		figures, err := plan.Run(ctx, log)
+		plan.Flags = cli.Given(tool, "matrix", "tls", "report-dir")
+		var figures any
+		var err error
+		if tlsOnly {
+			figures, err = sslscan.Time(ctx)
+		} else {
+			figures, err = plan.Run(ctx, log)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -58,7 +58,10 @@ func ofCilium(path string) gobuild.Upstream {
 // The programs that are compiled here, wherever the other images come from.
 var (
 	Agent = gobuild.Program{Name: "agent", Module: ".", Package: "./cmd/agent",
-		Sources: []string{"cmd/agent", "framework/agent", "framework/internal/prove/agentapi", "framework/internal/kube/vacate"}}
+		Sources: []string{
+			"cmd/agent", "framework/agent", "framework/internal/prove/agentapi", "framework/internal/kube/vacate",
+			"framework/internal/prove/scan", "framework/internal/result/scanned", "framework/internal/text/tlsname",
+		}}
 	CertManager = gobuild.Program{Name: "cert-manager", Module: gobuild.PlatformModule, Package: "./cert-manager",
 		Sources: []string{"cert-manager"}}
 	KonnectivityServer = gobuild.Program{Name: "konnectivity-server", Module: gobuild.PlatformModule, Package: konnectivityModule + "/cmd/server"}

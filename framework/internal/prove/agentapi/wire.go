@@ -4,6 +4,9 @@ package agentapi
 import (
 	"net/netip"
 	"time"
+
+	"github.com/wireproof/wireproof/framework/internal/prove/scan"
+	"github.com/wireproof/wireproof/framework/internal/result/scanned"
 )
 
 // Port is where an agent that listens takes streams, on its pod's loopback. It is above every source port.
@@ -26,12 +29,13 @@ type Request struct {
 	// Cancel ends the request that has this ID. Neither gets a further reply.
 	Cancel bool `json:"cancel,omitempty"`
 	// Listen opens canaries, which last as long as the stream.
-	Listen    []Socket   `json:"listen,omitempty"`
-	Dials     []Dial     `json:"dials,omitempty"`
-	Listening bool       `json:"listening,omitempty"`
-	Resolve   *Resolve   `json:"resolve,omitempty"`
-	Handshake *Handshake `json:"handshake,omitempty"`
-	HTTP      *HTTP      `json:"http,omitempty"`
+	Listen    []Socket     `json:"listen,omitempty"`
+	Dials     []Dial       `json:"dials,omitempty"`
+	Listening bool         `json:"listening,omitempty"`
+	Resolve   *Resolve     `json:"resolve,omitempty"`
+	Handshake *Handshake   `json:"handshake,omitempty"`
+	HTTP      *HTTP        `json:"http,omitempty"`
+	Scan      *scan.Target `json:"scan,omitempty"`
 }
 
 // Dial is one probe. Its source port identifies the flow; zero lets the kernel choose.
@@ -83,14 +87,19 @@ type Reply struct {
 	// Alert is set when that error is the server's own TLS alert.
 	Alert bool `json:"alert,omitempty"`
 	// Unbound says, for each socket to listen on, why there is no canary. It is empty where there is one.
-	Unbound   []string     `json:"unbound,omitempty"`
-	Listening []Socket     `json:"listening,omitempty"`
+	Unbound   []string `json:"unbound,omitempty"`
+	Listening []Socket `json:"listening,omitempty"`
+	// Local has the waiting sockets on loopback, which Listening leaves out.
+	Local     []Socket     `json:"local,omitempty"`
 	Addresses []netip.Addr `json:"addresses,omitempty"`
 	// Asked is the DNS server that a resolve asked last.
 	Asked  netip.AddrPort `json:"asked,omitzero"`
 	Chain  [][]byte       `json:"chain,omitempty"`
 	Status int            `json:"status,omitempty"`
 	Body   string         `json:"body,omitempty"`
+	// Scanned is nil if nothing listens at a scan's target, or if that is a Canary.
+	Scanned *scanned.Port `json:"scanned,omitempty"`
+	Canary  bool          `json:"canary,omitempty"`
 	// PeakKiB is the most memory that the agent has held.
 	PeakKiB int `json:"peakKiB,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/platform"
@@ -137,18 +138,32 @@ func declaredPorts(pod *corev1.Pod) []contract.Port {
 				ports = append(ports, contract.TCP(port.ContainerPort))
 			}
 		}
-		for _, probe := range []*corev1.Probe{container.LivenessProbe, container.ReadinessProbe, container.StartupProbe} {
-			switch {
-			case probe == nil:
-			case probe.HTTPGet != nil:
-				ports = append(ports, contract.TCP(probe.HTTPGet.Port.IntVal))
-			case probe.TCPSocket != nil:
-				ports = append(ports, contract.TCP(probe.TCPSocket.Port.IntVal))
-			case probe.GRPC != nil:
-				ports = append(ports, contract.TCP(probe.GRPC.Port))
+		ports = append(ports, ProbedPorts(container)...)
+	}
+	return ports
+}
+
+// ProbedPorts returns those that the kubelet probes.
+func ProbedPorts(container corev1.Container) (ports []contract.Port) {
+	for _, probe := range []*corev1.Probe{container.LivenessProbe, container.ReadinessProbe, container.StartupProbe} {
+		var port intstr.IntOrString
+		switch {
+		case probe == nil:
+		case probe.HTTPGet != nil:
+			port = probe.HTTPGet.Port
+		case probe.TCPSocket != nil:
+			port = probe.TCPSocket.Port
+		case probe.GRPC != nil:
+			port.IntVal = probe.GRPC.Port
+		}
+		for _, declared := range container.Ports {
+			if port.StrVal != "" && declared.Name == port.StrVal {
+				port.IntVal = declared.ContainerPort
 			}
 		}
+		if port.IntVal != 0 {
+			ports = append(ports, contract.TCP(port.IntVal))
+		}
 	}
-	// A probe that names its port has the number 0 here, and the port is declared anyway.
-	return slices.DeleteFunc(ports, func(port contract.Port) bool { return port.Number == 0 })
+	return ports
 }

@@ -5,13 +5,15 @@ type Group uint16
 
 // The groups that code names.
 const (
+	P224               Group = 21
 	P256               Group = 23
 	P384               Group = 24
 	P521               Group = 25
 	X25519             Group = 29
 	X448               Group = 30
 	FFDHE2048          Group = 256
-	FFDHE8192          Group = 260
+	FFDHE3072          Group = 257
+	FFDHE4096          Group = 258
 	MLKEM768           Group = 513
 	MLKEM1024          Group = 514
 	SecP256r1MLKEM768  Group = 4587
@@ -24,7 +26,7 @@ var groups = names[Group]{
 	6: {"sect233k1"}, 7: {"sect233r1"}, 8: {"sect239k1"}, 9: {"sect283k1"}, 10: {"sect283r1"},
 	11: {"sect409k1"}, 12: {"sect409r1"}, 13: {"sect571k1"}, 14: {"sect571r1"},
 	15: {"secp160k1"}, 16: {"secp160r1"}, 17: {"secp160r2"}, 18: {"secp192k1"}, 19: {"secp192r1"},
-	20: {"secp224k1"}, 21: {"secp224r1"}, 22: {"secp256k1"},
+	20: {"secp224k1"}, P224: {"secp224r1"}, 22: {"secp256k1"},
 	P256: {"secp256r1", "P-256", "prime256v1", "CurveP256"},
 	P384: {"secp384r1", "P-384", "CurveP384"},
 	P521: {"secp521r1", "P-521", "CurveP521"},
@@ -32,7 +34,7 @@ var groups = names[Group]{
 	X25519: {"X25519", "x25519"},
 	X448:   {"X448", "x448"},
 	31:     {"brainpoolP256r1tls13"}, 32: {"brainpoolP384r1tls13"}, 33: {"brainpoolP512r1tls13"}, 41: {"curveSM2"},
-	FFDHE2048: {"ffdhe2048"}, 257: {"ffdhe3072"}, 258: {"ffdhe4096"}, 259: {"ffdhe6144"}, FFDHE8192: {"ffdhe8192"},
+	FFDHE2048: {"ffdhe2048"}, FFDHE3072: {"ffdhe3072"}, FFDHE4096: {"ffdhe4096"}, 259: {"ffdhe6144"}, 260: {"ffdhe8192"},
 	512: {"MLKEM512"}, MLKEM768: {"MLKEM768"}, MLKEM1024: {"MLKEM1024"},
 	SecP256r1MLKEM768:  {"SecP256r1MLKEM768"},
 	X25519MLKEM768:     {"X25519MLKEM768"},

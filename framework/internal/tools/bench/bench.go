@@ -14,6 +14,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/progress"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/tools/bench/sslscan"
 )
 
 // wholeRunCluster is never kept, so that a run on it starts from nothing.
@@ -31,6 +32,11 @@ type Plan struct {
 func (p Plan) Run(ctx context.Context, log *progress.Log) (figures Figures, err error) {
 	if p.MatrixOnly {
 		return p.matrix(ctx, log)
+	}
+	// This comes before any cluster loads the machine.
+	scans, err := sslscan.Time(ctx)
+	if err != nil {
+		return figures, err
 	}
 	reports, err := os.MkdirTemp("", "wireproof-bench")
 	if err != nil {
@@ -53,7 +59,7 @@ func (p Plan) Run(ctx context.Context, log *progress.Log) (figures Figures, err 
 	if err != nil {
 		return figures, err
 	}
-	figures.Runs = runs
+	figures.Runs, figures.Timing = runs, &scans
 	return figures, runs.timeWhole(ctx, do, wholeRunCluster)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/plan"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/tools/bench/sslscan"
 )
 
 const firstPort = 7000
@@ -32,6 +33,8 @@ type Figures struct {
 	HostPeakMiB       float64 `json:"hostPeakMiB"`
 	// Runs is nil if only the matrix was timed.
 	*Runs
+	// Timing is nil then too.
+	*sslscan.Timing
 }
 
 func (f Figures) String() string {
@@ -44,7 +47,7 @@ func (f Figures) String() string {
 peak memory: an agent %.1f MiB, wireproof %.0f MiB`, baselineWorkers, baselineTimeout, f.BaselineMillis, f.MatrixMillis, f.Ratio,
 		f.FirstMatrixMillis, f.CellsPerSecond[1000], f.CellsPerSecond[10000], f.AgentPeakMiB, f.HostPeakMiB)
 	if f.Runs != nil {
-		text += "\n" + f.Runs.String()
+		text += "\n" + f.Runs.String() + "\n" + f.Timing.String()
 	}
 	return text
 }
