@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// Class is a set of peers, those that do not exist yet included: either pods, or a block of addresses.
+// Class is a set of peers, those that do not exist yet included: pods, a block of addresses, or a host by name.
 type Class struct {
 	// Namespace names one namespace, and Namespaces selects them. With neither, the pods may be in any.
 	Namespace  string                `json:"namespace,omitempty"`
@@ -18,6 +18,9 @@ type Class struct {
 
 	CIDR   string   `json:"cidr,omitempty"`
 	Except []string `json:"except,omitempty"`
+
+	// Host is the exact name of a host outside the cluster.
+	Host string `json:"host,omitempty"`
 }
 
 // ClassesIn returns the classes among names and their groups, sorted, and each once.
@@ -37,9 +40,13 @@ func (m *mistakes) class(place, name string, class Class) {
 	if _, isGroup := m.Groups[name]; isParty || isGroup || name == Everyone {
 		m.addf(place, "a party or a group has this name")
 	}
+	if class.Host != "" {
+		m.host(place, class)
+		return
+	}
 	ofPods := class.Namespace != "" || class.Namespaces != nil || class.Pods != nil
 	if ofPods == (class.CIDR != "" || len(class.Except) > 0) {
-		m.addf(place, `needs either a cidr, or some of namespace, namespaces and pods; "pods: {}" is every pod`)
+		m.addf(place, `needs either a cidr, a host, or some of namespace, namespaces and pods; "pods: {}" is every pod`)
 		return
 	}
 	if !ofPods {

@@ -26,6 +26,7 @@ func (m *mistakes) allowance(place string, path Path) {
 		m.addf(place+".id", "%q is not an ID such as SHOP-1 or SHOP-NET-12: capital letters, a hyphen and a number", path.ID)
 	}
 	m.portsOfRoles(place, path)
+	m.lookupsFor(place, path)
 	m.answer(place+".answer", path)
 	// Before an operator has policies, or with an answer, a path still says what must work.
 	standsAlone := path.Answer != nil || len(m.RestrictedParties()) == 0
@@ -41,6 +42,7 @@ func (m *mistakes) allowance(place string, path Path) {
 func (m *mistakes) path(place string, path Path) {
 	m.peers(place+".from", path.From)
 	m.peers(place+".to", path.To)
+	m.hostsOfPath(place, path)
 	for _, port := range path.Ports {
 		if port.Single() {
 			m.ports(place+".ports", port)

@@ -35,6 +35,14 @@ func (p Prover) Allowance(ctx context.Context, name string) (Result, error) {
 				open := policies.Open(pod.Endpoint, leg.Direction)
 				ports = append(ports, holes(leg.With(netpol.Anyone()).Minus(open), world.Members.Of(leg.Far.Parties...))...)
 				for _, class := range leg.Far.Classes {
+					if class.Host != "" {
+						cells, err := p.tryHost(ctx, world, leg, class.Host, policies)
+						if err != nil {
+							return Result{}, err
+						}
+						shortfalls = append(shortfalls, cells...)
+						continue
+					}
 					whole := &claim{pod: pod, direction: leg.Direction, traffic: leg.With(reachable(class))}
 					if closed := whole.traffic.Minus(open); !closed.Empty() || p.Observer.WhyNoPackets() != "" {
 						shortfalls = append(shortfalls, p.asSet(whole, closed, policies))

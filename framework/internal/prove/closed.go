@@ -33,7 +33,11 @@ func (f forecast) checkOpen(one requirement, policies netpol.Policies) {
 		return
 	}
 	for _, class := range one.Far.Classes {
-		f.checkClass(one, class, policies)
+		if class.Host != "" {
+			f.checkHost(one, class.Host, policies)
+		} else {
+			f.checkClass(one, class, policies)
+		}
 	}
 	closed := one.withAnyone().Minus(open)
 	for _, peer := range f.peersOf(one) {

@@ -92,7 +92,7 @@ func (p Prover) cellsOnlyBy(ctx context.Context, removal Removal) ([]plan.Cell, 
 		}
 	}
 	c.traffic = c.traffic.Intersect(policies.Open(c.pod.Endpoint, c.direction)).Minus(removal.Without.Open(c.pod.Endpoint, c.direction))
-	if cells := p.cellsOf(c, policies, world.Members.Of(p.Contract.Expand(contract.Everyone)...)...); len(cells) > 0 {
+	if cells := p.cellsOf(c, policies, append(world.Members.Of(p.Contract.Expand(contract.Everyone)...), p.hosts()...)...); len(cells) > 0 {
 		return cells, nil
 	}
 	like, whyNot := p.candidate(c, world, policies)

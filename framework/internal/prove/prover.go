@@ -22,6 +22,8 @@ type Prover struct {
 	Plugin   netpol.Plugin
 	// Run is set in a cluster that wireproof did not create.
 	Run *kube.Run
+	// Hosts has the addresses of each name that our outside host answers to.
+	Hosts map[string][]string
 	// Known are the known issues of the spec's requirement.
 	Known []contract.KnownIssue
 }

@@ -60,6 +60,7 @@ func (j *Job) Plugin() netpol.Plugin { return j.Detected().Plugin }
 func (j *Job) Prover() prove.Prover {
 	prover := prove.Prover{Contract: j.Contract, Reader: j.Objects(), Run: j.Run, Plugin: j.Plugin(), Observer: prove.Dump{Directory: j.Directory()}}
 	if j.Dump == nil {
+		prover.Hosts = j.Hosts
 		witnesses := &party.Witnesses{Cluster: j.cluster, AgentImage: j.AgentImage}
 		prover.Observer = prove.Wire{Directory: j.Directory(), Network: j.network, Witnesses: witnesses}
 	}

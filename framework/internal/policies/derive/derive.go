@@ -56,6 +56,8 @@ type Rule struct {
 	shapedBy []platform.ID
 	peers    []peer
 	ports    []contract.Port
+	// hosts are those that it opens the way to.
+	hosts []string
 }
 
 // Policies writes the policies of a contract's restricted parties, for all its platforms at once. For Kubernetes as documented,
@@ -104,6 +106,9 @@ func (w writer) policiesOf(name string) ([]Policy, error) {
 	standard.Selector = w.narrow(named(standard.Namespace), w.selectorOf(name), pods, func(other *party.Member) bool { return other.Party == name })
 	cilium := standard
 	cilium.Cilium, cilium.Name = true, standard.Name+"-nodes"
+	// A Cilium with no DNS proxy rejects this one whole, which must not cost the way to the API server.
+	hosts := cilium
+	hosts.Name = standard.Name + "-hosts"
 	for _, direction := range netpol.Directions {
 		var needs []need
 		for _, on := range w.sites {
@@ -113,19 +118,20 @@ func (w writer) policiesOf(name string) ([]Policy, error) {
 			}
 			needs = append(needs, there...)
 		}
+		watchLookups(needs)
 		for _, rule := range rulesFor(direction, needs) {
-			if rule.peers[0].entities != nil {
+			switch peer := rule.peers[0]; {
+			case peer.isForHosts():
+				hosts.Rules = append(hosts.Rules, rule)
+			case peer.entities != nil:
 				cilium.Rules = append(cilium.Rules, rule)
-			} else {
+			default:
 				standard.Rules = append(standard.Rules, rule)
 			}
 		}
 	}
-	if len(cilium.Rules) == 0 {
-		return []Policy{standard}, nil
-	}
 	// Applied in this order, the party is never isolated without its way to the API server.
-	return []Policy{cilium, standard}, nil
+	return slices.DeleteFunc([]Policy{cilium, hosts, standard}, func(policy Policy) bool { return policy.Cilium && len(policy.Rules) == 0 }), nil
 }
 
 // Without returns the set less one rule of one policy. A CiliumNetworkPolicy goes with its last rule, since it must have one.

@@ -70,7 +70,17 @@ func remainders(world opening.World, pod *party.Member, openings []netpol.Openin
 // closedClasses finds what a plugin cannot select, such as pods by a label that it does not see.
 func closedClasses(world opening.World, pod *party.Member, policies netpol.Policies) (found []string) {
 	for _, leg := range opening.Legs(pod, plan.ResolveAll(world.Contract, world.Contract.Allow)...) {
-		closed := leg.With(leg.Far.Peers.Minus(netpol.AllNodes())).Minus(policies.Open(pod.Endpoint, leg.Direction))
+		rest := leg.Far.Peers.Minus(netpol.AllNodes())
+		for _, class := range leg.Far.Classes {
+			if class.Host == "" {
+				continue
+			}
+			rest = rest.Minus(netpol.Host(class.Host))
+			if short := world.ToHost(leg, class.Host, policies); short.Cause != "" {
+				found = append(found, fmt.Sprintf("allow.%s stays closed to the host %s: %s", leg.Name, class.Host, short.Cause))
+			}
+		}
+		closed := leg.With(rest).Minus(policies.Open(pod.Endpoint, leg.Direction))
 		peers, ports := closed.Describe()
 		if !closed.Empty() {
 			found = append(found,

@@ -21,6 +21,8 @@ type need struct {
 	peer peer
 	port contract.Port
 	on   platform.ID
+	// isLookup is set for one of the role dns.
+	isLookup bool
 	// shared are all the platforms that have a need with this peer and port.
 	shared []platform.ID
 }
@@ -39,13 +41,14 @@ func (w writer) needsOf(on site, name string, direction networkingv1.PolicyType)
 		if err != nil {
 			return nil, err
 		}
+		isLookup := direction == egress && leg.Far.Role != nil && leg.Far.Parties[0] == contract.DNS
 		for _, peer := range peers {
 			ports, err := w.portsOf(leg.Path, direction, pods, peer)
 			if err != nil {
 				return nil, fmt.Errorf("allow.%s.ports: %w", leg.Name, err)
 			}
 			for _, port := range ports {
-				needs = append(needs, need{path: leg.Name, peer: peer, port: port, on: on.id})
+				needs = append(needs, need{path: leg.Name, peer: peer, port: port, on: on.id, isLookup: isLookup})
 			}
 		}
 	}

@@ -24,6 +24,9 @@ import (
 type peer struct {
 	standard *networkingv1.NetworkPolicyPeer
 	entities []string
+	// host is the name that it is there for, and byName is set if a toFQDNs holds that. watched sends lookups through Cilium's DNS proxy.
+	host            string
+	byName, watched bool
 	// wanted is whom it is there for, and matched whom it can be trusted to let through.
 	wanted, matched netpol.Peers
 	// members are those of the party of pods that it names.
@@ -32,7 +35,13 @@ type peer struct {
 	why string
 }
 
-func (p peer) key() string { return yamltext.Inline([]any{p.entities, p.standard}) }
+func (p peer) key() string {
+	if p.isForHosts() {
+		field, items := p.inCilium()
+		return field + yamltext.Inline(items)
+	}
+	return yamltext.Inline([]any{p.entities, p.standard})
+}
 
 // peersOf names one side of a path, in a policy of the namespace home.
 func (w writer) peersOf(side plan.Side, direction networkingv1.PolicyType, home string) (peers []peer, err error) {
@@ -44,6 +53,8 @@ func (w writer) peersOf(side plan.Side, direction networkingv1.PolicyType, home 
 	}
 	for _, class := range side.Classes {
 		switch {
+		case class.Host != "":
+			peers = append(peers, w.host(class.Host)...)
 		case class.CIDR != "":
 			peers = append(peers, block(class))
 		case class.Namespace != "":

@@ -10,6 +10,7 @@ import (
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/platform"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/text/yamltext"
 )
 
@@ -26,8 +27,8 @@ func rulesFor(direction networkingv1.PolicyType, needs []need) []Rule {
 	for i := range rules {
 		rule := &rules[i]
 		for _, n := range needs {
-			if !n.wanted().Intersect(rule.opened()).Empty() && !slices.Contains(rule.Paths, n.path) {
-				rule.Paths = append(rule.Paths, n.path)
+			if !n.wanted().Intersect(rule.opened()).Empty() {
+				rule.Paths, rule.hosts = prose.Distinct(append(rule.Paths, n.path)), prose.Distinct(append(rule.hosts, n.peer.host))
 			}
 		}
 		others := unionOf(slices.Concat(rules[:i], rules[i+1:]), Rule.opened)
@@ -43,7 +44,10 @@ func essential(needs []need) []need {
 	wanted := unionOf(needs, need.wanted)
 	kept := slices.Clone(needs)
 	for i := len(kept) - 1; i >= 0; i-- {
-		others := unionOf(slices.Concat(kept[:i], kept[i+1:]), need.opened)
+		// A wider rule would let a lookup through unseen.
+		others := unionOf(slices.DeleteFunc(slices.Concat(kept[:i], kept[i+1:]), func(n need) bool {
+			return kept[i].peer.watched && !n.peer.watched
+		}), need.opened)
 		if kept[i].opened().Intersect(wanted).Minus(others).Empty() {
 			kept = slices.Delete(kept, i, i+1)
 		}
@@ -88,7 +92,7 @@ func gather(needs []need, row, column func(need) string) (rules []Rule) {
 }
 
 func (n need) groupKey() string {
-	if n.peer.standard != nil {
+	if n.peer.standard != nil && !n.peer.watched {
 		return platform.InWords(n.shared)
 	}
 	return platform.InWords(n.shared) + n.peer.key()

@@ -87,6 +87,9 @@ func (p Policy) write(file *yamltext.File, platforms int) {
 
 func (r Rule) comments(platforms int) []string {
 	comments := []string{"For allow." + strings.Join(r.Paths, ", allow.") + "."}
+	for _, host := range r.hosts {
+		comments = append(comments, "It opens the way to the host "+host+".")
+	}
 	if len(r.NeededOn) < platforms {
 		comments = append(comments, "Needed only on "+platform.InWords(r.NeededOn)+".")
 	}
@@ -116,10 +119,20 @@ func (r Rule) write(file *yamltext.File) {
 		one := written{port.Number, port.End, port.Protocol}
 		if port.Name != "" {
 			one.Port = port.Name
-		} else if entities != nil {
+		} else if entities != nil || r.peers[0].isForHosts() {
 			one.Port = strconv.Itoa(int(port.Number))
 		}
 		ports = append(ports, one)
+	}
+	if first := r.peers[0]; first.isForHosts() {
+		lookups := ""
+		if first.watched {
+			lookups = `, rules: {dns: [{matchPattern: "*"}]}`
+		}
+		field, items := first.inCilium()
+		file.Line(2, "- toPorts: [{ports: "+yamltext.Inline(ports)+lookups+"}]")
+		file.Key(3, field, items)
+		return
 	}
 	if entities != nil {
 		file.Line(2, "- toPorts: [{ports: "+yamltext.Inline(ports)+"}]")

@@ -36,6 +36,8 @@ const (
 	apiServer
 	nodeName
 	nodeLabel
+	// hostName is the name by which a host outside the cluster was looked up.
+	hostName
 )
 
 // key is an attribute and, for a label or a port, its name.
@@ -214,6 +216,7 @@ func (b box) portsWith(peer *Endpoint) portNumbers {
 			ports = ports.minus(peer.portsNamed(t.name))
 		case t.of == portName:
 			ports = ports.intersect(peer.portsNamed(t.name))
+		case t.of == hostName && anyMatches(b.names(), peer.Host):
 		case !t.values.admits(peer.lookUp(t.key)):
 			return nil
 		}

@@ -180,7 +180,9 @@ func (r ciliumRule) addTo(m *model, e entry, place, field string) error {
 		case string(r[name]) == "null", name == "authentication" && e.action == allow:
 		case name == "toPorts":
 			err = decodeStrictly(r[name], &toPorts)
-		case name == "icmps", name == "toFQDNs" && e.direction == egress, name == "toServices" && e.direction == egress,
+		case name == "toFQDNs" && e.direction == egress && e.action == allow:
+			found, err = eachPeer(fqdnPeer)(r[name], m.object)
+		case name == "icmps", name == "toServices" && e.direction == egress,
 			ofPeers && slices.Contains([]string{"Groups", "Nodes", "Requires"}, sort):
 			skipped = notEvaluated{errors.New("it uses " + name)}
 		case ofPeers && ciliumPeers[sort] != nil:
@@ -204,6 +206,7 @@ func (r ciliumRule) addTo(m *model, e entry, place, field string) error {
 	if e.ports, err = readCiliumPorts(toPorts); err != nil || skipped != nil || selectsNothing {
 		return cmp.Or(err, skipped)
 	}
+	e.lookups = lookupsIn(toPorts)
 	// Ports alone admit anyone, and a rule with neither peers nor ports admits no one.
 	if list == "" && len(toPorts) > 0 {
 		reaches = []reach{{peers: Anyone()}}

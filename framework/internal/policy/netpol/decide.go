@@ -116,6 +116,7 @@ func (s side) decide(destination Endpoint, d *Decision) (end End, reason string)
 	case deciding != nil:
 		return End{false, new(deciding.rule)}, fmt.Sprintf("on %s %s", lower(s.direction), s.by(deciding))
 	case len(s.isolating) > 0:
+		d.Unread = append(d.Unread, s.mayBeNamed()...)
 		return End{}, s.isolation()
 	default:
 		return End{Allowed: true}, ""

@@ -90,7 +90,10 @@ func (b box) describeBox() string {
 		}
 		return text
 	default:
-		return text + at
+		if names := b.names(); names != nil {
+			return "the host " + some(names, " or ")
+		}
+		return text + at + prose.Prefixed(" other than the host ", some(b.values(hostKey).listed, ", "))
 	}
 }
 

@@ -33,6 +33,8 @@ type Endpoint struct {
 	HostNetwork bool
 	// External marks a node or a host outside the cluster.
 	External bool
+	// Host is the name by which a host outside was looked up, if that is known.
+	Host string
 	// Node marks a node, and APIServer where the API server runs: a node, a pod on the host network or a host outside the cluster.
 	Node, APIServer bool
 	// ServiceAccount is a pod's. Empty means the default one.
@@ -112,6 +114,8 @@ func (e Endpoint) lookUp(k key) (value string, present bool) {
 		value, present = e.Labels[k.name]
 	case k.of == serviceAccount:
 		return cmp.Or(e.ServiceAccount, defaultServiceAccount), true
+	case k.of == hostName:
+		return e.Host, e.Host != ""
 	case k.of == apiServer:
 		return "", e.APIServer
 	case k.of == nodeName && e.HostNetwork:

@@ -76,6 +76,8 @@ type entry struct {
 	ports Ports
 	// note qualifies any answer that the entry gives.
 	note string
+	// lookups are the patterns of the names whose lookups pass Cilium's DNS proxy.
+	lookups []string
 	// pool is set where ports has names that are looked up among many pods.
 	pool *pool
 	// onlyOn, if set, keeps the entry to some of the pods that its policy selects.

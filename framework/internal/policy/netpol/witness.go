@@ -89,6 +89,8 @@ func (b box) witness() Witness {
 			peer.ServiceAccount = t.values.example()
 		case t.of == portName:
 			peer.Ports = append(peer.Ports, corev1.ContainerPort{Name: t.name, ContainerPort: port.number(), Protocol: port.protocol()})
+		case t.of == hostName:
+			peer.Host = t.values.example()
 		case t.of == apiServer:
 			peer.APIServer = true
 		}

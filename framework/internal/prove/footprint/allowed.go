@@ -50,7 +50,7 @@ func LeadsToDNS(of *contract.Contract, path contract.Path) bool {
 	ofDNS := slices.ContainsFunc([]int32{53, 5353}, listsNumber) ||
 		slices.ContainsFunc(path.Ports, func(port contract.Port) bool { return port.Name == "dns" || port.Name == "dns-tcp" })
 	return ofDNS && (slices.Contains(path.To, contract.Everyone) ||
-		slices.ContainsFunc(of.ClassesIn(path.To...), func(name string) bool { return of.Classes[name].CIDR == "" }) ||
+		slices.ContainsFunc(of.ClassesIn(path.To...), func(name string) bool { return of.Classes[name].CIDR+of.Classes[name].Host == "" }) ||
 		slices.ContainsFunc(of.Expand(path.To...), func(name string) bool { return of.Parties[name].Workload() != "" }))
 }
 

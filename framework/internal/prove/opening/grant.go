@@ -26,6 +26,8 @@ type Grant struct {
 	Path, Reason, Known string
 	// Policy, if set, limits the grant to what this policy opens.
 	Policy contract.Name
+	// Widened is that of its path.
+	Widened bool
 }
 
 func (g Grant) isWithin() bool { return g.Standing == result.Granted || g.Standing == result.Tolerated }
@@ -55,7 +57,7 @@ func (w World) Grants(pod *party.Member) (grants []Grant) {
 		grants = append(grants, w.Along(leg, Grant{Standing: result.Granted, Path: leg.Name}))
 	}
 	for _, leg := range Legs(pod, plan.Excused(w.Contract)...) {
-		grants = append(grants, w.Along(leg, Grant{Standing: result.Tolerated, Path: leg.Name, Reason: leg.Reason}))
+		grants = append(grants, w.Along(leg, Grant{Standing: result.Tolerated, Path: leg.Name, Reason: leg.Reason, Widened: leg.Widened}))
 	}
 	for _, leg := range Legs(pod, slices.Concat(allowed, unjudged)...) {
 		grants = slices.Concat(grants, w.byService(leg), w.guesses(leg))

@@ -27,7 +27,7 @@ type Part struct {
 func Subtract(pod *party.Member, openings []netpol.Opening, grants []Grant) (parts []Part) {
 	for _, opening := range openings {
 		parts = append(parts, divide(pod, opening, slices.DeleteFunc(slices.Clone(grants), func(grant Grant) bool {
-			return grant.Direction != opening.Direction || !IsOf(opening.Rule, grant.Policy)
+			return grant.Direction != opening.Direction || !IsOf(opening.Rule, grant.Policy) || grant.Widened && opening.Traffic.IsByName()
 		}))...)
 	}
 	return parts

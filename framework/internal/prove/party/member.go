@@ -124,7 +124,9 @@ func (m *Member) Question(server agentapi.Socket, name string) *agentapi.Resolve
 }
 
 // Owns reports whether a port belongs to the member's own program.
-func (m *Member) Owns(port contract.Port) bool { return slices.Contains(m.Reserved, port) }
+func (m *Member) Owns(port contract.Port) bool {
+	return m.Endpoint.Host != "" || slices.Contains(m.Reserved, port)
+}
 
 // declaredPorts returns the ports that a pod declares or that the kubelet probes.
 func declaredPorts(pod *corev1.Pod) []contract.Port {

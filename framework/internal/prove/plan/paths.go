@@ -21,6 +21,8 @@ type Path struct {
 	Name, Reason string
 	From, To     Side
 	Ports        []contract.Port
+	// Widened marks one that stands for the narrowest standard rule. It excuses no rule by name.
+	Widened bool
 }
 
 // Side is one end of a path.
@@ -70,6 +72,9 @@ func sideOf(of *contract.Contract, names []string) Side {
 
 // PeersOf returns the set that a valid class stands for.
 func PeersOf(class contract.Class) netpol.Peers {
+	if class.Host != "" {
+		return netpol.Host(class.Host)
+	}
 	if class.Namespace != "" {
 		return PodsOf(class.Namespace, class.Pods)
 	}

@@ -43,7 +43,11 @@ func Tolerated(of *contract.Contract) (paths []Path) {
 			}
 		}
 	}
-	return append(paths, besideNodes(of)...)
+	paths = slices.Concat(paths, besideNodes(of), besideHosts(of))
+	for i := range paths {
+		paths[i].Widened = true
+	}
+	return paths
 }
 
 // besideNodes widens the allowed paths of a party of nodes, which a standard rule can name no better than it can a role.

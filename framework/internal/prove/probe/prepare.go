@@ -50,6 +50,7 @@ func (n *Network) prepare(ctx context.Context, probes []*probe) {
 	for _, probe := range probes {
 		source, _ := sources.Load(probe.From)
 		probe.source = source.(*agent)
+		probe.lookUpHost(ctx)
 		probe.toCanary = !slices.ContainsFunc(probe.To, func(target *party.Member) bool {
 			known, _ := sources.Load(target)
 			return !known.(*agent).hasCanary(socketOf(target, probe.Port))
