@@ -30,9 +30,12 @@ func Main(args []string) error {
 		return forward(argument)
 	case "front":
 		return front(argument)
+	case "hosts":
+		return serveHosts(os.Stdin, os.Stdout, args[1:]...)
 	case "registry":
 		return serveRegistry(argument)
 	default:
-		return errors.New("usage: agent idle [DEADLINE] | expire DEADLINE | listen | stream | relay SOCKET | forward ADDRESS | front ADDRESS | registry DIR")
+		return errors.New("usage: agent idle [DEADLINE] | expire DEADLINE | listen | stream | relay SOCKET | forward ADDRESS | front ADDRESS | " +
+			"hosts ADDRESS... | registry DIR")
 	}
 }

@@ -101,7 +101,7 @@ func (p *program) watchOperator(command *cobra.Command, job *learnJob, args []st
 	if job.options.Kubeconfig == "" && !slices.Contains(addons.Runnable(), job.Platform) {
 		job.options.Platform = ""
 	}
-	job.options.NeedsHubble = true
+	job.options.NeedsHubble, job.options.PlaysHosts = true, true
 	if watch.Suite, err = job.Subject(p.catalogue, job.options.Kubeconfig != ""); err != nil {
 		return err
 	}

@@ -77,6 +77,7 @@ func (p *program) provePolicies(command *cobra.Command, job *policiesJob, args [
 	if err := job.options.CheckPlatform(trial.Selection.Named(trial.Selection.Suite)); err != nil {
 		return err
 	}
+	job.options.PlaysHosts = true
 	ctx, stop := cli.Interruptible()
 	defer stop()
 	if trial.Cluster, err = cluster.Open(job.options, progress.New(os.Stderr)); err != nil {

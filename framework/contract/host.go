@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"maps"
 	"errors"
 	"net/netip"
 	"slices"
@@ -27,6 +28,9 @@ func CheckHost(name string) error {
 		return nil
 	}
 }
+
+// Hosts returns those of all classes.
+func (c *Contract) Hosts() []string { return c.HostsIn(slices.Collect(maps.Keys(c.Classes))...) }
 
 // HostsIn returns the hosts of the classes among names and their groups.
 func (c *Contract) HostsIn(names ...string) (hosts []string) {

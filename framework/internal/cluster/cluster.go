@@ -12,6 +12,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/platform"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/progress"
+	"github.com/wireproof/wireproof/framework/internal/prove/names"
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
@@ -35,8 +36,10 @@ type Options struct {
 	Platform platform.ID
 	// NeedsHubble refuses a layout that has none.
 	NeedsHubble bool
-	Name        string
-	Keep        bool
+	// PlaysHosts has our own cluster's outside host answer to every name, even if no contract has a host.
+	PlaysHosts bool
+	Name       string
+	Keep       bool
 	// Kubeconfig chooses an existing cluster, which gets its agents from AgentImage.
 	Kubeconfig string
 	// Context is empty for that file's current one.
@@ -94,6 +97,8 @@ type Facts struct {
 	Kube     *kube.Cluster
 	Versions map[string]string
 	Subjects []result.Subject
+	// Resolver is set while wireproof answers the names outside the cluster.
+	Resolver *names.Resolver
 }
 
 // Known implements Cluster.

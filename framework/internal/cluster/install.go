@@ -136,6 +136,7 @@ func (o *Own) removeOld(ctx context.Context, suite *subject.Suite, old Installed
 	if err := remove(ctx, o.Kube); err != nil {
 		return err
 	}
+	o.Resolver.Forget()
 	return o.Kind.Remember("subject-"+suite.Name(), Installed{})
 }
 

@@ -22,6 +22,8 @@ type Own struct {
 	layout chosenLayout
 	store  cache.Dir
 	unlock func()
+	// endResolver is set once this command has begun to play hosts.
+	endResolver func()
 }
 
 // OpenOwn takes hold of the named cluster, whether or not it exists.
@@ -52,6 +54,9 @@ func (o *Own) Disturbed(disturbed bool) error { return o.Kind.Remember("disturbe
 // Describe names all that only imitates the real thing.
 func (o *Own) Describe(run *result.Run, suites []*subject.Suite) {
 	run.Imitations = o.layout.Imitations()
+	if o.Resolver != nil {
+		run.Imitations = append(run.Imitations, "Every name outside the cluster led to the outside host, which accepts a connection and gives no real answer.")
+	}
 	for _, suite := range suites {
 		run.Imitations = append(run.Imitations, suite.Bundle.Imitations...)
 		// It bears on the suite's results, so it is a note too, which the summaries show.
@@ -81,6 +86,12 @@ func (o *Own) Close(ctx context.Context) error {
 	ctx, cancel := cleanUpContext(ctx)
 	defer cancel()
 	defer o.unlock()
+	if o.endResolver != nil {
+		defer o.endResolver()
+		if o.Lasts() {
+			return o.stopPlayingHosts(ctx)
+		}
+	}
 	if o.Lasts() || o.Kind.State == nil {
 		return nil
 	}

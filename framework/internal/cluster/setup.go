@@ -83,7 +83,11 @@ func (o *Own) Prepare(ctx context.Context, suites []*subject.Suite) error {
 	if err := o.Kind.Remember("access", o.Access); err != nil {
 		return err
 	}
-	return o.install(ctx, suites, stock)
+	// This comes before any subject starts, and is not remembered with the access: it ends with this command.
+	if err := o.playHosts(ctx, suites, addresses); err != nil {
+		return err
+	}
+	return o.Resolver.Explain(o.install(ctx, suites, stock))
 }
 
 // ErrNoHubble is the user's to fix.

@@ -60,13 +60,14 @@ func (l Run) watch(ctx context.Context) (learned *draft.Draft, status int, err e
 		return nil, status, err
 	}
 	defer recorder.Close()
+	recorder.Resolver = known.Resolver
 	err = known.Log.Watch(ctx, "see a packet arrive at each pod", recorder.Begin)
 	if err == nil && known.Access.Run == nil {
 		// The flows of its start are wanted too.
 		err = known.Log.Watch(ctx, "restart the operator", func(ctx context.Context) error { return l.Suite.Restart(ctx, known.Kube, workloads) })
 	}
 	if err != nil {
-		return nil, status, err
+		return nil, status, known.Resolver.Explain(err)
 	}
 	running.Answers = recorder.Answers
 	survey, err := running.Survey(ctx, workloads)
@@ -77,7 +78,7 @@ func (l Run) watch(ctx context.Context) (learned *draft.Draft, status int, err e
 	survey.Remarks = append([]string{l.provenance()}, survey.Remarks...)
 	if len(l.Command) > 0 {
 		if err := l.Command.Run(ctx, known); err != nil {
-			survey.Lackf("%v", err)
+			survey.Lackf("%v", known.Resolver.Explain(err))
 			status = result.StatusFailed
 		}
 	}
@@ -88,6 +89,11 @@ func (l Run) watch(ctx context.Context) (learned *draft.Draft, status int, err e
 		survey.Lackf("flows may have been lost: %v", err)
 	}
 	survey.AddSeen(connections)
+	lookups, err := known.Resolver.Lookups()
+	if err != nil {
+		survey.Lackf("lookups may have been missed: %v", err)
+	}
+	survey.AddLookups(lookups)
 	return survey.Draft, status, nil
 }
 

@@ -48,6 +48,9 @@ func (t *Trial) limits() string {
 			limits = append(limits, fmt.Sprintf("NOT CHECKED: %s, since %s.", spec.ID, spec.Limit))
 		}
 	}
+	if len(t.uncalled) > 0 {
+		limits = append(limits, "NOT IN THE CONTRACT: "+prose.List(t.uncalled, "and")+", which it looked up and did not call.")
+	}
 	if others := slices.DeleteFunc(slices.Clone(t.Set.Platforms), func(id platform.ID) bool { return id == t.layout }); len(others) > 0 {
 		limits = append(limits, "Only computed for "+platform.InWords(others)+".")
 	}

@@ -38,6 +38,8 @@ type Trial struct {
 	layout platform.ID
 	// specs are the trial's own, beside the contract's.
 	specs []result.Spec
+	// uncalled are the names that the subject looked up and did not call, and that the contract lacks.
+	uncalled []string
 }
 
 // NewTrial derives the policies to prove. Its errors are the user's to fix.

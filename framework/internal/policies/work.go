@@ -35,12 +35,13 @@ func (t *Trial) work(ctx context.Context) (err error) {
 			return err
 		}
 		defer recorder.Close()
+		recorder.Resolver = known.Resolver
 		if err := known.Log.Watch(ctx, "see a packet arrive at each pod", recorder.Begin); err != nil {
 			return err
 		}
 	}
 	started := t.spec(ctx, "P-RUN-1 starts under the written policies", func(spec *result.Spec) error {
-		err := t.suite.Restart(ctx, known.Kube, workloads)
+		err := known.Resolver.Explain(t.suite.Restart(ctx, known.Kube, workloads))
 		switch {
 		case err == nil && recorder == nil:
 			spec.Evidence.Warnings = []string{"kube-router isolates a new pod late, so its first calls may have gone before the policies held"}
@@ -60,17 +61,24 @@ func (t *Trial) work(ctx context.Context) (err error) {
 		case len(t.Command) == 0:
 			*spec = spec.NotRun("no command was given", result.NotApplicable)
 		default:
-			return t.Command.Run(ctx, known)
+			return known.Resolver.Explain(t.Command.Run(ctx, known))
 		}
 		return nil
 	})
+	used := hostsUsed{contract: t.suite.Contract, policies: t.Set.Policies, callsUnseen: recorder == nil}
+	var missing error
 	t.spec(ctx, "P-RUN-3 has no call of its own, or of the API server's, dropped meanwhile", func(spec *result.Spec) error {
 		if recorder == nil {
 			*spec = spec.NotRun("kube-router has no Hubble, so a call that the subject did without would not be seen", result.NoRecord)
 			return nil
 		}
-		connections, missing := recorder.End(ctx)
-		return sortDrops(policies, connections).judgeRecord(spec, missing)
+		used.calls, missing = recorder.End(ctx)
+		return sortDrops(policies, used.calls).judgeRecord(spec, missing)
+	})
+	t.spec(ctx, "P-RUN-4 uses no host outside that the contract lacks", func(spec *result.Spec) (err error) {
+		used.lookups, err = known.Resolver.Lookups()
+		t.uncalled, err = used.judge(spec, errors.Join(missing, err))
+		return err
 	})
 	if !started {
 		return errNoStart

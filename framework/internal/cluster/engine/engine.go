@@ -84,6 +84,17 @@ func (e Engine) Addresses(ctx context.Context, container string) ([]string, erro
 	return strings.Fields(both), err
 }
 
+// Gateways returns those of a container that is on one network.
+func (e Engine) Gateways(ctx context.Context, container string) (gateways []netip.Addr, err error) {
+	both, err := e.Run(ctx, "inspect", "--format", "{{range .NetworkSettings.Networks}}{{.Gateway}} {{.IPv6Gateway}}{{end}}", container)
+	for _, text := range strings.Fields(both) {
+		if address, err := netip.ParseAddr(text); err == nil {
+			gateways = append(gateways, address)
+		}
+	}
+	return gateways, err
+}
+
 // Remove removes the containers that have one of the labels, the volumes of some kind nodes, and then a network.
 func (e Engine) Remove(ctx context.Context, network string, labels, nodes []string) error {
 	remove := []string{"rm", "--force", "--volumes"}

@@ -51,6 +51,7 @@ func (s *Survey) AddSeen(connections []flows.Connection) {
 			s.Remarkf("Left out: %s called %s of an address in the cluster that led to no known pod.", use.from.name, use.Port)
 		default:
 			s.allow(s.named(use.from), s.named(use.to), use.Port, "seen.")
+			s.noteOutside(s.named(use.from), use.Connection)
 		}
 	}
 	s.remarkOnUncalled()
@@ -105,6 +106,8 @@ func (s *Survey) peerOf(end flows.End) peer {
 		return peer{name: "control-plane", party: &contract.Party{Nodes: contract.ControlPlane}, source: "Seen: a control-plane node, or a pod on its network."}
 	case end.Node:
 		return peer{name: "workers", party: &contract.Party{Nodes: contract.Workers}, source: "Seen: a node, or a pod on its network."}
+	case end.Host != "":
+		return hostPeer(end.Host)
 	case end.External:
 		return peer{
 			name: "host-" + end.IP.String(), class: &contract.Class{CIDR: netip.PrefixFrom(end.IP, end.IP.BitLen()).String()},

@@ -22,6 +22,8 @@ type sighting struct {
 	address netip.Addr
 	pod     types.NamespacedName
 	node    string
+	// host is the name that Cilium's DNS proxy saw the address given for.
+	host string
 }
 
 type packet struct {
@@ -49,6 +51,10 @@ func (l log) add(node string, event *flow.Flow) {
 		return seen
 	}
 	key := packet{sighted(event.GetIP().GetSource(), event.GetSource()), sighted(event.GetIP().GetDestination(), event.GetDestination()), port}
+	// Of several names, it is not known which was meant.
+	if names := event.GetDestinationNames(); len(names) == 1 && contract.CheckHost(names[0]) == nil {
+		key.to.host = names[0]
+	}
 	l[key] = l[key].and(fate{delivered: event.GetTraceObservationPoint() == flow.TraceObservationPoint_TO_ENDPOINT, dropped: byPolicy(event)})
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/names"
 )
 
 // Connection is all the calls from one end to one port of another.
@@ -38,7 +39,8 @@ type places struct {
 	nodes      map[string]netpol.Endpoint
 	namespaces map[string]map[string]string
 	// ranges hold the addresses of pods and Services.
-	ranges []netip.Prefix
+	ranges   []netip.Prefix
+	resolver *names.Resolver
 }
 
 func (p *places) addPod(pod *corev1.Pod) {
@@ -83,6 +85,9 @@ func (p *places) endOf(seen sighting) End {
 		inside := len(p.byAddress[seen.address]) > 0 ||
 			seen.pod.Name != "" ||
 			slices.ContainsFunc(p.ranges, func(block netip.Prefix) bool { return block.Contains(seen.address) })
+		if host := cmp.Or(p.resolver.NameAt(seen.address), seen.host); host != "" && !inside {
+			return End{Endpoint: netpol.Endpoint{Name: host, Host: host, IP: seen.address, External: true}}
+		}
 		return End{Endpoint: netpol.Endpoint{IP: seen.address, External: !inside}}
 	}
 }

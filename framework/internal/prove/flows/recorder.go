@@ -17,6 +17,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/prove/hubble"
+	"github.com/wireproof/wireproof/framework/internal/prove/names"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/probe"
 )
@@ -29,6 +30,9 @@ const (
 
 // Recorder follows every node's Hubble.
 type Recorder struct {
+	// Resolver, if set, knows the name of each address that it gave out.
+	Resolver *names.Resolver
+
 	cluster      *kube.Cluster
 	namespaces   []string
 	lossInterval time.Duration
@@ -91,7 +95,7 @@ func requestFor(namespaces []string) *observer.GetFlowsRequest {
 			{EventType: events, DestinationPort: markers},
 		},
 		FieldMask: &fieldmaskpb.FieldMask{Paths: []string{
-			"IP", "l4", "is_reply", "drop_reason_desc", "trace_observation_point",
+			"IP", "l4", "is_reply", "drop_reason_desc", "trace_observation_point", "destination_names",
 			"source.identity", "source.namespace", "source.pod_name", "destination.identity", "destination.namespace", "destination.pod_name",
 		}},
 	}
@@ -112,6 +116,7 @@ func (r *Recorder) lost() (causes error) {
 // Connections returns what has been seen so far, with whom it was between.
 func (r *Recorder) Connections(ctx context.Context) ([]Connection, error) {
 	places, err := r.census.places(ctx, r.cluster)
+	places.resolver = r.Resolver
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	return places.connections(r.log), err

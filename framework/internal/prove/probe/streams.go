@@ -27,7 +27,7 @@ type Streams struct {
 // Open opens a stream to a member's agent. A real pod first gets one, if it has none.
 func (s Streams) Open(ctx context.Context, member *party.Member) (io.ReadWriteCloser, error) {
 	if member.Kind == party.OutsideHost && member.Pod == nil {
-		return startCommand(s.OutsideCommand)
+		return StartCommand(s.OutsideCommand)
 	}
 	if member.AgentListens() {
 		return s.forward(ctx, client.ObjectKeyFromObject(member.Pod))
@@ -62,7 +62,8 @@ func (s Streams) forward(ctx context.Context, pod client.ObjectKey) (stream io.R
 // AgentPath is where the agent's image holds its program.
 const AgentPath = "/agent"
 
-func startCommand(arguments []string) (io.ReadWriteCloser, error) {
+// StartCommand returns the standard input and output of a new process as a stream.
+func StartCommand(arguments []string) (io.ReadWriteCloser, error) {
 	command := exec.Command(arguments[0], arguments[1:]...)
 	in, inErr := command.StdinPipe()
 	out, outErr := command.StdoutPipe()

@@ -1,0 +1,128 @@
+package names
+
+import (
+	"context"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/net/dns/dnsmessage"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/wait"
+)
+
+const (
+	clusterDomain = ".cluster.local"
+	// longestSearch is how long a pod may take to go through its search path.
+	longestSearch = 10 * time.Second
+	timeToLive    = 30
+	// clientSubnet is the EDNS option in which the cluster's DNS says who asked.
+	clientSubnet = 8
+)
+
+// reply returns nil for what is no question.
+func (r *Resolver) reply(ctx context.Context, payload []byte) []byte {
+	var asked dnsmessage.Message
+	if asked.Unpack(payload) != nil || asked.Response || len(asked.Questions) != 1 {
+		return nil
+	}
+	question := asked.Questions[0]
+	name := strings.ToLower(strings.TrimSuffix(question.Name.String(), "."))
+	reply := dnsmessage.Message{Questions: asked.Questions, Header: dnsmessage.Header{
+		ID: asked.ID, Response: true, Authoritative: true, RecursionDesired: asked.RecursionDesired, RecursionAvailable: true,
+	}}
+	switch isOutside, err := r.isOutside(ctx, name); {
+	case err != nil:
+		r.fail(fmt.Errorf("a question went unanswered: %w", err))
+		reply.RCode = dnsmessage.RCodeServerFailure
+	case !isOutside:
+		reply.RCode = dnsmessage.RCodeNameError
+	default:
+		r.record(ctx, lookup{askerOf(asked), name})
+		reply.Answers = r.records(question, name)
+	}
+	packed, _ := reply.Pack()
+	return packed
+}
+
+// records has none but addresses, and those only for a name that a contract could hold.
+func (r *Resolver) records(question dnsmessage.Question, name string) (records []dnsmessage.Resource) {
+	if contract.CheckHost(name) != nil {
+		return nil
+	}
+	header := dnsmessage.ResourceHeader{Name: question.Name, Class: dnsmessage.ClassINET, TTL: timeToLive}
+	for _, address := range r.Addresses(name) {
+		if address.Is4() && question.Type == dnsmessage.TypeA {
+			records = append(records, dnsmessage.Resource{Header: header, Body: &dnsmessage.AResource{A: address.As4()}})
+		} else if address.Is6() && question.Type == dnsmessage.TypeAAAA {
+			records = append(records, dnsmessage.Resource{Header: header, Body: &dnsmessage.AAAAResource{AAAA: address.As16()}})
+		}
+	}
+	return records
+}
+
+func askerOf(message dnsmessage.Message) (asker netip.Addr) {
+	// The option starts with a family and two lengths.
+	const start = 4
+	for _, resource := range message.Additionals {
+		if options, is := resource.Body.(*dnsmessage.OPTResource); is {
+			for _, option := range options.Options {
+				if option.Code == clientSubnet && len(option.Data) > start {
+					asker, _ = netip.AddrFromSlice(option.Data[start:])
+				}
+			}
+		}
+	}
+	return asker
+}
+
+// isOutside tells the name that a program asked for from the others of its search path, and from a Service or pod that is not there yet.
+// A search tries NAME.cluster.local, then NAME in the node's own domains, and NAME last.
+func (r *Resolver) isOutside(ctx context.Context, name string) (bool, error) {
+	if short, isInside := strings.CutSuffix(name, clusterDomain); isInside {
+		r.searched[short] = time.Now()
+		return false, nil
+	}
+	// A service record's name has underscores.
+	if contract.CheckHost(strings.ReplaceAll(name, "_", "x")) != nil {
+		return false, nil
+	}
+	isSearched := func(name string) bool { return time.Since(r.searched[name]) < longestSearch }
+	labels := strings.Split(name, ".")
+	if isSearched(name) {
+		isInside, err := r.isShortName(ctx, labels)
+		return !isInside, err
+	}
+	for i := range labels {
+		if isSearched(strings.Join(labels[:i], ".")) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// isShortName reports whether labels read as SERVICE.NAMESPACE, POD.SERVICE or POD.SERVICE.NAMESPACE in this cluster.
+func (r *Resolver) isShortName(ctx context.Context, labels []string) (bool, error) {
+	if len(labels) > 3 {
+		return false, nil
+	}
+	ctx, cancel := wait.WithTimeout(ctx, wait.APIServer)
+	defer cancel()
+	var services corev1.ServiceList
+	if err := r.cluster.List(ctx, &services); err != nil {
+		return false, err
+	}
+	hasService := slices.ContainsFunc(services.Items, func(service corev1.Service) bool {
+		return service.Name == labels[1] && (len(labels) == 2 || service.Namespace == labels[2])
+	})
+	if hasService || len(labels) == 3 {
+		return hasService, nil
+	}
+	err := r.cluster.Get(ctx, client.ObjectKey{Name: labels[1]}, &corev1.Namespace{})
+	return err == nil, client.IgnoreNotFound(err)
+}
