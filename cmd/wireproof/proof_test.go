@@ -86,7 +86,7 @@ func TestARestrictedPodOnTheHostNetworkIsAMiss(t *testing.T) {
 
 func TestAPolicyThatCannotBeReadIsInconclusive(t *testing.T) {
 	const byName = `---
-{apiVersion: cilium.io/v2, kind: CiliumNetworkPolicy, metadata: {name: names, namespace: shop}, spec: {endpointSelector: {}, egress: [{toFQDNs: [{matchPattern: "*"}]}]}}`
+{apiVersion: cilium.io/v2, kind: CiliumNetworkPolicy, metadata: {name: names, namespace: shop}, spec: {endpointSelector: {}, egress: [{toServices: [{}]}]}}`
 	ended := auditOf(t, provedContract, provedDump+byName, "")
 	ended.expect(t, 3)
 	ended.expectSpec(t, "C-NET-2", "inconclusive", "names is not evaluated")

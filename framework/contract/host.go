@@ -1,8 +1,8 @@
 package contract
 
 import (
-	"maps"
 	"errors"
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"

@@ -88,7 +88,11 @@ func (p Policy) write(file *yamltext.File, platforms int) {
 func (r Rule) comments(platforms int) []string {
 	comments := []string{"For allow." + strings.Join(r.Paths, ", allow.") + "."}
 	for _, host := range r.hosts {
-		comments = append(comments, "It opens the way to the host "+host+".")
+		if slices.ContainsFunc(r.peers, func(peer peer) bool { return peer.host != "" }) {
+			comments = append(comments, "For the host "+host+".")
+		} else {
+			comments = append(comments, "It also opens the way to the host "+host+", which so needs no rule for outside addresses.")
+		}
 	}
 	if len(r.NeededOn) < platforms {
 		comments = append(comments, "Needed only on "+platform.InWords(r.NeededOn)+".")

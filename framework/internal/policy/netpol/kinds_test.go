@@ -74,7 +74,10 @@ func TestWhatIsNotUnderstoodIsUnread(t *testing.T) {
 		`apiVersion: networking.k8s.io/v2, kind: NetworkPolicy, spec: {}`:                    `its version is "v2"`,
 		np + `metadata: {name: p}, spec: {}`:                                                 "no namespace",
 
-		ciliumEgress(`toFQDNs: [{matchName: a.test}]`):                                                   "egress rule 0: it uses toFQDNs",
+		ciliumEgress(`toFQDNs: [{matchName: "*.test"}]`):                                                 "not a valid name",
+		ciliumEgress(`toFQDNs: [{matchName: a.test, matchPattern: a.test}]`):                             "cannot be combined",
+		ciliumEgress(`toFQDNs: [{matchName: a.test}], toEntities: [world]`):                              "cannot be combined",
+		cnp + `spec: {endpointSelector: {}, egressDeny: [{toFQDNs: [{matchName: a.test}]}]}`:             `unknown field "toFQDNs"`,
 		ciliumEgress(`toServices: [{}], toPorts: [{ports: [{port: "1"}]}]`):                              "toServices",
 		ciliumEgress(`toGroups: [{}]`):                                                                   "toGroups",
 		ciliumEgress(`toNodes: [{}]`):                                                                    "toNodes",

@@ -2,6 +2,7 @@ package names
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -10,7 +11,6 @@ import (
 
 	"golang.org/x/net/dns/dnsmessage"
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/wait"
@@ -114,15 +114,11 @@ func (r *Resolver) isShortName(ctx context.Context, labels []string) (bool, erro
 	ctx, cancel := wait.WithTimeout(ctx, wait.APIServer)
 	defer cancel()
 	var services corev1.ServiceList
-	if err := r.cluster.List(ctx, &services); err != nil {
-		return false, err
-	}
+	var namespaces corev1.NamespaceList
+	err := errors.Join(r.cluster.List(ctx, &services), r.cluster.List(ctx, &namespaces))
 	hasService := slices.ContainsFunc(services.Items, func(service corev1.Service) bool {
 		return service.Name == labels[1] && (len(labels) == 2 || service.Namespace == labels[2])
 	})
-	if hasService || len(labels) == 3 {
-		return hasService, nil
-	}
-	err := r.cluster.Get(ctx, client.ObjectKey{Name: labels[1]}, &corev1.Namespace{})
-	return err == nil, client.IgnoreNotFound(err)
+	hasNamespace := slices.ContainsFunc(namespaces.Items, func(namespace corev1.Namespace) bool { return namespace.Name == labels[1] })
+	return hasService || len(labels) == 2 && hasNamespace, err
 }
