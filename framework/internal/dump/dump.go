@@ -33,6 +33,7 @@ type Dump struct {
 	unreadable map[string][]string
 	gaps       map[string]result.Gap
 	notes      map[Note]bool
+	doubts
 
 	// namespace is that of the objects in defaulted, which name none.
 	namespace                    string

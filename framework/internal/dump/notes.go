@@ -2,6 +2,7 @@ package dump
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -68,6 +69,7 @@ func (d *Dump) Unreadable() []string {
 
 // report keeps each entry to one short line.
 func (d *Dump) report(name string, cause error) {
+	d.anonymous = d.anonymous || !errors.As(cause, &refusal{})
 	d.unreadable[name] = append(d.unreadable[name], Printable(fmt.Sprintf("%s: %.400s", name, cause)))
 }
 

@@ -40,6 +40,7 @@ func (r *fileReader) addObject(at source, u *unstructured.Unstructured) {
 	case u.GetNamespace() == "" && (builtIn || isNamespaced(gvk.GroupKind())),
 		gvk.Kind == "ClusterServiceVersion" && u.GetNamespace() == "placeholder":
 		u.SetNamespace(r.namespace)
+		r.assumed = true
 		name := gvk.Kind + " " + u.GetName()
 		if isPolicy(gvk.Kind) {
 			r.defaultedPolicies = append(r.defaultedPolicies, name)
@@ -59,6 +60,7 @@ func (r *fileReader) addObject(at source, u *unstructured.Unstructured) {
 		err = r.addClusterServiceVersion(u, o)
 	}
 	if err != nil {
+		r.addRefused(u)
 		r.refuse(o.line, referenceTo(u), err)
 		return
 	}
@@ -75,7 +77,7 @@ func (r *fileReader) refuse(line int, ref reference, cause error) {
 	if line > 0 {
 		cause = fmt.Errorf("line %d: %w", line, cause)
 	}
-	r.problem(cause)
+	r.problem(refusal{cause})
 }
 
 func (r *fileReader) fill(o *object, at source, u *unstructured.Unstructured) error {

@@ -34,5 +34,6 @@ func isNamespaced(kind schema.GroupKind) bool {
 	return known && policy.Namespaced || slices.Contains([]string{
 		"Certificate.cert-manager.io", "Issuer.cert-manager.io", "DeploymentConfig.apps.openshift.io",
 		"Rollout.argoproj.io", "ClusterServiceVersion.operators.coreos.com",
+		"ServiceMonitor.monitoring.coreos.com", "PodMonitor.monitoring.coreos.com",
 	}, kind.String())
 }

@@ -25,6 +25,8 @@ type end struct {
 	workloads   []*workload.Workload
 	members     []member
 	isAPIServer bool
+	// outerAddress is set for a Service that was called at an address of its load balancer or of a node.
+	outerAddress netip.Addr
 }
 
 type member struct {
@@ -184,6 +186,8 @@ func (x *explainer) holderOf(ctx context.Context, address netip.Addr) (*end, err
 			return &end{Object: w.Object(), workloads: []*workload.Workload{w}, members: []member{pod}}, nil
 		}
 	}
-	x.note("assuming that %s is outside the cluster: no pod, Service or node of the input has it", address)
+	if outer, _ := x.ServicesOutsideAt(ctx, address); len(outer) == 0 {
+		x.note("assuming that %s is outside the cluster: no pod, Service or node of the input has it", address)
+	}
 	return hostEnd(netpol.Endpoint{IP: address, External: true}), nil
 }

@@ -79,6 +79,11 @@ func (x *explainer) answer(ctx context.Context, question Question) (Answer, erro
 		}
 		ends = append(ends, found)
 	}
+	if last := len(ends) - 1; question.To != "" {
+		if ends[last], port, err = x.outerEntrance(ctx, ends[0], ends[last], port); err != nil {
+			return Answer{}, err
+		}
+	}
 	defer x.noteInput(ends)
 	if len(ends) == 1 {
 		return x.neighbours(ctx, ends[0], port)
@@ -86,7 +91,7 @@ func (x *explainer) answer(ctx context.Context, question Question) (Answer, erro
 	if err := x.asSource(ctx, ends[0]); err != nil {
 		return Answer{}, err
 	}
-	return x.connection(ctx, ends[0], ends[1], port)
+	return x.viaEntrance(ctx, ends[0], ends[1], port)
 }
 
 func (x *explainer) note(format string, args ...any) {

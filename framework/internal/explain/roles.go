@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/netip"
@@ -101,6 +102,7 @@ func (x *explainer) noteServiceAddress(ctx context.Context, from, to *end, asked
 		return
 	}
 	address, _ := netip.ParseAddr(to.service.Spec.ClusterIP)
+	address = cmp.Or(to.outerAddress, address)
 	for _, exposed := range to.service.Spec.Ports {
 		if !address.IsValid() || !asked.every() && !asked.matches(exposed.Name, exposed.Port, exposed.Protocol) {
 			continue

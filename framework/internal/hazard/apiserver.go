@@ -73,14 +73,22 @@ func blockedAPIServer(ctx context.Context, s *survey) {
 				continue
 			}
 			blockers := s.blockers(ctx, e, d.Egress, pod.Endpoint, networkingv1.PolicyTypeEgress)
-			why := cause{firstAndCount(blockers) + " opens no way from", "to the API server, which it has a token for" + e.where, fix}
-			if onServicePort || pod.sendsTo(api.Service) && e.where == "" {
-				why = cause{
-					firstAndCount(blockers) + " opens only the address or port of Service default/kubernetes to",
-					"but the API server listens on " + where,
-					fix,
+			why := cause{"opens no way from", "to the API server, which it has a token for" + e.where, unlessDenied(d.Egress, fix)}
+			onRealPort := pod.out.Intersect(onPorts(corev1.ProtocolTCP, ports...))
+			onUsualPort := sender{out: pod.out.Intersect(onPorts(corev1.ProtocolTCP, apihook.DefaultPort))}
+			switch family := otherFamily(onRealPort, api.Ends); {
+			case d.Egress.Rule != nil:
+			case family != "":
+				why.after = "to the API server, which has " + family
+				if len(evaluators) == 1 || !api.Ends[0].Node {
+					why.fix = fmt.Sprintf("Add an ipBlock that holds %s to the rule.", api.Ends[0].IP)
 				}
+			case onServicePort, onUsualPort.sendsTo(api.Service) && !onUsualPort.sendsAnywhere() && e.where == "":
+				why.before, why.after = "opens only the address or port of Service default/kubernetes to", "but the API server listens on "+where
+			case e.where == "" && api.Ends[0].IP.IsValid() && (sender{out: onRealPort}).sendsAnywhere():
+				why.after = fmt.Sprintf("to the API server, whose address %s is among the exceptions of its block", api.Ends[0].IP)
 			}
+			why.before = firstAndCount(blockers) + " " + why.before
 			reported[pod.Workload] = true
 			cut = append(cut, cutOff{why, pod.Object(), blockers})
 		}

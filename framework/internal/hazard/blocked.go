@@ -77,6 +77,25 @@ func (s *survey) blockers(ctx context.Context, e evaluator, end netpol.End, pod 
 	return objects
 }
 
+// unlessDenied replaces a fix that adds a rule, which is of no help where one denies the connection outright.
+func unlessDenied(end netpol.End, fix string) string {
+	if end.Rule == nil || end.Allowed {
+		return fix
+	}
+	return fmt.Sprintf("Take this connection out of %s %s, which denies it.", end.Rule.Policy.Kind, end.Rule)
+}
+
+// otherFamily is empty unless the blocks that some traffic is open to are all of another IP family than a peer's addresses.
+func otherFamily(open netpol.Traffic, ends []netpol.Endpoint) string {
+	only := open.Intersect(netpol.Between(netpol.Outside(), netpol.AllPorts())).OnlyFamily()
+	mayHaveIt := func(end netpol.Endpoint) bool { return !end.IP.IsValid() || end.Over(only).IP.IsValid() }
+	if only == "" || len(ends) == 0 || slices.ContainsFunc(ends, mayHaveIt) {
+		return ""
+	}
+	whole := map[corev1.IPFamily]string{corev1.IPv4Protocol: "0.0.0.0/0", corev1.IPv6Protocol: "::/0"}[ends[0].Family()]
+	return fmt.Sprintf("the %s address %s, and the rules have only %s blocks and no %s", ends[0].Family(), ends[0].IP, only, whole)
+}
+
 // firstAndCount names the first, so that it can be the subject of a sentence.
 func firstAndCount(objects []result.Object) string {
 	switch objects = slices.Compact(slices.Clone(objects)); len(objects) {
@@ -144,11 +163,14 @@ func (s *survey) reportBlockedCall(ctx context.Context, e evaluator, c call) (bl
 	if !c.from.Ends[0].Node {
 		fix = fmt.Sprintf("Open %d/TCP in a rule with no from, or to %s.", port, c.from.Name)
 	}
+	family := otherFamily(e.Open(w.Endpoint, networkingv1.PolicyTypeIngress).Intersect(onPorts(corev1.ProtocolTCP, port)), c.from.Ends)
 	switch {
 	case c.byAgent:
 		why = "does not open to " + c.from.Name + ", from which the API server's calls come"
 	case d.Ingress.Rule != nil:
 		why = "closes to the API server"
+	case family != "":
+		why = "closes to the API server: that has " + family
 	case e.where == "" && slices.ContainsFunc(openings, func(o netpol.Opening) bool {
 		return o.Direction == networkingv1.PolicyTypeIngress && !o.Traffic.Intersect(toPods).Empty()
 	}):
@@ -157,7 +179,7 @@ func (s *survey) reportBlockedCall(ctx context.Context, e evaluator, c call) (bl
 		}
 	}
 	s.report(fmt.Sprintf("%s is served by %s on %d/TCP, which %s %s%s.", c.calledBy(), w.Title(), port, firstAndCount(blockers), why, e.where),
-		fix, append(blockers, w.Object(), c.serviceObject(), c.callers[0].Object())...)
+		unlessDenied(d.Ingress, fix), append(blockers, w.Object(), c.serviceObject(), c.callers[0].Object())...)
 	return true
 }
 

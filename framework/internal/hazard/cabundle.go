@@ -11,6 +11,7 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/result"
@@ -30,11 +31,12 @@ func badBundles(ctx context.Context, s *survey, one *server) {
 	}
 }
 
-func (s *survey) bundleProblem(ctx context.Context, c apihook.Hook, served []storedCertificate) (problem, fix string, others []result.Object) {
-	if !c.Stored && (asksForInjection(c) || len(bytes.TrimSpace(c.CABundle)) == 0 && s.mayInjectItself(ctx, c)) && !bytes.Contains(c.CABundle, pemStart) {
+func (s *survey) bundleProblem(ctx context.Context, c apihook.Hook, served []servedCertificate) (problem, fix string, others []result.Object) {
+	isEmpty := len(bytes.TrimSpace(c.CABundle)) == 0
+	if !c.Stored && !bytes.Contains(c.CABundle, pemStart) && (asksForInjection(c) || isEmpty && s.mayInjectItself(ctx, c)) {
 		return "", "", nil
 	}
-	if len(bytes.TrimSpace(c.CABundle)) == 0 {
+	if isEmpty {
 		// A public CA may sign for a URL, and none does for a Service.
 		if c.Service.Name == "" {
 			return "", "", nil
@@ -49,33 +51,39 @@ func (s *survey) bundleProblem(ctx context.Context, c apihook.Hook, served []sto
 	if s.now.After(last.NotAfter) {
 		return "expired on " + formatTime(last.NotAfter), "Renew the certificate and update the bundle.", nil
 	}
+	if len(served) > 0 {
+		problem, fix = distrustOfAll(served, bundle, s.now)
+		return problem, fix, []result.Object{served[0].secret}
+	}
 	// A CA can sign for any name, but a leaf vouches only for itself.
 	if !slices.ContainsFunc(bundle, func(one *x509.Certificate) bool {
 		return !s.now.After(one.NotAfter) && (one.IsCA || !one.BasicConstraintsValid && len(one.DNSNames) == 0 || one.VerifyHostname(c.Host) == nil)
 	}) {
-		return fmt.Sprintf("holds no CA, and its certificate is for %q", last.DNSNames),
-			fmt.Sprintf("Issue one for %s, or inject the bundle from the right certificate.", c.Host),
+		problem, _ := servedCertificate{chain: []*x509.Certificate{last}}.unfitFor(c.Host, "the API server")
+		return "holds no CA, and its certificate " + problem,
+			fmt.Sprintf("Set it to a certificate with %s among its DNS names, or to the CA of one, and serve that.", c.Host),
 			nil
-	}
-	if len(served) > 0 && !slices.ContainsFunc(served, func(one storedCertificate) bool { return one.verifiedBy(bundle, s.now) }) {
-		return fmt.Sprintf("(%s) does not verify %s (issued by %s)", last.Subject, served[0], served[0].chain[0].Issuer),
-			"Set the bundle to the CA that issued the certificate, or issue the certificate from the bundle's CA.", []result.Object{served[0].secret}
 	}
 	return "", "", nil
 }
 
-// mayInjectItself reports whether the manifests give some program the right to fill the bundle in, as those do that make their own certificate.
+// mayInjectItself is true of a program that makes its own certificate.
 func (s *survey) mayInjectItself(ctx context.Context, c apihook.Hook) bool {
-	var roles rbacv1.ClusterRoleList
-	s.have(kube.IgnoreNotCollected(s.List(ctx, &roles)))
-	has := func(list []string, wanted ...string) bool {
-		return slices.ContainsFunc(list, func(entry string) bool { return entry == "*" || slices.Contains(wanted, entry) })
-	}
-	return slices.ContainsFunc(roles.Items, func(role rbacv1.ClusterRole) bool {
+	return s.mayWrite(ctx, strings.ToLower(c.Kind)+"s", c.Name, "admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io")
+}
+
+// mayWrite reports whether the manifests give some program the right to change a cluster-scoped object.
+func (s *survey) mayWrite(ctx context.Context, resource, name string, groups ...string) bool {
+	roles, err := s.clusterRoles.Get("", func() ([]rbacv1.ClusterRole, error) {
+		var list rbacv1.ClusterRoleList
+		err := s.List(ctx, &list)
+		return list.Items, kube.IgnoreNotCollected(err)
+	})
+	s.have(err)
+	return s.Dump.MayHide("ClusterRole", client.ObjectKey{}) || slices.ContainsFunc(roles, func(role rbacv1.ClusterRole) bool {
 		return slices.ContainsFunc(role.Rules, func(rule rbacv1.PolicyRule) bool {
-			return has(rule.APIGroups, "admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io") &&
-				has(rule.Resources, strings.ToLower(c.Kind)+"s") && has(rule.Verbs, "update", "patch") &&
-				(len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, c.Name))
+			return lists(rule.APIGroups, groups...) && lists(rule.Resources, resource) && lists(rule.Verbs, "update", "patch") &&
+				(len(rule.ResourceNames) == 0 || slices.Contains(rule.ResourceNames, name))
 		})
 	})
 }

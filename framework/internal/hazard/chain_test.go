@@ -21,7 +21,7 @@ type signer struct {
 }
 
 // issue makes a CA if there is no parent.
-func issue(t *testing.T, parent *signer, name string, validFor time.Duration) *signer {
+func issue(t *testing.T, parent *signer, name string, validFor time.Duration, changes ...func(*x509.Certificate)) *signer {
 	t.Helper()
 	_, key, _ := ed25519.GenerateKey(rand.Reader)
 	made := &signer{&x509.Certificate{Subject: pkix.Name{CommonName: name}, BasicConstraintsValid: true, NotBefore: now.AddDate(-1, 0, 0), NotAfter: now.Add(validFor)}, key}
@@ -29,6 +29,9 @@ func issue(t *testing.T, parent *signer, name string, validFor time.Duration) *s
 		made.IsCA, parent = true, made
 	} else {
 		made.DNSNames = []string{name}
+	}
+	for _, change := range changes {
+		change(made.Certificate)
 	}
 	der, err := x509.CreateCertificate(rand.Reader, made.Certificate, parent.Certificate, key.Public(), parent.key)
 	if err == nil {
@@ -45,6 +48,8 @@ func encoded(kind string, der []byte) string {
 }
 
 func (s *signer) crt() string { return encoded("CERTIFICATE", s.Raw) }
+
+func (s *signer) pair() string { return "tls.crt: " + s.crt() + ", tls.key: " + s.pemKey() }
 
 func (s *signer) pemKey() string {
 	der, _ := x509.MarshalPKCS8PrivateKey(s.key)
@@ -87,10 +92,10 @@ func expectOnly(t *testing.T, sound string, changes []change) {
 }
 
 func TestEachLinkFromTheAPIServerToAWebhook(t *testing.T) {
-	const host, year = "judge.court.svc", 365 * 24 * time.Hour
+	const host = "judge.court.svc"
 	ca, otherCA := issue(t, nil, "high", year), issue(t, nil, "low", year)
 	leaf := issue(t, ca, host, time.Hour)
-	pair := func(s *signer) string { return "tls.crt: " + s.crt() + ", tls.key: " + s.pemKey() }
+	pair := (*signer).pair
 	const rule, injection = `ingress: [{ports: [{port: 8443}]}]`, `cert-manager.io/inject-ca-from: court/seal`
 	sound := `{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, metadata: {name: rulings, uid: u, annotations: {` + injection + `}},
   webhooks: [{clientConfig: {service: {namespace: court, name: judge, port: 444}, caBundle: ` + ca.crt() + `}}]}

@@ -15,7 +15,6 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/inventory"
 	"github.com/wireproof/wireproof/framework/internal/platform"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
-	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
@@ -75,6 +74,8 @@ func overriddenRules(_ context.Context, s *survey, policy *networkingv1.NetworkP
 	}
 }
 
+const fixServiceBlock = "In its place, select the pods behind the Service or give the addresses of its endpoints, on their own port."
+
 // serviceBlocks finds a rule for a Service's address, which is replaced by a pod's before any policy sees it.
 func serviceBlocks(ctx context.Context, s *survey, policy *networkingv1.NetworkPolicy) {
 	seen := s.Network(ctx).Platform.SeesServiceAddresses
@@ -93,14 +94,66 @@ func serviceBlocks(ctx context.Context, s *survey, policy *networkingv1.NetworkP
 				continue
 			}
 			if found, err := s.ServiceAt(ctx, block.Addr()); s.have(err) && found != nil && !mayHaveTaken(cache, found) {
-				service := result.Object{Kind: "Service", Namespace: found.Namespace, Name: found.Name}
+				service := serviceObject(found)
 				s.reportIn(policy, peerField(rule, i),
 					fmt.Sprintf("%s peer %d has no effect: %s is the address of %s, which is translated before a policy sees it.",
 						rule, i, block.Addr(), title(service)),
-					"Select the pods behind the Service, or give the addresses of its endpoints.", service)
+					fixServiceBlock, service)
 			}
 		}
 	}
+}
+
+// outerServiceBlocks finds egress to a load balancer's address or an external IP, where the pods behind it are not allowed as well.
+func outerServiceBlocks(ctx context.Context, s *survey, policy *networkingv1.NetworkPolicy) {
+	for _, rule := range netpol.Rules(&policy.Spec) {
+		for i, peer := range rule.Peers {
+			if peer.IPBlock == nil || rule.Direction != networkingv1.PolicyTypeEgress || s.Network(ctx).Platform.SeesServiceAddresses {
+				continue
+			}
+			block, err := netip.ParsePrefix(peer.IPBlock.CIDR)
+			if err != nil || !block.IsSingleIP() {
+				continue
+			}
+			services, _ := s.ServicesOutsideAt(ctx, block.Addr())
+			for _, service := range services {
+				if !workload.IsProxied(service) && s.cannotSendBehind(ctx, policy, rule, service) {
+					s.reportIn(policy, peerField(rule, i),
+						fmt.Sprintf("%s peer %d has no effect: %s is the outer address of %s, which is usually translated before a policy sees it.",
+							rule, i, block.Addr(), title(serviceObject(service))),
+						fixServiceBlock, serviceObject(service))
+				}
+			}
+		}
+	}
+}
+
+// cannotSendBehind reports whether a rule is for a port of a Service, and the policy's pods may not send to where that leads.
+func (s *survey) cannotSendBehind(ctx context.Context, policy *networkingv1.NetworkPolicy, rule netpol.Rule, service *corev1.Service) bool {
+	subjects, _ := s.subjects(ctx, policy)
+	all, _ := s.Workloads(ctx, service.Namespace)
+	backends := all.Behind(service)
+	policies, err := s.Policies(ctx, s.Plugin(ctx))
+	if !s.have(err) || len(subjects) == 0 || len(backends) == 0 {
+		return false
+	}
+	isMeant := false
+	for _, exposed := range service.Spec.Ports {
+		if port, found := workload.TargetPort(exposed, backends[0].Endpoint); found && opensPort(rule, nil, workload.PortOf(exposed)) {
+			d := policies.Decide(subjects[0].Endpoint, backends[0].Endpoint, port.Number, port.Protocol)
+			if d.Egress.Allowed || !surelyDenied(d) || s.LacksLabels(ctx, subjects[0].Endpoint, rule.Direction, service.Namespace) {
+				return false
+			}
+			isMeant = true
+		}
+	}
+	return isMeant
+}
+
+func opensPort(rule netpol.Rule, declared []corev1.ContainerPort, port contract.Port) bool {
+	return len(rule.Ports) == 0 || slices.ContainsFunc(rule.Ports, func(open networkingv1.NetworkPolicyPort) bool {
+		return netpol.PortMatches(open, declared, port.Number, port.Protocol)
+	})
 }
 
 // mayHaveTaken reports whether a Service is for DNS, beside a cache whose addresses are not known.

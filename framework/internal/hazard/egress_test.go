@@ -82,7 +82,7 @@ func TestWhatMatchesNothingOrHasNoEffect(t *testing.T) {
 		{"Cilium's kind", "11", "CiliumNetworkPolicy pottery/c", nil, `{apiVersion: cilium.io/v2, kind: CiliumNetworkPolicy, metadata: {namespace: pottery, name: c}, spec: {endpointSelector: {matchLabels: {app: shelf}}, ingress: [{}]}}`},
 
 		{"a direction that is left out", "12", "its egress rules have no effect", []string{"[Egress]", "[Ingress]"}, ""},
-		{"an empty list", "12", "denies nothing", nil, `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {namespace: pottery, name: e}, spec: {egress: []}}`},
+		{"an empty list", "12 16", "denies nothing", nil, `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {namespace: pottery, name: e}, spec: {egress: []}}`},
 		{"a dash too many", "12", "remove the dash", []string{"namespaceSelector: {}, podSelector: {matchLabels: {k8s-app: kube-dns}}", "namespaceSelector: {}}, {podSelector: {matchLabels: {k8s-app: kube-dns}}"}, ""},
 		{"a rule that opens all", "12", "NetworkPolicy pottery/all: egress rule 0 opens every port to every peer", nil, `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {namespace: pottery, name: all}, spec: {policyTypes: [Egress], egress: [{}]}}`},
 	})

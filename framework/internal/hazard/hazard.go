@@ -1,5 +1,6 @@
 // Package hazard finds common mistakes in any namespace of a cluster or a dump: in policies, in the chain from the
-// API server to a webhook, in the way from a pod to DNS and the API server, and in conditions. It needs no contract.
+// API server to a webhook or from a monitor to its pods, in the way from a pod to DNS and the API server, and in conditions.
+// It needs no contract.
 package hazard
 
 import (
@@ -46,11 +47,14 @@ func Checks(asked func() inventory.Asked) []Check {
 		check("G-ADV-5", "every caBundle is set, in date and for its Service", eachServer(badBundles, badInjection)),
 		check("G-ADV-6", "every webhook and APIService leads to pods that serve its port", eachServer(brokenRoute)),
 		check("G-ADV-7", "policies admit the API server to every webhook and APIService", eachServer(blockedCalls)),
-		check("G-ADV-8", "every serving certificate is in date, for its Service, and matches its key", eachServer(wrongNames), badSecrets),
+		check("G-ADV-8", "every serving certificate is in date, for its Service, and matches its key", eachServer(unfitCertificates), badSecrets, badRenewals),
 		check("G-ADV-9", "isolated pods reach the DNS pods on their real port", blockedDNS),
 		check("G-ADV-10", "isolated pods that use the API server reach it on its real port", blockedAPIServer),
 		check("G-ADV-11", "every selector matches something", eachPolicy(emptySubjects, emptyPeers), emptyCiliumSubjects, emptyServices),
-		check("G-ADV-12", "every rule has an effect", eachPolicy(unlistedDirections, overriddenRules, serviceBlocks)),
-		check("G-ADV-13", "conditions are current and unambiguous, and every APIService is available", badConditions),
+		check("G-ADV-12", "every rule has an effect", eachPolicy(unlistedDirections, overriddenRules, voidExceptions, serviceBlocks, outerServiceBlocks)),
+		check("G-ADV-13", "conditions are current and unambiguous, and report no outage", badConditions),
+		check("G-ADV-14", "every monitor leads to a port that Prometheus can reach and verify", brokenScrapes),
+		check("G-ADV-15", "no webhook keeps its own pods from starting", eachServer(gatedPods)),
+		check("G-ADV-16", "a connection that one end is set up for is allowed at the other", oneSidedRules),
 	}
 }

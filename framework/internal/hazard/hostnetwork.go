@@ -20,7 +20,7 @@ func hostNetworkSelectors(ctx context.Context, s *survey, policy *networkingv1.N
 		s.reportIn(policy, "spec.podSelector",
 			fmt.Sprintf("its podSelector matches %s, which is on the host network, where most network plugins apply no policy.",
 				pods[i].Title()),
-			"Take the pod off the host network, or protect it with the node's firewall.", pods[i].Object())
+			"Take the pod off the host network, or leave it out of the selector and protect it with the node's firewall.", pods[i].Object())
 	}
 
 	for _, rule := range netpol.Rules(&policy.Spec) {
@@ -41,7 +41,7 @@ func hostNetworkSelectors(ctx context.Context, s *survey, policy *networkingv1.N
 					fmt.Sprintf("%s peer %d selects %s, which is on the host network: "+
 						"it has its node's address, and most network plugins match it to no selector.",
 						rule, index, pods[i].Title()),
-					"Admit the nodes with an ipBlock or your plugin's own policy, or open the port to every peer.", pods[i].Object())
+					"In that peer's place, admit the nodes with an ipBlock or your plugin's own policy, or open the port to every peer.", pods[i].Object())
 			}
 		}
 	}

@@ -47,10 +47,13 @@ func asksForInjection(c apihook.Hook) bool {
 type certManagerCertificate struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
-		SecretName string   `json:"secretName"`
-		DNSNames   []string `json:"dnsNames"`
-		IsCA       bool     `json:"isCA"`
-		IssuerRef  struct {
+		SecretName  string   `json:"secretName"`
+		DNSNames    []string `json:"dnsNames"`
+		CommonName  string   `json:"commonName"`
+		IPAddresses []string `json:"ipAddresses"`
+		Usages      []string `json:"usages"`
+		IsCA        bool     `json:"isCA"`
+		IssuerRef   struct {
 			Name  string `json:"name"`
 			Kind  string `json:"kind"`
 			Group string `json:"group"`
@@ -66,17 +69,42 @@ func (c certManagerCertificate) isFor(host string) bool {
 	return (&x509.Certificate{DNSNames: c.Spec.DNSNames}).VerifyHostname(host) == nil
 }
 
-// certificates returns those of every namespace.
-func (s *survey) certificates(ctx context.Context) []certManagerCertificate {
+// certificates returns them by namespace.
+func (s *survey) certificates(ctx context.Context) map[string][]certManagerCertificate {
+	if s.requests != nil {
+		return s.requests
+	}
 	list := unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "cert-manager.io/v1", "kind": "CertificateList"}}
 	if err := s.List(ctx, &list); !meta.IsNoMatchError(err) {
 		s.have(kube.IgnoreNotCollected(err))
 	}
-	all := make([]certManagerCertificate, len(list.Items))
-	for i := range list.Items {
-		s.have(runtime.DefaultUnstructuredConverter.FromUnstructured(list.Items[i].Object, &all[i]))
+	s.requests = map[string][]certManagerCertificate{}
+	for _, item := range list.Items {
+		var c certManagerCertificate
+		s.have(runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &c))
+		s.requests[c.Namespace] = append(s.requests[c.Namespace], c)
 	}
-	return all
+	return s.requests
+}
+
+// issuerOf returns an error for an Issuer that is not in the input, and an empty object for an issuer of another group.
+func (s *survey) issuerOf(ctx context.Context, c *certManagerCertificate) (*unstructured.Unstructured, error) {
+	reference := c.Spec.IssuerRef
+	key := client.ObjectKey{Namespace: c.Namespace, Name: reference.Name}
+	if reference.Kind == "ClusterIssuer" {
+		key.Namespace = ""
+	}
+	issuer := kube.Object("cert-manager.io/v1", cmp.Or(reference.Kind, "Issuer"), key)
+	if cmp.Or(reference.Group, "cert-manager.io") != "cert-manager.io" || s.Dump.MayHide("Issuer", key) {
+		return issuer, nil
+	}
+	return issuer, s.Get(ctx, key, issuer)
+}
+
+func (s *survey) isSelfSigned(ctx context.Context, c *certManagerCertificate) bool {
+	issuer, _ := s.issuerOf(ctx, c)
+	_, found, _ := unstructured.NestedFieldNoCopy(issuer.Object, "spec", "selfSigned")
+	return found
 }
 
 func badInjection(ctx context.Context, s *survey, one *server) {
@@ -107,7 +135,7 @@ func (s *survey) injectedFromSecret(ctx context.Context, c apihook.Hook, key cli
 	var secret corev1.Secret
 	switch err := s.Get(ctx, key, &secret); {
 	// Beside a manifest, the Secret may be one that the server makes when it starts.
-	case apierrors.IsNotFound(err) && c.Stored:
+	case apierrors.IsNotFound(err) && c.Stored && !s.Dump.MayHide("Secret", key):
 		s.report(takes+", which does not exist.", "Name the Secret that holds the CA in "+fromSecret+".", c.Object())
 	case err != nil:
 		s.have(kube.IgnoreNotCollected(client.IgnoreNotFound(err)))
@@ -119,41 +147,25 @@ func (s *survey) injectedFromSecret(ctx context.Context, c apihook.Hook, key cli
 
 func (s *survey) injectedFromCertificate(ctx context.Context, one *server, c apihook.Hook, key client.ObjectKey) {
 	takes := fmt.Sprintf("%s takes its caBundle from Certificate %s", title(c.Object()), key)
-	all := s.certificates(ctx)
-	at := slices.IndexFunc(all, func(other certManagerCertificate) bool {
-		return other.Namespace == key.Namespace && other.Name == key.Name
-	})
+	beside := s.certificates(ctx)[key.Namespace]
+	at := slices.IndexFunc(beside, func(other certManagerCertificate) bool { return other.Name == key.Name })
 	if at < 0 {
-		// One for this server, in another namespace, shows that the annotation was left behind.
-		var near []string
-		for _, other := range all {
-			if other.Namespace == key.Namespace || other.isFor(one.Host) || other.Name == key.Name && !c.Stored {
-				near = append(near, other.Namespace+"/"+other.Name)
-			}
-		}
-		if len(near) > 0 || apierrors.IsNotFound(s.Get(ctx, key, kube.Object("cert-manager.io/v1", "Certificate", key))) {
-			s.report(
-				fmt.Sprintf("%s, which does not exist (there is only %s), so the bundle is never filled in.",
-					takes, cmp.Or(prose.Few(near, 3), "no other")),
-				"Name the Certificate of the server in "+fromCertificate+".", c.Object())
-		}
+		s.missingCertificate(ctx, one, c, key, takes)
 		return
 	}
-	source, reference := all[at], all[at].Spec.IssuerRef
-	issuerKey := client.ObjectKey{Namespace: key.Namespace, Name: reference.Name}
-	issuer := kube.Object("cert-manager.io/v1", "Issuer", issuerKey)
-	local := cmp.Or(reference.Kind, "Issuer") == "Issuer" && cmp.Or(reference.Group, "cert-manager.io") == "cert-manager.io"
-	if local && apierrors.IsNotFound(s.Get(ctx, issuerKey, issuer)) {
+	source := &beside[at]
+	if issuer, err := s.issuerOf(ctx, source); apierrors.IsNotFound(err) {
 		s.report(
-			fmt.Sprintf("%s, whose Issuer %s does not exist, so it is never issued.", takes, issuerKey),
+			fmt.Sprintf("%s, whose %s %s does not exist, so it is never issued.",
+				takes, issuer.GetKind(), prose.Join("/", issuer.GetNamespace(), issuer.GetName())),
 			"Correct the Certificate's issuerRef.", source.object(), c.Object())
 		return
 	}
 	// Certificates of one CA give the same bundle, and self-signed ones do not.
-	_, selfSigned, _ := unstructured.NestedFieldNoCopy(issuer.Object, "spec", "selfSigned")
-	if source.Spec.IsCA || !selfSigned && slices.ContainsFunc(all, func(other certManagerCertificate) bool {
-		return other.Name != source.Name && other.Spec.IssuerRef == reference && other.isFor(one.Host)
-	}) {
+	isSibling := func(other certManagerCertificate) bool {
+		return other.object() != source.object() && other.Spec.IssuerRef == source.Spec.IssuerRef && other.isFor(one.Host)
+	}
+	if source.Spec.IsCA || !s.isSelfSigned(ctx, source) && slices.ContainsFunc(s.certificates(ctx)[cmp.Or(one.Service.Namespace, key.Namespace)], isSibling) {
 		return
 	}
 	mountsAnother := func(w *workload.Workload) bool {
@@ -167,5 +179,23 @@ func (s *survey) injectedFromCertificate(ctx context.Context, one *server, c api
 		w := one.backends[0]
 		s.report(fmt.Sprintf("%s, which writes Secret %s, but %s mounts only %s.", takes, source.Spec.SecretName, w.Title(), strings.Join(w.Secrets, ", ")),
 			"Mount the Secret that the Certificate writes, or correct its secretName.", w.Object(), source.object(), c.Object())
+	}
+}
+
+func (s *survey) missingCertificate(ctx context.Context, one *server, c apihook.Hook, key client.ObjectKey, takes string) {
+	if s.Dump.MayHide("Certificate", key) {
+		return
+	}
+	// One for this server, in the server's namespace, shows that the annotation was left behind.
+	var near []string
+	for _, other := range slices.Concat(s.certificates(ctx)[key.Namespace], s.certificates(ctx)[one.Service.Namespace]) {
+		if other.Namespace == key.Namespace || other.isFor(one.Host) || other.Name == key.Name && !c.Stored {
+			near = append(near, other.Namespace+"/"+other.Name)
+		}
+	}
+	if len(near) > 0 || apierrors.IsNotFound(s.Get(ctx, key, kube.Object("cert-manager.io/v1", "Certificate", key))) {
+		s.report(
+			fmt.Sprintf("%s, which does not exist (there is only %s), so the bundle is never filled in.", takes, cmp.Or(prose.Few(near, 3), "no other")),
+			"Name the Certificate of the server in "+fromCertificate+".", c.Object())
 	}
 }

@@ -1,12 +1,14 @@
 package hazard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/workload"
@@ -24,7 +26,7 @@ func undeclaredPorts(ctx context.Context, s *survey, policy *networkingv1.Networ
 			declared := slices.ContainsFunc(pods, func(pod *workload.Workload) bool { return declares(pod, port) })
 			s.checked = s.checked || complete || declared
 			// With no pod at all, the workload may just not be running now.
-			if complete && !declared && len(pods) > 0 {
+			if complete && !declared && len(pods) > 0 && !s.mayHaveUnseenDestinations(ctx, policy, rule, pods[0].Namespace) {
 				s.reportIn(policy, ruleField(rule),
 					fmt.Sprintf("%s names the port %s/%s, which none of its destinations (such as %s) declares, so that port allows nothing.",
 						rule, name, netpol.Protocol(port), pods[0].Title()),
@@ -32,6 +34,18 @@ func undeclaredPorts(ctx context.Context, s *survey, policy *networkingv1.Networ
 			}
 		}
 	}
+}
+
+// mayHaveUnseenDestinations reports whether a rule's ports may be for pods of a namespace that the input does not show.
+func (s *survey) mayHaveUnseenDestinations(ctx context.Context, policy *networkingv1.NetworkPolicy, rule netpol.Rule, namespace string) bool {
+	peers := rule.Peers
+	if rule.Direction == networkingv1.PolicyTypeIngress {
+		peers = []networkingv1.NetworkPolicyPeer{{PodSelector: &policy.Spec.PodSelector}}
+	}
+	return slices.ContainsFunc(peers, func(peer networkingv1.NetworkPolicyPeer) bool {
+		selector := cmp.Or(peer.PodSelector, &metav1.LabelSelector{})
+		return s.mayBeUnread(namespace, selector) || s.isForOperands(ctx, namespace, selector)
+	})
 }
 
 // declares reports whether a rule's port covers any container port of the pod.

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/wireproof/wireproof/framework/internal/inventory"
 	"github.com/wireproof/wireproof/framework/internal/platform"
@@ -58,7 +59,7 @@ func (s *survey) cutOffFrom(ctx context.Context, e evaluator, pod sender, resolv
 	if d.Egress.Allowed {
 		blockers := s.blockers(ctx, e, d.Ingress, resolver.Ends[len(resolver.Ends)-1], networkingv1.PolicyTypeIngress)
 		closes := fmt.Sprintf("%s closes %d/UDP of %s to", firstAndCount(blockers), resolver.Port, resolver.Name)
-		return cause{closes, "and so no name resolves there", "Admit every pod to the DNS pods."}, blockers
+		return cause{closes, "and so no name resolves there", unlessDenied(d.Ingress, "Admit every pod to the DNS pods.")}, blockers
 	}
 	if called := s.CalledAs(ctx, resolver, platform.DNSPort); len(resolver.Ends) > 0 && !resolver.OnOwnNode &&
 		!surelyDenied(e.Decide(pod.Endpoint, called.Ends[len(called.Ends)-1], called.Port, corev1.ProtocolUDP)) {
@@ -69,7 +70,7 @@ func (s *survey) cutOffFrom(ctx context.Context, e evaluator, pod sender, resolv
 		return cause{}, nil
 	}
 	blockers := s.blockers(ctx, e, d.Egress, pod.Endpoint, networkingv1.PolicyTypeEgress)
-	why.before = firstAndCount(blockers) + " " + why.before
+	why.before, why.fix = firstAndCount(blockers)+" "+why.before, unlessDenied(d.Egress, why.fix)
 	return why, blockers
 }
 
@@ -129,7 +130,12 @@ func (s *survey) whyNoDNS(ctx context.Context, pod sender, known inventory.Peer)
 	for _, pods := range platform.DNSPods() {
 		ordinary = ordinary.Minus(toNamespace(pods.Namespace))
 	}
-	switch {
+	stray, wasted := s.strayDNSPeers(ctx, pod)
+	switch family := otherFamily(dns.out, known.Ends); {
+	case len(stray) > 0 && dns.sendsAny(wasted) && dns.sendsOnly(wasted.Union(ordinary)):
+		return cause{fmt.Sprintf("asks the DNS pods for its own %s, which they lack, so", stray), cannot, fixStray(stray)}, true
+	case family != "":
+		return cause{"opens no way from", fmt.Sprintf("to %s, with %s", known.Name, family), fix}, true
 	case dns.out.Empty() && forDNS(corev1.ProtocolTCP):
 		return cause{"opens port 53 only over TCP, which is the default protocol, so", cannot, fix}, true
 	case dns.out.Empty(), !forDNS(corev1.ProtocolUDP) && dns.sendsOnly(ordinary):
@@ -153,4 +159,21 @@ func (s *survey) whyNoDNS(ctx context.Context, pod sender, known inventory.Peer)
 		return cause{"allows DNS only within its own namespace, as a peer with no namespaceSelector does, so", cannot, fix}, true
 	}
 	return why, false
+}
+
+// strayDNSPeers returns the stray labels of a pod's peers for the DNS pods, and the traffic to those peers.
+func (s *survey) strayDNSPeers(ctx context.Context, pod sender) (stray labels.Set, wasted netpol.Traffic) {
+	for _, policy := range s.Isolating(ctx, pod.Endpoint, networkingv1.PolicyTypeEgress) {
+		for _, rule := range policy.Spec.Egress {
+			for _, peer := range rule.To {
+				found := s.strayLabels(ctx, policy, peer)
+				if len(found) > 0 && slices.ContainsFunc(platform.DNSPods(), func(dns platform.Peer) bool {
+					return netpol.SelectsNamespace(peer.NamespaceSelector, dns.Namespace, nil) || netpol.NeedsNamespaceLabels(peer.NamespaceSelector)
+				}) {
+					stray, wasted = found, wasted.Union(netpol.Between(netpol.Pods(peer.NamespaceSelector, peer.PodSelector), netpol.AllPorts()))
+				}
+			}
+		}
+	}
+	return stray, wasted
 }

@@ -11,19 +11,21 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/text/spelling"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 	"github.com/wireproof/wireproof/framework/internal/workload/apihook"
 )
 
 func brokenRoute(ctx context.Context, s *survey, one *server) {
-	if one.Service.Name == "" || one.found == nil && !s.have(one.gap) {
-		return
-	}
-	s.checked = true
 	service, first := one.serviceObject(), one.callers[0].Object()
 	called := fmt.Sprintf("%s, which %s calls,", title(service), one.calledBy())
+	if one.Service.Name == "" || s.isHidden(one) || s.inOtherNamespace(ctx, one, called) {
+		return
+	}
+	s.checked = s.have(one.gap) || s.checked
 	switch {
+	case one.found == nil && one.gap != nil:
 	case one.found == nil:
 		services, _ := s.Services(ctx, one.Service.Namespace)
 		var names []string
@@ -47,7 +49,7 @@ func brokenRoute(ctx context.Context, s *survey, one *server) {
 			"Give the Service's port, not the pod's, in the caller's service.port, or add that port to the Service.", first, service)
 	case len(one.found.Spec.Selector) == 0 || one.gap != nil:
 	case len(one.backends) == 0:
-		if all, _ := s.Workloads(ctx, one.Service.Namespace); kube.IsStored(one.found) || s.shouldMatch(asSelector(one.found.Spec.Selector), all) {
+		if all, _ := s.Workloads(ctx, one.Service.Namespace); kube.IsStored(one.found) || s.shouldMatch(ctx, asSelector(one.found.Spec.Selector), all) {
 			s.report(fmt.Sprintf("%s has the selector %s, which matches no pod or workload.", called, labels.Set(one.found.Spec.Selector)),
 				"Make the selector match the labels of the server's pods.", service, first)
 		}
@@ -61,9 +63,55 @@ func brokenRoute(ctx context.Context, s *survey, one *server) {
 	}
 }
 
+// isHidden reports whether the missing link of a chain may be in what could not be read.
+func (s *survey) isHidden(one *server) bool {
+	if one.found == nil {
+		return s.Dump.MayHide("Service", one.Service)
+	}
+	return one.exposed != nil && len(one.backends) == 0 && s.mayBeUnread(one.Service.Namespace, asSelector(one.found.Spec.Selector))
+}
+
+// inOtherNamespace reports a missing link that another namespace has. A dump of a cluster may just leave out the one that is meant.
+func (s *survey) inOtherNamespace(ctx context.Context, one *server, called string) (reported bool) {
+	first, namespace := one.callers[0], one.Service.Namespace
+	if one.gap != nil && first.Stored {
+		return false
+	}
+	if one.found == nil {
+		namesakes, _ := s.ServicesNamed(ctx, one.Service.Name)
+		at := slices.IndexFunc(namesakes, func(other *corev1.Service) bool { return s.areApart(namespace, other.Namespace) })
+		if at >= 0 {
+			other := serviceObject(namesakes[at])
+			s.report(fmt.Sprintf("%s does not exist, but %s does.", called, title(other)),
+				fmt.Sprintf("Set the caller's service.namespace to %s, and have the certificate issued for that name.", other.Namespace), first.Object(), other)
+		}
+		return at >= 0
+	}
+	if len(one.backends) > 0 || !workload.HasSelector(one.found) {
+		return false
+	}
+	selector := asSelector(one.found.Spec.Selector)
+	all, _ := s.Workloads(ctx, namespace)
+	w := s.elsewhere(ctx, namespace, selector)
+	if w == nil || len(all.Selected(selector)) > 0 || nearMiss(selector, all) != "" || s.isForOperands(ctx, namespace, selector) {
+		return false
+	}
+	s.report(
+		fmt.Sprintf("%s selects %s, which no pod or workload of its namespace has. %s does, but a Service leads to no other namespace.",
+			called, labels.Set(one.found.Spec.Selector), w.Title()),
+		fmt.Sprintf("Move the Service to %s, and name that namespace in its callers and its certificate.", w.Namespace),
+		one.serviceObject(), w.Object(), first.Object())
+	return true
+}
+
+func (s *survey) reportUndeclaredTarget(called string, service result.Object, exposed corev1.ServicePort, w *workload.Workload) {
+	s.report(fmt.Sprintf("%s sends to the port named %s, which %s does not declare.", called, exposed.TargetPort.String(), w.Title()),
+		"Give the targetPort the name or number of the container's port.", service, w.Object())
+}
+
 // wrongBackends needs a sign that a pod does not listen, since it may on a port that it does not declare.
 func wrongBackends(s *survey, one *server, called string) {
-	service, target := one.serviceObject(), one.exposed.TargetPort.String()
+	service := one.serviceObject()
 	serves := func(w *workload.Workload) bool {
 		port, found := workload.TargetPort(*one.exposed, w.Endpoint)
 		return found && slices.ContainsFunc(w.Ports, func(p corev1.ContainerPort) bool { return p.ContainerPort == port.Number })
@@ -82,8 +130,7 @@ func wrongBackends(s *survey, one *server, called string) {
 		// A pod that lacks a named port is left out of the Service's endpoints.
 		case serves(w), !found && someServe:
 		case !found:
-			s.report(fmt.Sprintf("%s sends to the port named %s, which %s does not declare.", called, target, w.Title()),
-				"Give the targetPort the name or number of the container's port.", service, w.Object())
+			s.reportUndeclaredTarget(called, service, *one.exposed, w)
 		case someServe:
 			s.report(fmt.Sprintf("%s also selects %s, which does not declare %d, so some calls may be refused.", called, w.Title(), port.Number),
 				"Add a label to the Service's selector that only the server's pods have.", service, w.Object())

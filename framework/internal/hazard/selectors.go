@@ -1,6 +1,7 @@
 package hazard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -10,14 +11,19 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
 const fixSelector = "Make the selector match the labels of the pods, which are those of a workload's template, or remove it."
+
+const fixContradiction = "All terms of a selector must hold at once: use one In for alternatives."
 
 func asSelector(labels map[string]string) *metav1.LabelSelector {
 	return &metav1.LabelSelector{MatchLabels: labels}
@@ -29,15 +35,23 @@ func nearMiss(selector *metav1.LabelSelector, all workload.Namespace) string {
 		if len(w.OwnLabels) > 0 && netpol.Selects(selector, w.OwnLabels) {
 			return fmt.Sprintf("; %s has those labels, but its pods do not", w.Title())
 		}
-		for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
-			value, rest := selector.MatchLabels[key], selector.DeepCopy()
-			delete(rest.MatchLabels, key)
-			for _, other := range slices.Sorted(maps.Keys(w.Labels)) {
-				misspelt := other == key && isMisspelt(value, w.Labels[other]) ||
-					w.Labels[other] == value && (isMisspelt(key, other) || sameLastPart(key, other))
-				if misspelt && w.SelectedBy(rest) {
-					return fmt.Sprintf("; %s has %s=%s", w.Title(), other, w.Labels[other])
-				}
+		if label := misspeltLabel(selector, w.Labels); label != "" {
+			return fmt.Sprintf("; %s has %s", w.Title(), label)
+		}
+	}
+	return ""
+}
+
+// misspeltLabel returns the one of some labels whose spelling alone keeps a selector from matching them, or nothing.
+func misspeltLabel(selector *metav1.LabelSelector, labels map[string]string) string {
+	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
+		value, rest := selector.MatchLabels[key], selector.DeepCopy()
+		delete(rest.MatchLabels, key)
+		for _, other := range slices.Sorted(maps.Keys(labels)) {
+			misspelt := other == key && isMisspelt(value, labels[other]) ||
+				labels[other] == value && (isMisspelt(key, other) || sameLastPart(key, other))
+			if misspelt && netpol.Selects(rest, labels) {
+				return other + "=" + labels[other]
 			}
 		}
 	}
@@ -65,9 +79,12 @@ func sameLastPart(a, b string) bool {
 }
 
 // shouldMatch reports whether a selector that matches none of a namespace's workloads is a mistake.
-// The manifests of an operator lack the pods that it makes, so there only a near miss is.
-func (s *survey) shouldMatch(selector *metav1.LabelSelector, all workload.Namespace) bool {
-	return len(all.All) > 0 && len(all.Selected(selector)) == 0 && (s.Dump == nil || !s.Dump.ShipsOperator() || nearMiss(selector, all) != "")
+// Manifests lack the pods that an operator makes, so where it may be for those only a near miss is.
+func (s *survey) shouldMatch(ctx context.Context, selector *metav1.LabelSelector, all workload.Namespace) bool {
+	if len(all.All) == 0 || len(all.Selected(selector)) > 0 || s.mayBeUnread(all.All[0].Namespace, selector) {
+		return false
+	}
+	return !s.mayBeMade(ctx, all.All[0].Namespace, selector) || nearMiss(selector, all) != ""
 }
 
 // usesKnownKeys is false of a label that is there for clients to opt in with.
@@ -87,10 +104,8 @@ func emptySubjects(ctx context.Context, s *survey, policy *networkingv1.NetworkP
 	s.checked = s.have(err) || s.checked
 	text := "its podSelector " + metav1.FormatLabelSelector(selector)
 	if netpol.Pods(nil, selector).Empty() {
-		s.reportIn(policy, "spec.podSelector",
-			text+" contradicts itself, so the policy protects nothing.",
-			"All terms of a selector must hold at once: use one In for alternatives.")
-	} else if s.shouldMatch(selector, all) {
+		s.reportIn(policy, "spec.podSelector", text+" contradicts itself, so the policy protects nothing.", fixContradiction)
+	} else if s.shouldMatch(ctx, selector, all) {
 		s.reportIn(policy, "spec.podSelector",
 			fmt.Sprintf("%s matches no pod or workload of %s, so the policy protects nothing%s.",
 				text, policy.Namespace, nearMiss(selector, all)),
@@ -113,7 +128,11 @@ func (s *survey) peerProblem(ctx context.Context, policy *networkingv1.NetworkPo
 		return "", ""
 	}
 	if netpol.Pods(peer.NamespaceSelector, peer.PodSelector).Empty() {
-		return "its selector contradicts itself", "All terms of a selector must hold at once: use one In for alternatives."
+		return whyImpossible(peer)
+	}
+	if stray := s.strayLabels(ctx, policy, peer); len(stray) > 0 {
+		return fmt.Sprintf("its podSelector %s is for another's pods, but also asks for the policy's own %s",
+			metav1.FormatLabelSelector(peer.PodSelector), stray), fixStray(stray)
 	}
 	namespaces := []string{policy.Namespace}
 	if peer.NamespaceSelector != nil {
@@ -126,23 +145,41 @@ func (s *survey) peerProblem(ctx context.Context, policy *networkingv1.NetworkPo
 		return "", ""
 	}
 	all, err := s.Workloads(ctx, namespaces[0])
-	if !s.have(err) || len(all.All) == 0 || len(all.Selected(peer.PodSelector)) > 0 {
+	if !s.have(err) || len(all.All) == 0 || len(all.Selected(peer.PodSelector)) > 0 || s.mayBeUnread(namespaces[0], peer.PodSelector) {
 		return "", ""
 	}
 	problem = fmt.Sprintf("its podSelector %s matches no pod or workload of %s", metav1.FormatLabelSelector(peer.PodSelector), namespaces[0])
-	if peer.NamespaceSelector == nil {
-		peer.NamespaceSelector = &metav1.LabelSelector{}
-		if elsewhere, _ := s.peers(ctx, policy, peer); len(elsewhere) > 0 {
+	if peer.NamespaceSelector == nil && !s.isForOperands(ctx, policy.Namespace, peer.PodSelector) {
+		if elsewhere := s.anywhere(ctx, peer.PodSelector); len(elsewhere) > 0 {
 			return problem + ", which is all that it looks in, though it would match " + elsewhere[0].Title(),
 				"Give this peer a namespaceSelector too: in the same entry of the list, with no dash before it."
 		}
 	}
 	// Manifests may put one object in a namespace that holds many others.
 	whole := namespaces[0] == policy.Namespace || all.All[0].Stored
-	if near := nearMiss(peer.PodSelector, all); near != "" || whole && s.shouldMatch(peer.PodSelector, all) && usesKnownKeys(peer.PodSelector, all) {
+	if near := nearMiss(peer.PodSelector, all); near != "" || whole && s.shouldMatch(ctx, peer.PodSelector, all) && usesKnownKeys(peer.PodSelector, all) {
 		return problem + near, fixSelector
 	}
 	return "", ""
+}
+
+// whyImpossible is for a peer that matches nothing in any cluster.
+func whyImpossible(peer networkingv1.NetworkPolicyPeer) (problem, fix string) {
+	selector := cmp.Or(peer.NamespaceSelector, &metav1.LabelSelector{})
+	names := prose.Distinct([]string{selector.MatchLabels[corev1.LabelMetadataName]})
+	for _, term := range selector.MatchExpressions {
+		if term.Key == corev1.LabelMetadataName && term.Operator == metav1.LabelSelectorOpIn {
+			names = append(names, term.Values...)
+		}
+	}
+	if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return len(validation.IsDNS1123Label(name)) == 0 }) {
+		return "its selector contradicts itself", fixContradiction
+	}
+	problem = "no namespace can be named " + names[0] + ", since a name has only small letters, digits and dashes"
+	if names[0] == strings.ToUpper(names[0]) {
+		problem = "no namespace can be named " + names[0] + ", which looks like a placeholder"
+	}
+	return problem, "Put the name of the namespace that is meant in its place, or audit the manifests once that is filled in."
 }
 
 // namespaceProblem needs a sign of a slip, since the namespace that is meant may be outside the input or yet to come.
@@ -188,7 +225,10 @@ func emptyCiliumSubjects(ctx context.Context, s *survey) {
 	restricts := func(o netpol.Opening) bool { return o.Rule != nil || !everything.Minus(o.Traffic).Empty() }
 	for i := range others {
 		policy := &others[i]
-		if policy.GetKind() != "CiliumNetworkPolicy" || s.Dump != nil && s.Dump.ShipsOperator() {
+		wanted, _, _ := unstructured.NestedStringMap(policy.Object, "spec", "endpointSelector", "matchLabels")
+		if policy.GetKind() != "CiliumNetworkPolicy" ||
+			s.mayBeMade(ctx, policy.GetNamespace(), asSelector(wanted)) ||
+			s.mayBeUnread(policy.GetNamespace(), &metav1.LabelSelector{}) {
 			continue
 		}
 		all, err := s.Workloads(ctx, policy.GetNamespace())
@@ -216,8 +256,8 @@ func emptyServices(ctx context.Context, s *survey) {
 		s.checked = s.have(err) || s.checked
 		for i := range services {
 			selector := asSelector(services[i].Spec.Selector)
-			if workload.HasSelector(&services[i]) && s.shouldMatch(selector, all) && (nearMiss(selector, all) != "" || usesKnownKeys(selector, all)) {
-				object := result.Object{Kind: "Service", Namespace: namespace, Name: services[i].Name}
+			if workload.HasSelector(&services[i]) && s.shouldMatch(ctx, selector, all) && (nearMiss(selector, all) != "" || usesKnownKeys(selector, all)) {
+				object := serviceObject(&services[i])
 				s.report(
 					fmt.Sprintf("%s: its selector %s matches no pod or workload of %s%s.",
 						title(object), metav1.FormatLabelSelector(selector), namespace, nearMiss(selector, all)),

@@ -21,6 +21,9 @@ type server struct {
 	exposed  *corev1.ServicePort
 	backends []*workload.Workload
 	gap      error
+	// awaitsIssue is set if a certificate that is yet to be issued counts. trustedSecret is one whose CA its client takes.
+	awaitsIssue   bool
+	trustedSecret string
 }
 
 // The API server validates the caBundle of a CRD even while it has one version.

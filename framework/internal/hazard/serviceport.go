@@ -88,9 +88,7 @@ func routesTo(pod *workload.Workload, service *corev1.Service, port networkingv1
 func opens(policy *networkingv1.NetworkPolicy, rule netpol.Rule, r route) bool {
 	var opening []netpol.Rule
 	for _, other := range netpol.Rules(&policy.Spec) {
-		if len(other.Ports) == 0 || slices.ContainsFunc(other.Ports, func(p networkingv1.NetworkPolicyPort) bool {
-			return netpol.PortMatches(p, r.pod.Ports, r.target.Number, r.target.Protocol)
-		}) {
+		if opensPort(other, r.pod.Ports, r.target) {
 			other.Ports = nil
 			opening = append(opening, other)
 		}

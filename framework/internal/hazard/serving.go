@@ -10,7 +10,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
@@ -21,85 +20,60 @@ import (
 
 var pemStart = []byte("-----BEGIN")
 
-// storedCertificate is a certificate in a Secret.
-type storedCertificate struct {
-	secret result.Object
-	field  string
-	// chain has the leaf first.
-	chain []*x509.Certificate
-}
-
-func (c storedCertificate) String() string { return c.field + " of " + title(c.secret) }
-
-func valueOf(secret *corev1.Secret, field string) []byte {
-	if text, given := secret.StringData[field]; given {
-		return []byte(text)
-	}
-	return secret.Data[field]
-}
-
-// storedIn finds none in a Secret that is redacted, or is yet to be filled.
-func storedIn(secret *corev1.Secret) (c storedCertificate, found bool) {
-	for _, field := range []string{corev1.TLSCertKey, "cert", "cert.pem", "server.crt"} {
-		if chain, err := cert.ParseCertsPEM(valueOf(secret, field)); err == nil {
-			return storedCertificate{result.Object{Kind: "Secret", Namespace: secret.Namespace, Name: secret.Name}, field, chain}, true
-		}
-	}
-	return c, false
-}
-
-// verifiedBy leaves the leaf's own dates and names to other checks.
-func (c storedCertificate) verifiedBy(bundle []*x509.Certificate, now time.Time) bool {
-	leaf := c.chain[0]
-	options := x509.VerifyOptions{CurrentTime: now, Roots: x509.NewCertPool(), Intermediates: x509.NewCertPool()}
-	if now.After(leaf.NotAfter) || now.Before(leaf.NotBefore) {
-		options.CurrentTime = leaf.NotAfter
-	}
-	for _, root := range bundle {
-		options.Roots.AddCert(root)
-	}
-	for _, intermediate := range c.chain[1:] {
-		options.Intermediates.AddCert(intermediate)
-	}
-	_, err := leaf.Verify(options)
-	return err == nil ||
-		options.CurrentTime != now && slices.ContainsFunc(bundle, func(root *x509.Certificate) bool { return leaf.CheckSignatureFrom(root) == nil })
-}
-
-// servingCertificates returns the certificates for a server's name among those that its pods mount. If there is none,
-// and nothing that they mount is unknown, it returns those for other names.
-func (s *survey) servingCertificates(ctx context.Context, one *server) []storedCertificate {
+// servingCertificates returns the certificates for a server's name among those that its pods mount. If there is none, it returns
+// those for other names: all of them if nothing that the pods mount is unknown, or else the one that the client trusts.
+func (s *survey) servingCertificates(ctx context.Context, one *server) []servedCertificate {
 	var names []string
 	for _, w := range one.backends {
 		names = append(names, w.Secrets...)
 	}
-	if len(names) == 0 {
-		names = s.secretsIssuedFor(ctx, one)
+	if len(names) == 0 || one.awaitsIssue {
+		names = append(names, s.secretsIssuedFor(ctx, one)...)
 	}
-	var named, others []storedCertificate
+	var fit, unfit, others []servedCertificate
 	complete := true
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		var secret corev1.Secret
-		err := s.Get(ctx, client.ObjectKey{Namespace: one.Service.Namespace, Name: name}, &secret)
-		s.have(client.IgnoreNotFound(err))
-		c, found := storedIn(&secret)
-		switch {
-		case !found:
-			complete = complete && err == nil && len(secret.Data)+len(secret.StringData) > 0 && secret.Type != corev1.SecretTypeTLS
-		case c.chain[0].VerifyHostname(one.Host) == nil:
-			named = append(named, c)
-		case mayServe(c.chain[0]):
+		c, known := s.certificateIn(ctx, client.ObjectKey{Namespace: one.Service.Namespace, Name: name}, one.awaitsIssue)
+		if complete = complete && known; len(c.chain) == 0 {
+			continue
+		}
+		switch leaf := c.chain[0]; {
+		case leaf.VerifyHostname(one.Host) == nil && isForServers(leaf):
+			fit = append(fit, c)
+		case leaf.VerifyHostname(one.Host) == nil:
+			unfit = append(unfit, c)
+		case isForServers(leaf) && (!leaf.IsCA || len(leaf.DNSNames) > 0 || isCalled(leaf, one.Host)):
 			others = append(others, c)
 		}
 	}
-	if len(named) == 0 && complete {
+	trusted := slices.IndexFunc(others, func(c servedCertificate) bool { return c.secret.Name == one.trustedSecret })
+	switch {
+	case len(fit) > 0:
+		return fit
+	case len(unfit) > 0:
+		return unfit
+	case trusted >= 0:
+		return others[trusted : trusted+1]
+	case complete:
 		return others
+	default:
+		return nil
 	}
-	return named
 }
 
-func mayServe(leaf *x509.Certificate) bool {
-	return (len(leaf.ExtKeyUsage) == 0 || slices.Contains(leaf.ExtKeyUsage, x509.ExtKeyUsageServerAuth)) && (!leaf.IsCA || len(leaf.DNSNames) > 0)
+// certificateIn returns one with no chain if a Secret holds none, or if that is not known.
+func (s *survey) certificateIn(ctx context.Context, key client.ObjectKey, orPlanned bool) (c servedCertificate, known bool) {
+	var secret corev1.Secret
+	err := s.Get(ctx, key, &secret)
+	s.have(client.IgnoreNotFound(err))
+	if c, found := storedIn(&secret); found {
+		return c, true
+	}
+	if writers := s.writers(ctx, key.Namespace)[key.Name]; orPlanned && len(writers) == 1 {
+		object := result.Object{Kind: "Secret", Namespace: key.Namespace, Name: key.Name}
+		return servedCertificate{secret: object, source: writers[0].Object, chain: []*x509.Certificate{writers[0].planned}}, true
+	}
+	return c, err == nil && len(secret.Data)+len(secret.StringData) > 0 && secret.Type != corev1.SecretTypeTLS
 }
 
 // secretsIssuedFor goes by the annotations, for a server whose pods are unknown or read their Secret from the API.
@@ -107,31 +81,37 @@ func (s *survey) secretsIssuedFor(ctx context.Context, one *server) (names []str
 	if one.found != nil && openShiftAnnotation(one.found.Annotations, servingSecret) != "" {
 		return []string{openShiftAnnotation(one.found.Annotations, servingSecret)}
 	}
-	for _, c := range s.certificates(ctx) {
-		if c.Namespace == one.Service.Namespace && c.isFor(one.Host) {
+	for _, c := range s.certificates(ctx)[one.Service.Namespace] {
+		if c.isFor(one.Host) {
 			names = append(names, c.Spec.SecretName)
 		}
 	}
 	return names
 }
 
-func wrongNames(ctx context.Context, s *survey, one *server) {
+func unfitCertificates(ctx context.Context, s *survey, one *server) {
 	if !slices.ContainsFunc(one.callers, apihook.Hook.Verifies) {
 		return
 	}
+	first := one.callers[0]
+	// A server that does not ask cert-manager for its CA may make its own certificate, whichever it mounts.
+	one.awaitsIssue = first.Annotations[fromCertificate]+first.Annotations[fromSecret] != ""
 	for _, c := range s.servingCertificates(ctx, one) {
 		s.checked = true
 		which := fmt.Sprintf("%s, which the pods behind %s serve,", c, one.calledBy())
-		if leaf := c.chain[0]; leaf.VerifyHostname(one.Host) != nil {
-			s.report(fmt.Sprintf("%s is for %q, and lacks %s.", which, leaf.DNSNames, one.Host),
-				fmt.Sprintf("Issue it again with %s among its DNS names; the common name does not count.", one.Host), c.secret, one.callers[0].Object())
+		// G-ADV-5 judges the names of the Certificate that the bundle comes from.
+		isSource := c.isPlanned() && first.Annotations[fromCertificate] == c.source.Namespace+"/"+c.source.Name && !c.chain[0].IsCA
+		if problem, fix := c.unfitFor(one.Host, "the API server"); problem != "" && (!isSource || c.chain[0].VerifyHostname(one.Host) == nil) {
+			s.report(which+" "+problem+".", fix, c.source, first.Object())
 		}
-		s.outOfDate(c, which, one.callers[0].Object())
+		if !c.isPlanned() {
+			s.outOfDate(c, which, first.Object())
+		}
 	}
 }
 
 // outOfDate reports a certificate once, whoever uses it.
-func (s *survey) outOfDate(c storedCertificate, which string, user result.Object) {
+func (s *survey) outOfDate(c servedCertificate, which string, user result.Object) {
 	if slices.ContainsFunc(s.findings, func(f result.Finding) bool { return f.Objects[0] == c.secret && f.Fix == renew }) {
 		return
 	}

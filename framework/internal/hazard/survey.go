@@ -10,7 +10,9 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/wireproof/wireproof/framework/internal/inventory"
 	"github.com/wireproof/wireproof/framework/internal/kube"
@@ -35,6 +37,13 @@ type survey struct {
 	policies   map[string][]*networkingv1.NetworkPolicy
 	selections workload.Memo[[]*workload.Workload]
 	said       map[string]bool
+
+	// These are by namespace.
+	openersByPort   workload.Memo[map[string][]opener]
+	writersBySecret workload.Memo[map[string][]writer]
+	requests        map[string][]certManagerCertificate
+	// clusterRoles are all of them, under no key.
+	clusterRoles workload.Memo[[]rbacv1.ClusterRole]
 }
 
 // have reports whether a read succeeded, and records why not.
@@ -84,6 +93,10 @@ func (s *survey) reportIn(policy *networkingv1.NetworkPolicy, field, message, fi
 
 func policyObject(policy *networkingv1.NetworkPolicy) result.Object {
 	return result.Object{Kind: "NetworkPolicy", Namespace: policy.Namespace, Name: policy.Name}
+}
+
+func serviceObject(service *corev1.Service) result.Object {
+	return result.Object{Kind: "Service", Namespace: service.Namespace, Name: service.Name}
 }
 
 func title(object result.Object) string {

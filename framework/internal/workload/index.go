@@ -22,6 +22,8 @@ type Index struct {
 
 	workloads Memo[Namespace]
 	services  Memo[[]corev1.Service]
+
+	everyService Memo[serviceIndex]
 }
 
 // NewIndex reads the namespaces. The rest is read when it is asked for.

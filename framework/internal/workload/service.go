@@ -25,6 +25,18 @@ func HasSelector(service *corev1.Service) bool {
 	return len(service.Spec.Selector) > 0 && service.Spec.Type != corev1.ServiceTypeExternalName
 }
 
+// IsExternal reports whether a Service can be called from outside the cluster.
+func IsExternal(service *corev1.Service) bool {
+	return service.Spec.Type == corev1.ServiceTypeLoadBalancer || service.Spec.Type == corev1.ServiceTypeNodePort || len(service.Spec.ExternalIPs) > 0
+}
+
+// IsProxied reports whether a Service's load balancer ends each connection, and makes one of its own. No node then translates its address.
+func IsProxied(service *corev1.Service) bool {
+	return slices.ContainsFunc(service.Status.LoadBalancer.Ingress, func(ingress corev1.LoadBalancerIngress) bool {
+		return ptr.Deref(ingress.IPMode, "") == corev1.LoadBalancerIPModeProxy
+	})
+}
+
 // Selects reports whether a Service selects a pod, ready or not.
 func Selects(service *corev1.Service, pod netpol.Endpoint) bool {
 	return HasSelector(service) && pod.Namespace == service.Namespace && labels.ValidatedSetSelector(service.Spec.Selector).Matches(labels.Set(pod.Labels))

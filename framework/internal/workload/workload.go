@@ -36,6 +36,8 @@ type Workload struct {
 	InsistsOnToken bool
 	// Secrets are those that it mounts.
 	Secrets []string
+	// Copies are the values of Secrets that its pods keep as they were at the start. It has none if it is restarted when they change.
+	Copies []SecretCopy
 	// ClusterDNS is true if it resolves names through the cluster's DNS pods.
 	ClusterDNS bool
 	// HostArgs are the commands and arguments of a pod on the host network, which may say which addresses it takes.
@@ -120,6 +122,9 @@ func newWorkload(kind string, object client.Object) *Workload {
 	w := &Workload{Endpoint: netpol.PodEndpoint(pod, nil), Kind: kind, Owner: OwnerOf(object), Stored: kube.IsStored(object)}
 	w.Name = object.GetName()
 	w.readSpec(&pod.Spec)
+	if asksForRestarts(object) || asksForRestarts(pod) {
+		w.Copies = nil
+	}
 	if kind == "Pod" {
 		w.State, w.Historical = stateOfPod(pod), HasEnded(pod) || pod.DeletionTimestamp != nil
 		if !HasEnded(pod) {
@@ -147,14 +152,5 @@ func (w *Workload) readSpec(spec *corev1.PodSpec) {
 	for i := 0; spec.HostNetwork && i < len(spec.Containers); i++ {
 		w.HostArgs = slices.Concat(w.HostArgs, spec.Containers[i].Command, spec.Containers[i].Args)
 	}
-	for _, volume := range spec.Volumes {
-		if volume.Secret != nil {
-			w.Secrets = append(w.Secrets, volume.Secret.SecretName)
-		}
-		for _, source := range ptr.Deref(volume.Projected, corev1.ProjectedVolumeSource{}).Sources {
-			if source.Secret != nil {
-				w.Secrets = append(w.Secrets, source.Secret.Name)
-			}
-		}
-	}
+	w.readSecrets(spec)
 }

@@ -49,20 +49,14 @@ func (s *Survey) addMetrics(ctx context.Context) error {
 		}
 		for _, r := range s.restricted() {
 			for _, declared := range r.Ports {
-				if r.SelectedBy(&m.Spec.Selector) && slices.ContainsFunc(m.Spec.PodEndpoints, scrapes(declared)) {
+				scrapes := func(e monitor.Endpoint) bool { return e.Scrapes(declared) }
+				if r.SelectedBy(&m.Spec.Selector) && slices.ContainsFunc(m.Spec.PodEndpoints, scrapes) {
 					allow(r, contract.TCP(declared.ContainerPort), why)
 				}
 			}
 		}
 	}
 	return err
-}
-
-func scrapes(port corev1.ContainerPort) func(monitor.Endpoint) bool {
-	return func(e monitor.Endpoint) bool {
-		byName := port.Name != "" && (e.Port == port.Name || e.TargetPort.StrVal == port.Name)
-		return byName || e.PortNumber == port.ContainerPort || e.TargetPort.IntVal == port.ContainerPort
-	}
 }
 
 func isMetrics(name string) bool {

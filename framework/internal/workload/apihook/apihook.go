@@ -101,6 +101,7 @@ func MutatingWebhooks(ctx context.Context, reader client.Reader) (hooks []Hook, 
 			hooks = append(hooks, admission("MutatingWebhookConfiguration", &configuration, admissionv1.ValidatingWebhook{
 				Name: webhook.Name, ClientConfig: webhook.ClientConfig, Rules: webhook.Rules, FailurePolicy: webhook.FailurePolicy,
 				SideEffects: webhook.SideEffects, TimeoutSeconds: webhook.TimeoutSeconds, AdmissionReviewVersions: webhook.AdmissionReviewVersions,
+				NamespaceSelector: webhook.NamespaceSelector, ObjectSelector: webhook.ObjectSelector, MatchConditions: webhook.MatchConditions,
 			}))
 		}
 	}

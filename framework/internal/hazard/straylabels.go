@@ -1,0 +1,56 @@
+package hazard
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/wireproof/wireproof/framework/internal/platform"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+)
+
+// addOns are the names by which other projects label the pods that policies often admit.
+var addOns = []string{"coredns", "node-local-dns", "prometheus", "ingress-nginx", "traefik", "ingressgateway", "istio-ingressgateway", "istiod"}
+
+// strayLabels returns the policy's own labels among those that a peer asks for, if the peer is plainly for somebody else's pods.
+// kustomize adds its common labels to every selector, whatever that is for.
+func (s *survey) strayLabels(ctx context.Context, policy *networkingv1.NetworkPolicy, peer networkingv1.NetworkPolicyPeer) labels.Set {
+	if peer.NamespaceSelector == nil || peer.PodSelector == nil {
+		return nil
+	}
+	stray, meant := labels.Set{}, peer.DeepCopy()
+	for key, value := range peer.PodSelector.MatchLabels {
+		if value != "" && (policy.Labels[key] == value || policy.Spec.PodSelector.MatchLabels[key] == value) {
+			stray[key] = value
+			delete(meant.PodSelector.MatchLabels, key)
+		}
+	}
+	if len(stray) == 0 || !requiresALabel(meant.PodSelector) {
+		return nil
+	}
+	if matched, _ := s.peers(ctx, policy, peer); len(matched) > 0 {
+		return nil
+	}
+	isForCluster := slices.ContainsFunc(append(platform.DNSPods(), platform.Konnectivity()...), func(usual platform.Peer) bool {
+		return netpol.Selects(meant.PodSelector, usual.Labels)
+	})
+	isForAddOn := slices.ContainsFunc(slices.Collect(maps.Values(meant.PodSelector.MatchLabels)), func(value string) bool {
+		return slices.Contains(addOns, value)
+	})
+	// What is installed beside the policy may well have its labels.
+	own, _ := s.Labels(policy.Namespace)
+	isForeign := !netpol.SelectsNamespace(peer.NamespaceSelector, policy.Namespace, own)
+	if others, _ := s.peers(ctx, policy, *meant); isForCluster || isForeign && (isForAddOn || len(others) > 0) {
+		return stray
+	}
+	return nil
+}
+
+func fixStray(stray labels.Set) string {
+	return fmt.Sprintf("Remove %s from that peer. kustomize adds commonLabels, and labels with includeSelectors, to every selector: "+
+		"use labels with includeTemplates instead.", stray)
+}
