@@ -117,7 +117,7 @@ func TestEachSocketIsScannedAtTheAddressThatOthersReach(t *testing.T) {
 		{Pod: "shop/web", Number: 83, Address: "0.0.0.0", Port: scanned.Port{Speaks: scanned.Unknown, Unclear: "it refused the connection"}},
 		{Pod: "shop/web", Number: 6060, Address: "127.0.0.1", Loopback: true, Port: plain},
 		{Pod: "shop/web", Number: 8081, Address: "::", Container: "manager", PortName: "health", Probed: true, Port: plain},
-		{Pod: "shop/web", Number: 9443, Address: "::", Port: plain},
+		{Pod: "shop/web", Number: 9443, Address: "::", BehindService: true, Port: plain},
 	}))
 	hook, _ := imitated.targets.Load("10.0.0.5:9443")
 	g.Expect(hook).To(HaveField("Names", ConsistOf("hook.shop.svc")))

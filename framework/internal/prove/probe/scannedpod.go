@@ -64,7 +64,7 @@ func (p scannedPod) isOwn(socket netip.AddrPort) bool {
 
 func (p scannedPod) declares(number int32) bool {
 	described := p.describe(netip.AddrPortFrom(netip.IPv4Unspecified(), uint16(number)))
-	return described.Probed || len(p.namesOf(number)) > 0 || slices.ContainsFunc(p.Endpoint.Ports, isTCP(number))
+	return described.Probed || described.BehindService || slices.ContainsFunc(p.Endpoint.Ports, isTCP(number))
 }
 
 func isTCP(number int32) func(corev1.ContainerPort) bool {
@@ -75,6 +75,7 @@ func isTCP(number int32) func(corev1.ContainerPort) bool {
 
 func (p scannedPod) describe(socket netip.AddrPort) result.Listener {
 	listener := result.Listener{Pod: p.Name, Number: int32(socket.Port()), Address: socket.Addr().String(), Loopback: socket.Addr().IsLoopback()}
+	listener.BehindService = len(p.namesOf(listener.Number)) > 0
 	containers := containersOf(p.Pod)
 	for _, container := range containers {
 		at := slices.IndexFunc(container.Ports, isTCP(listener.Number))

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -61,13 +62,16 @@ func (p peer) dial(ctx context.Context) (net.Conn, error) {
 	return held, nil
 }
 
-// knock says something, and returns the start of the answer: the least that is wanted, unless the connection ends first.
-func knock(connection net.Conn, words string, least int) ([]byte, error) {
+// knock says something, and returns the start of the answer: the least that is wanted, unless a line or the connection ends first.
+func knock(connection net.Conn, words string, least int) (answer []byte, err error) {
 	// A server that speaks first, or refuses with an alert, may have closed by now. What it said can still be read.
 	_, _ = io.WriteString(connection, words)
-	answer := make([]byte, 512)
-	size, err := io.ReadAtLeast(connection, answer, least)
-	return answer[:size], err
+	for part := make([]byte, 512); err == nil && len(answer) < least && !slices.Contains(answer, '\n'); {
+		var size int
+		size, err = connection.Read(part)
+		answer = append(answer, part[:size]...)
+	}
+	return answer, err
 }
 
 // The ways in which a server gives no answer. Their words hold nothing that the server sent, and nothing random.

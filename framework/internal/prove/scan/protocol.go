@@ -36,6 +36,10 @@ const telling = 5
 
 // recognise names the protocol of an answer. Bytes that it cannot name may be garbage, or encrypted.
 func recognise(answer []byte) string {
+	if len(answer) > 2 && bytes.HasSuffix(answer, []byte("\n")) {
+		// A whole line may be shorter.
+		answer = append(slices.Clone(answer), "\n\n"...)
+	}
 	if len(answer) < telling {
 		return ""
 	}
@@ -120,26 +124,28 @@ func (p peer) secureSite(ctx context.Context) site {
 	for _, suite := range slices.Concat(tls.CipherSuites(), tls.InsecureCipherSuites()) {
 		suites = append(suites, suite.ID)
 	}
+	soFar := site{unclear: "Go's TLS client cannot finish a handshake with it"}
 	for _, name := range append(slices.Clone(p.Names), "") {
-		shaken := false
 		for _, protocols := range [][]string{{"http/1.1"}, {"h2"}, nil} {
 			config := &tls.Config{ServerName: name, NextProtos: protocols, InsecureSkipVerify: true, MinVersion: tls.VersionTLS10, CipherSuites: suites}
 			found, err := p.knockWithin(ctx, config)
-			switch {
-			case ctx.Err() != nil:
+			if ctx.Err() != nil {
 				return site{protocol: found.protocol, unclear: "to a request within TLS, " + errSilent.Error()}
-			case found.needsCertificate:
-				return found
-			case found.protocol != "":
+			}
+			if found.needsCertificate {
+				// Under another name it may need none.
+				soFar = site{needsCertificate: true}
+				break
+			}
+			if found.protocol != "" {
 				return p.visit(ctx, found.protocol, config)
 			}
-			shaken = shaken || err == nil
-		}
-		if shaken {
-			return site{}
+			if err == nil {
+				soFar = site{}
+			}
 		}
 	}
-	return site{unclear: "Go's TLS client cannot finish a handshake with it"}
+	return soFar
 }
 
 // knockWithin returns an error if no handshake was finished.

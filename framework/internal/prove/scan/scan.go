@@ -35,6 +35,10 @@ func Port(ctx context.Context, target Target) (scanned.Port, error) {
 	var asking sync.WaitGroup
 	asking.Go(func() { plain = peer.plainSite(ctx, httpKnock) })
 	port, answer, err := peer.survey(ctx)
+	var secure site
+	if err == nil {
+		secure = peer.secureSite(ctx)
+	}
 	asking.Wait()
 	if errors.Is(err, syscall.ECONNREFUSED) {
 		return scanned.Port{}, ErrClosed
@@ -51,7 +55,6 @@ func Port(ctx context.Context, target Target) (scanned.Port, error) {
 		}
 		port.Protocol = plain.protocol
 	case err == nil:
-		secure := peer.secureSite(ctx)
 		if secure.needsCertificate {
 			port.ClientCertificate = scanned.Required
 		}

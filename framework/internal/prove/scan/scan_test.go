@@ -82,6 +82,7 @@ func TestAPortThatIsPlainlyNotTLSIsClearAtOnce(t *testing.T) {
 		handle   func(*net.TCPConn)
 	}{
 		{"text", speakingFirst("220 mail ready\r\n")},
+		{"text", speakingFirst("db\n")},
 		{"MySQL", speakingFirst("\x4a\x00\x00\x00\x0a8.4.0\x00")},
 		{"AMQP", speakingFirst("AMQP\x00\x00\x09\x01")},
 		{"PostgreSQL", answering("\x00\x00\x00\x08\x04\xd2\x16\x2f", "N")},

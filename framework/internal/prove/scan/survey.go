@@ -30,6 +30,9 @@ func (p peer) survey(ctx context.Context) (port scanned.Port, foreign []byte, er
 	if foreign, err := s.greet(ctx, names); err != nil {
 		return scanned.Port{Speaks: scanned.Unknown}, foreign, err
 	}
+	if s.readsEverySuite(ctx) {
+		s.suitesAtOnce = len(tlsname.Suites())
+	}
 	for _, name := range names {
 		var asking sync.WaitGroup
 		for _, version := range tlsname.Versions() {
@@ -87,10 +90,6 @@ func (s *survey) greet(ctx context.Context, names []string) (foreign []byte, err
 		switch answer, err = s.send(ctx, offer); {
 		case err == nil:
 			s.enter(offer, answer)
-			// The suites of TLS 1.3 come last, so a server that chose one has read them all.
-			if offer.orOlder && answer.version == tlsname.TLS13 {
-				s.suitesAtOnce = len(offer.suites)
-			}
 			return nil, nil
 		case errors.As(err, new(alert)):
 			return nil, nil
@@ -99,6 +98,26 @@ func (s *survey) greet(ctx context.Context, names []string) (foreign []byte, err
 		}
 	}
 	return nil, err
+}
+
+// readsEverySuite reports whether the server has chosen a suite from the end of a list that is as long as any.
+func (s *survey) readsEverySuite(ctx context.Context) bool {
+	if s.control == nil || !s.control.orOlder {
+		return false
+	}
+	// The suites of TLS 1.3 came last in the greeting.
+	if s.suitesOf(tlsname.TLS13) != nil {
+		return true
+	}
+	const unassigned = 0x7000
+	offer := *s.control
+	offer.suites = nil
+	for i := range tlsname.Suites() {
+		offer.suites = append(offer.suites, tlsname.Suite(unassigned+i))
+	}
+	offer.suites = append(offer.suites, slices.Concat(s.suites[:]...)...)
+	_, err := s.send(ctx, offer)
+	return err == nil
 }
 
 func (s *survey) send(ctx context.Context, offer hello) (flight, error) {
@@ -149,7 +168,11 @@ func (s *survey) findSuites(ctx context.Context, offer hello) {
 func familiesOf(suites []tlsname.Suite) map[string][]tlsname.Suite {
 	families := map[string][]tlsname.Suite{}
 	for _, suite := range suites {
-		families[keyExchangeOf(suite)] = append(families[keyExchangeOf(suite)], suite)
+		family := keyExchangeOf(suite)
+		if !slices.Contains([]string{"RSA", "DHE_RSA", "ECDHE_RSA", "ECDHE_ECDSA"}, family) {
+			family = "rare"
+		}
+		families[family] = append(families[family], suite)
 	}
 	return families
 }

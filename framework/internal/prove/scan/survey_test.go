@@ -112,6 +112,14 @@ func TestAskingForACertificateIsToldFromRequiringOne(t *testing.T) {
 	}
 }
 
+func TestACertificateIsNotRequiredIfOneNameNeedsNone(t *testing.T) {
+	strict := &tls.Config{Certificates: []tls.Certificate{ecdsaPair("strict")}, ClientAuth: tls.RequireAnyClientCert}
+	address := serveTLS(t, &tls.Config{GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+		return map[string]*tls.Config{"web.svc": strict}[hello.ServerName], nil
+	}})
+	NewWithT(t).Expect(scanOf(t, address, "web.svc")).To(And(HaveField("ClientCertificate", scanned.Asked), HaveField("Pages", Not(BeEmpty()))))
+}
+
 func TestNoFailureIsTakenForARefusal(t *testing.T) {
 	server := serveTLS(t, &tls.Config{MinVersion: tls.VersionTLS10})
 	var internalErrors atomic.Int32
