@@ -78,14 +78,18 @@ type CustomResource struct {
 	Stored            bool
 }
 
-// CustomResources returns those that are, or may be, in a namespace, in no order.
+// CustomResources returns those of a namespace, in no order.
 func (d *Dump) CustomResources(namespace string) (all []CustomResource) {
 	for kind, namespaces := range d.kinds {
 		if scheme().IsGroupRegistered(kind.Group) {
 			continue
 		}
-		// One that names no namespace is cluster-scoped, or goes where it is applied.
-		for _, byName := range []map[string]*object{namespaces[namespace], namespaces[""]} {
+		found := []map[string]*object{namespaces[namespace]}
+		// One that names no namespace may go where the others do.
+		if namespace == d.namespace {
+			found = append(found, namespaces[""])
+		}
+		for _, byName := range found {
 			for name, o := range byName {
 				all = append(all, CustomResource{kind.Group, kind.Kind, name, o.stored})
 			}

@@ -29,6 +29,17 @@ func (d *Dump) Locate(of result.Object, field string) result.Location {
 	return result.Location{}
 }
 
+// IsRewritten reports whether the manifest of a NetworkPolicy lacks an entry of one of its maps, which rendering must then have put there.
+func (d *Dump) IsRewritten(policy result.Object, field, key, value string) bool {
+	o := d.kinds[networkPolicy][policy.Namespace][policy.Name]
+	if o == nil || o.text == nil {
+		return false
+	}
+	node, _, rest := o.text.WithText(unpack(o.text.Text)).Find(o.path + "." + field)
+	var written map[string]string
+	return rest == "" && node.Decode(&written) == nil && written[key] != value
+}
+
 func rank(kind schema.GroupKind) int {
 	if scheme().IsGroupRegistered(kind.Group) {
 		return 0

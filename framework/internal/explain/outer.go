@@ -106,7 +106,10 @@ func (x *explainer) viaEntrance(ctx context.Context, from, to *end, asked port) 
 		x.note("where the address is kept, as with externalTrafficPolicy Local, it is %s %s", kept.Verdict, kept.Reason)
 	}
 	if answer.Verdict == result.Denied && !nodes.members[0].IP.IsValid() && x.admitsPrivateBlocks(to, asked, netpol.FamilyOf(source)) {
-		x.gaps = result.WithNew(x.gaps, result.Gap{Message: "a rule admits some private addresses, and those of the nodes are not known", Fix: "Add the Nodes."})
+		x.gaps = result.WithNew(x.gaps, result.Gap{
+			Message: "a rule admits some private addresses, and those of the nodes are not known",
+			Fix:     "Add the Nodes to the input.",
+		})
 	}
 	return answer, err
 }

@@ -31,6 +31,16 @@ func badBundles(ctx context.Context, s *survey, one *server) {
 	}
 }
 
+// badUnusedBundles is for a CRD with one version. Its webhook is never called, but the API server validates its bundle.
+func badUnusedBundles(ctx context.Context, s *survey) {
+	hooks, _ := apihook.DeclaredConversionWebhooks(ctx, s.Reader)
+	for _, c := range hooks {
+		if _, err := cert.ParseCertsPEM(c.CABundle); err != nil && len(c.CABundle) > 0 && len(c.Conversion.Spec.Versions) < 2 {
+			badBundles(ctx, s, &server{Address: apihook.Address{Host: c.Host}, callers: []apihook.Hook{c}})
+		}
+	}
+}
+
 func (s *survey) bundleProblem(ctx context.Context, c apihook.Hook, served []servedCertificate) (problem, fix string, others []result.Object) {
 	isEmpty := len(bytes.TrimSpace(c.CABundle)) == 0
 	if !c.Stored && !bytes.Contains(c.CABundle, pemStart) && (asksForInjection(c) || isEmpty && s.mayInjectItself(ctx, c)) {

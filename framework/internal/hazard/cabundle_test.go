@@ -36,6 +36,9 @@ func TestBadBundles(t *testing.T) {
 		hook := `{clientConfig: {` + config + `}}`
 		return []string{`{apiVersion: admissionregistration.k8s.io/v1, kind: ` + kind + `, metadata: {name: w}, webhooks: [` + hook + `, ` + hook + `]}`}
 	}
+	converting := func(versions, config string) []string {
+		return []string{object("apiextensions.k8s.io/v1 CustomResourceDefinition", "c", "spec: {versions: ["+versions+"], conversion: {webhook: {clientConfig: {"+config+"}}}}")}
+	}
 	const injected = `annotations: {cert-manager.io/inject-ca-from: shop/front}`
 	good, expired := certificate(t, "front.shop.svc", false, time.Hour), certificate(t, "front.shop.svc", false, -time.Hour)
 	other := certificate(t, "back.shop.svc", false, time.Hour)
@@ -54,7 +57,9 @@ func TestBadBundles(t *testing.T) {
 		{"validating webhooks", webhooks("ValidatingWebhookConfiguration", front), "ValidatingWebhookConfiguration w"},
 		{"mutating webhooks", webhooks("MutatingWebhookConfiguration", front), "MutatingWebhookConfiguration w"},
 		{"a URL", webhooks("MutatingWebhookConfiguration", `url: "https://example.com"`), quiet},
-		{"a conversion webhook", []string{`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: c}, spec: {conversion: {webhook: {clientConfig: {` + front + `}}}}}`}, "CustomResourceDefinition c"},
+		{"a conversion webhook", converting("{name: v1}, {name: v2}", front), "CustomResourceDefinition c"},
+		{"one that is never called", converting("{name: v1}", front), quiet},
+		{"whose bundle is validated all the same", converting("{name: v1}", front+", caBundle: c29vbg=="), "cannot be read"},
 		{"nothing collected", []string{web}, notCollected},
 	})
 }

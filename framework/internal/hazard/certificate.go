@@ -52,7 +52,9 @@ func storedIn(secret *corev1.Secret) (c servedCertificate, found bool) {
 }
 
 func isForServers(leaf *x509.Certificate) bool {
-	return len(leaf.ExtKeyUsage) == 0 || slices.Contains(leaf.ExtKeyUsage, x509.ExtKeyUsageServerAuth) || slices.Contains(leaf.ExtKeyUsage, x509.ExtKeyUsageAny)
+	return len(leaf.ExtKeyUsage) == 0 ||
+		slices.Contains(leaf.ExtKeyUsage, x509.ExtKeyUsageServerAuth) ||
+		slices.Contains(leaf.ExtKeyUsage, x509.ExtKeyUsageAny)
 }
 
 // isCalled reports whether a certificate's common name is a host, in a longer or a shorter form.
@@ -113,7 +115,8 @@ func (c servedCertificate) distrustBy(bundle []*x509.Certificate, now time.Time)
 		options.Intermediates.AddCert(intermediate)
 	}
 	_, err := leaf.Verify(options)
-	if err == nil || options.CurrentTime != now && slices.ContainsFunc(bundle, func(root *x509.Certificate) bool { return leaf.CheckSignatureFrom(root) == nil }) {
+	hasSigned := func(root *x509.Certificate) bool { return leaf.CheckSignatureFrom(root) == nil }
+	if err == nil || options.CurrentTime != now && slices.ContainsFunc(bundle, hasSigned) {
 		return "", ""
 	}
 	const fromAnother = "Issue it from a CA that may sign for this server, and put that CA in the bundle."

@@ -115,22 +115,27 @@ func clashingStatuses(condition metav1.Condition, all []metav1.Condition) (statu
 }
 
 // onPurpose matches the reasons for which something is meant not to run.
-var onPurpose = regexp.MustCompile(`(?i)suspend|paus|hibernat|stopped|shutdown|completed|succeeded|finished|disabled|removed|unmanaged|scaled?(down|tozero)`)
+var onPurpose = regexp.MustCompile(`(?i)suspend|paus|hibernat|stopped|shutdown|` +
+	`completed|succeeded|finished|disabled|removed|unmanaged|scaled?(down|tozero)`)
 
 func isOutage(u *unstructured.Unstructured, c metav1.Condition) bool {
+	if onPurpose.MatchString(c.Reason) && !strings.Contains(c.Reason, "Not") {
+		return false
+	}
 	switch c.Type + "=" + string(c.Status) {
 	case "Available=False", "Degraded=True", "Failing=True":
-		return !onPurpose.MatchString(c.Reason)
+		return true
 	case "Ready=False":
 		// An owner keeps its past attempts, and says itself whether it is ready.
-		return !onPurpose.MatchString(c.Reason) && metav1.GetControllerOf(u) == nil
+		return metav1.GetControllerOf(u) == nil
 	default:
 		return false
 	}
 }
 
 // pausing matches a field, an annotation or a condition by which a controller is told to leave an object alone, with its value.
-var pausing = regexp.MustCompile(`(?i)(suspend(ed)?|paused?|pause-reconcil\w+)=(true)?$|reconcil\w*=disabled$|hibernation=on$|managementState=Unmanaged$`)
+var pausing = regexp.MustCompile(`(?i)(^|/)((reconciliation)?(suspend(ed)?|paused?)(-reconcil\w+)?=(true)?|` +
+	`reconcil\w*=disabled|hibernation=on|managementState=Unmanaged)$`)
 
 func isSuspended(u *unstructured.Unstructured, conditions []metav1.Condition) bool {
 	var settings []string

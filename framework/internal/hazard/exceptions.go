@@ -109,7 +109,8 @@ func voidExceptions(_ context.Context, s *survey, policy *networkingv1.NetworkPo
 				if at >= 0 && !hole.Within(nil) {
 					wide := candidates[at]
 					s.reportIn(wide.policy, wide.field,
-						fmt.Sprintf("%s opens what %s peer %d of %s leaves out, so its exception %s has no effect.", wide.place, rule, i, policy.Name, left.text),
+						fmt.Sprintf("%s opens what %s peer %d of %s leaves out, so its exception %s has no effect.",
+							wide.place, rule, i, policy.Name, left.text),
 						"Rules only add up: give the wider one the same exception, or remove it.", policyObject(policy))
 				}
 			}

@@ -33,7 +33,8 @@ func gatedPods(ctx context.Context, s *survey, one *server) {
 		if len(one.backends) > 0 && !slices.ContainsFunc(podsOf(one.backends), isExempt) {
 			w := one.backends[0]
 			s.report(
-				fmt.Sprintf("%s: its webhook %s fails closed on new pods, those of its own server %s among them, so it cannot come back once they are gone.",
+				fmt.Sprintf("%s: its webhook %s fails closed on new pods, those of its own server %s among them, "+
+					"so it cannot come back once they are gone.",
 					title(c.Object()), hook.Name, w.Title()),
 				fmt.Sprintf("Exempt them with a namespaceSelector (%s NotIn %s) or an objectSelector, or set failurePolicy to Ignore.",
 					corev1.LabelMetadataName, w.Namespace),

@@ -41,7 +41,8 @@ func hostNetworkSelectors(ctx context.Context, s *survey, policy *networkingv1.N
 					fmt.Sprintf("%s peer %d selects %s, which is on the host network: "+
 						"it has its node's address, and most network plugins match it to no selector.",
 						rule, index, pods[i].Title()),
-					"In that peer's place, admit the nodes with an ipBlock or your plugin's own policy, or open the port to every peer.", pods[i].Object())
+					"In that peer's place, admit the nodes with an ipBlock or your plugin's own policy, or open the port to every peer.",
+					pods[i].Object())
 			}
 		}
 	}

@@ -78,11 +78,14 @@ func (s *survey) certificates(ctx context.Context) map[string][]certManagerCerti
 	if err := s.List(ctx, &list); !meta.IsNoMatchError(err) {
 		s.have(kube.IgnoreNotCollected(err))
 	}
-	s.requests = map[string][]certManagerCertificate{}
+	s.requests, s.requestsByName = map[string][]certManagerCertificate{}, map[string][]certManagerCertificate{}
 	for _, item := range list.Items {
 		var c certManagerCertificate
 		s.have(runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &c))
 		s.requests[c.Namespace] = append(s.requests[c.Namespace], c)
+		for _, name := range append([]string{c.Name}, c.Spec.DNSNames...) {
+			s.requestsByName[name] = append(s.requestsByName[name], c)
+		}
 	}
 	return s.requests
 }
@@ -165,7 +168,8 @@ func (s *survey) injectedFromCertificate(ctx context.Context, one *server, c api
 	isSibling := func(other certManagerCertificate) bool {
 		return other.object() != source.object() && other.Spec.IssuerRef == source.Spec.IssuerRef && other.isFor(one.Host)
 	}
-	if source.Spec.IsCA || !s.isSelfSigned(ctx, source) && slices.ContainsFunc(s.certificates(ctx)[cmp.Or(one.Service.Namespace, key.Namespace)], isSibling) {
+	servers := s.certificates(ctx)[cmp.Or(one.Service.Namespace, key.Namespace)]
+	if source.Spec.IsCA || !s.isSelfSigned(ctx, source) && slices.ContainsFunc(servers, isSibling) {
 		return
 	}
 	mountsAnother := func(w *workload.Workload) bool {
@@ -186,16 +190,19 @@ func (s *survey) missingCertificate(ctx context.Context, one *server, c apihook.
 	if s.Dump.MayHide("Certificate", key) {
 		return
 	}
-	// One for this server, in the server's namespace, shows that the annotation was left behind.
+	// One for this server, in another namespace, shows that the annotation was left behind.
+	others := slices.Concat(s.certificates(ctx)[key.Namespace], s.requestsByName[one.Host])
+	if !c.Stored {
+		others = append(others, s.requestsByName[key.Name]...)
+	}
 	var near []string
-	for _, other := range slices.Concat(s.certificates(ctx)[key.Namespace], s.certificates(ctx)[one.Service.Namespace]) {
-		if other.Namespace == key.Namespace || other.isFor(one.Host) || other.Name == key.Name && !c.Stored {
-			near = append(near, other.Namespace+"/"+other.Name)
-		}
+	for _, other := range others {
+		near = append(near, other.Namespace+"/"+other.Name)
 	}
 	if len(near) > 0 || apierrors.IsNotFound(s.Get(ctx, key, kube.Object("cert-manager.io/v1", "Certificate", key))) {
 		s.report(
-			fmt.Sprintf("%s, which does not exist (there is only %s), so the bundle is never filled in.", takes, cmp.Or(prose.Few(near, 3), "no other")),
+			fmt.Sprintf("%s, which does not exist (there is only %s), so the bundle is never filled in.",
+				takes, cmp.Or(prose.Few(near, 3), "no other")),
 			"Name the Certificate of the server in "+fromCertificate+".", c.Object())
 	}
 }

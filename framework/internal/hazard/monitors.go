@@ -219,12 +219,11 @@ func (s *survey) emptyMonitor(ctx context.Context, m *monitor.Monitor) {
 		s.Dump.MayHide("Service", client.ObjectKey{Namespace: namespace}) {
 		return
 	}
-	what, fix := "pod or workload", fixSelector
-	hint, isMistake, other := s.missedPods(ctx, namespace, selector)
+	what, fix, missed := "pod or workload", fixSelector, s.missedPods
 	if m.Kind == serviceMonitor {
-		what, fix = "Service", "Give the Service itself the labels that the selector asks for, or correct the selector."
-		hint, isMistake, other = s.missedServices(ctx, m)
+		what, fix, missed = "Service", "Give the Service itself the labels that the selector asks for, or correct the selector.", s.missedServices
 	}
+	hint, isMistake, other := missed(ctx, m)
 	matchesNone := fmt.Sprintf("%s: its selector %s matches no %s of %s", title(object), metav1.FormatLabelSelector(selector), what, namespace)
 	// A cluster's dump may leave out what the namespace has.
 	_, err := s.Services(ctx, namespace)
@@ -236,7 +235,9 @@ func (s *survey) emptyMonitor(ctx context.Context, m *monitor.Monitor) {
 	}
 }
 
-func (s *survey) missedPods(ctx context.Context, namespace string, selector *metav1.LabelSelector) (hint string, isMistake bool, other result.Object) {
+// missedPods returns the near miss if there is one, whether the selector should match anyway, and what it would match in another namespace.
+func (s *survey) missedPods(ctx context.Context, m *monitor.Monitor) (hint string, isMistake bool, other result.Object) {
+	namespace, selector := namespacesOf(m)[0], &m.Spec.Selector
 	if w := s.elsewhere(ctx, namespace, selector); w != nil {
 		other = w.Object()
 	}
@@ -247,6 +248,7 @@ func (s *survey) missedPods(ctx context.Context, namespace string, selector *met
 	return nearMiss(selector, all), usesKnownKeys(selector, all), other
 }
 
+// missedServices is missedPods for a ServiceMonitor.
 func (s *survey) missedServices(ctx context.Context, m *monitor.Monitor) (hint string, isMistake bool, other result.Object) {
 	namespace, selector := namespacesOf(m)[0], &m.Spec.Selector
 	hasPort := func(service *corev1.Service) bool {

@@ -75,14 +75,13 @@ func (s *survey) stoppedAtOtherEnd(ctx context.Context, e evaluator, rule netpol
 					continue
 				}
 				d := e.Decide(source, target, port.Number, port.Protocol)
-				s.passOver(d.Unread)
-				own, lacksLabels := d.Egress, s.LacksLabels(ctx, target, networkingv1.PolicyTypeIngress, source.Namespace)
-				if rule.Direction == networkingv1.PolicyTypeIngress {
-					own, lacksLabels = d.Ingress, s.LacksLabels(ctx, source, networkingv1.PolicyTypeEgress, target.Namespace)
-				}
 				// G-ADV-9 follows the way to DNS.
-				if !surelyDenied(d) || lacksLabels || inventory.IsTunnelled(source, target) || slices.Contains(dnsNumbers, port.Number) {
+				if !s.isStopped(ctx, d, source, target) || slices.Contains(dnsNumbers, port.Number) {
 					return nil
+				}
+				own := d.Egress
+				if rule.Direction == networkingv1.PolicyTypeIngress {
+					own = d.Ingress
 				}
 				if first == nil && own.Allowed {
 					first = &attempt{from, to, port, d}
@@ -91,6 +90,15 @@ func (s *survey) stoppedAtOtherEnd(ctx context.Context, e evaluator, rule netpol
 		}
 	}
 	return first
+}
+
+// isStopped is false of a denial that may rest on a namespace's unknown labels, or on a port that a mesh hides.
+func (s *survey) isStopped(ctx context.Context, d netpol.Decision, from, to netpol.Endpoint) bool {
+	s.passOver(d.Unread)
+	return surelyDenied(d) &&
+		!inventory.IsTunnelled(from, to) &&
+		(d.Ingress.Allowed || !s.LacksLabels(ctx, to, networkingv1.PolicyTypeIngress, from.Namespace)) &&
+		(d.Egress.Allowed || !s.LacksLabels(ctx, from, networkingv1.PolicyTypeEgress, to.Namespace))
 }
 
 // portsOf yields those of a rule that a workload serves: by its own word or a Service's or, if neither says anything, by the rule's.
@@ -114,7 +122,8 @@ func (s *survey) portsOf(ctx context.Context, rule netpol.Rule, w *workload.Work
 				}
 			}
 		}
-		if len(served) > 0 || slices.ContainsFunc(rule.Peers, func(peer networkingv1.NetworkPolicyPeer) bool { return !requiresALabel(peer.PodSelector) }) {
+		isWide := func(peer networkingv1.NetworkPolicyPeer) bool { return !requiresALabel(peer.PodSelector) }
+		if len(served) > 0 || slices.ContainsFunc(rule.Peers, isWide) {
 			return
 		}
 		for _, open := range rule.Ports {
@@ -144,11 +153,11 @@ func (s *survey) reportOneSided(ctx context.Context, e evaluator, policy *networ
 	if services := s.servicesOf(ctx, a.to); len(services) > 0 {
 		receiver += ", behind " + title(serviceObject(services[0])) + ","
 	}
+	fix := fmt.Sprintf("Both ends must allow a connection: add a rule for it to the %s of %s, or remove this peer.", direction, pod.Title())
 	s.reportIn(policy, peerField(rule, peer),
 		fmt.Sprintf("%s peer %d is for %s to call %s on %s, but %s does not let that %s.",
 			rule, peer, a.from.Title(), receiver, a.port, firstAndCount(blockers), way),
-		unlessDenied(end, fmt.Sprintf("Both ends must allow a connection: add a rule for it to the %s of %s, or remove this peer.", direction, pod.Title())),
-		append(blockers, a.from.Object(), a.to.Object())...)
+		unlessDenied(end, fix), append(blockers, a.from.Object(), a.to.Object())...)
 }
 
 // closedExternalServices takes a way in from outside the cluster as the sign that a Service is to be called.
@@ -179,7 +188,7 @@ func (s *survey) closedService(ctx context.Context, e evaluator, service *corev1
 	}
 	if first != nil {
 		lead := fmt.Sprintf("%s leads from outside the cluster to %s on %s", title(serviceObject(service)), first.to.Title(), first.port)
-		s.reportClosedToAll(ctx, e, first.to, first.port, lead, "its clients", serviceObject(service))
+		s.reportClosedToAll(ctx, e, *first, lead, "its clients", serviceObject(service))
 	}
 }
 
@@ -192,7 +201,8 @@ func (s *survey) isClosedToAll(e evaluator, w *workload.Workload, port contract.
 	})
 }
 
-func (s *survey) reportClosedToAll(ctx context.Context, e evaluator, w *workload.Workload, port contract.Port, lead, clients string, by result.Object) {
+func (s *survey) reportClosedToAll(ctx context.Context, e evaluator, a attempt, lead, clients string, by result.Object) {
+	w, port := a.to, a.port
 	end := e.Decide(netpol.Endpoint{Namespace: w.Namespace}, w.Endpoint, port.Number, port.Protocol).Ingress
 	blockers := s.blockers(ctx, e, end, w.Endpoint, networkingv1.PolicyTypeIngress)
 	s.report(fmt.Sprintf("%s, which %s isolates and no rule opens to anyone.", lead, firstAndCount(blockers)),

@@ -52,7 +52,11 @@ func (c certManagerCertificate) planned() *x509.Certificate {
 	for _, address := range c.Spec.IPAddresses {
 		planned.IPAddresses = append(planned.IPAddresses, net.ParseIP(address))
 	}
-	uses := map[string]x509.ExtKeyUsage{"any": x509.ExtKeyUsageAny, "server auth": x509.ExtKeyUsageServerAuth, "client auth": x509.ExtKeyUsageClientAuth}
+	uses := map[string]x509.ExtKeyUsage{
+		"any":         x509.ExtKeyUsageAny,
+		"server auth": x509.ExtKeyUsageServerAuth,
+		"client auth": x509.ExtKeyUsageClientAuth,
+	}
 	for _, name := range c.Spec.Usages {
 		if use, isExtended := uses[name]; isExtended {
 			planned.ExtKeyUsage = append(planned.ExtKeyUsage, use)
@@ -75,10 +79,11 @@ func badRenewals(ctx context.Context, s *survey) {
 			}
 		}
 		all, _ := s.Workloads(ctx, namespace)
-		for _, w := range oneOfEach(all.All) {
+		copying := slices.DeleteFunc(slices.Clone(all.All), func(w *workload.Workload) bool { return len(w.Copies) == 0 || w.Historical })
+		for _, w := range oneOfEach(copying) {
 			// A Job's pods do not outlive a certificate.
 			isBrief := w.Kind == "Job" || w.Kind == "CronJob" || w.Owner.Kind == "Job"
-			if !w.Historical && !isBrief && all.WorkloadOf(w) == w {
+			if !isBrief && all.WorkloadOf(w) == w {
 				s.staleCopies(ctx, w)
 			}
 		}

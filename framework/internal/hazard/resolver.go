@@ -164,12 +164,13 @@ func (s *survey) whyNoDNS(ctx context.Context, pod sender, known inventory.Peer)
 // strayDNSPeers returns the stray labels of a pod's peers for the DNS pods, and the traffic to those peers.
 func (s *survey) strayDNSPeers(ctx context.Context, pod sender) (stray labels.Set, wasted netpol.Traffic) {
 	for _, policy := range s.Isolating(ctx, pod.Endpoint, networkingv1.PolicyTypeEgress) {
-		for _, rule := range policy.Spec.Egress {
-			for _, peer := range rule.To {
-				found := s.strayLabels(ctx, policy, peer)
-				if len(found) > 0 && slices.ContainsFunc(platform.DNSPods(), func(dns platform.Peer) bool {
+		for _, rule := range netpol.Rules(&policy.Spec) {
+			for i, peer := range rule.Peers {
+				found := s.strayLabels(ctx, policy, rule, i)
+				mayHold := func(dns platform.Peer) bool {
 					return netpol.SelectsNamespace(peer.NamespaceSelector, dns.Namespace, nil) || netpol.NeedsNamespaceLabels(peer.NamespaceSelector)
-				}) {
+				}
+				if len(found) > 0 && rule.Direction == networkingv1.PolicyTypeEgress && slices.ContainsFunc(platform.DNSPods(), mayHold) {
 					stray, wasted = found, wasted.Union(netpol.Between(netpol.Pods(peer.NamespaceSelector, peer.PodSelector), netpol.AllPorts()))
 				}
 			}

@@ -49,7 +49,8 @@ func brokenRoute(ctx context.Context, s *survey, one *server) {
 			"Give the Service's port, not the pod's, in the caller's service.port, or add that port to the Service.", first, service)
 	case len(one.found.Spec.Selector) == 0 || one.gap != nil:
 	case len(one.backends) == 0:
-		if all, _ := s.Workloads(ctx, one.Service.Namespace); kube.IsStored(one.found) || s.shouldMatch(ctx, asSelector(one.found.Spec.Selector), all) {
+		all, _ := s.Workloads(ctx, one.Service.Namespace)
+		if kube.IsStored(one.found) || s.shouldMatch(ctx, asSelector(one.found.Spec.Selector), all) {
 			s.report(fmt.Sprintf("%s has the selector %s, which matches no pod or workload.", called, labels.Set(one.found.Spec.Selector)),
 				"Make the selector match the labels of the server's pods.", service, first)
 		}
@@ -71,19 +72,21 @@ func (s *survey) isHidden(one *server) bool {
 	return one.exposed != nil && len(one.backends) == 0 && s.mayBeUnread(one.Service.Namespace, asSelector(one.found.Spec.Selector))
 }
 
-// inOtherNamespace reports a missing link that another namespace has. A dump of a cluster may just leave out the one that is meant.
+// inOtherNamespace reports a missing link that another namespace has.
+// In a cluster it needs a surer sign than in manifests, since many operators name and label their objects alike.
 func (s *survey) inOtherNamespace(ctx context.Context, one *server, called string) (reported bool) {
 	first, namespace := one.callers[0], one.Service.Namespace
-	if one.gap != nil && first.Stored {
+	if s.Dump != nil && s.Dump.IsMustGather() {
 		return false
 	}
 	if one.found == nil {
 		namesakes, _ := s.ServicesNamed(ctx, one.Service.Name)
-		at := slices.IndexFunc(namesakes, func(other *corev1.Service) bool { return s.areApart(namespace, other.Namespace) })
+		at := slices.IndexFunc(namesakes, func(other *corev1.Service) bool { return !first.Stored && s.areApart(namespace, other.Namespace) })
 		if at >= 0 {
 			other := serviceObject(namesakes[at])
 			s.report(fmt.Sprintf("%s does not exist, but %s does.", called, title(other)),
-				fmt.Sprintf("Set the caller's service.namespace to %s, and have the certificate issued for that name.", other.Namespace), first.Object(), other)
+				fmt.Sprintf("Set the caller's service.namespace to %s, and have the certificate issued for that name.", other.Namespace),
+				first.Object(), other)
 		}
 		return at >= 0
 	}
@@ -94,6 +97,9 @@ func (s *survey) inOtherNamespace(ctx context.Context, one *server, called strin
 	all, _ := s.Workloads(ctx, namespace)
 	w := s.elsewhere(ctx, namespace, selector)
 	if w == nil || len(all.Selected(selector)) > 0 || nearMiss(selector, all) != "" || s.isForOperands(ctx, namespace, selector) {
+		return false
+	}
+	if first.Stored && !slices.Contains(w.Secrets, openShiftAnnotation(one.found.Annotations, servingSecret)) {
 		return false
 	}
 	s.report(

@@ -1,8 +1,12 @@
 package hazard
 
 import (
+	"errors"
+	"os"
 	"testing"
+	"testing/fstest"
 
+	"github.com/wireproof/wireproof/framework/internal/dump"
 	"github.com/wireproof/wireproof/framework/internal/platform"
 )
 
@@ -200,4 +204,24 @@ func TestSoundRules(t *testing.T) {
 		"an unreadable CronJob":              bakery.with("", object("batch/v1 CronJob", "bakery/sweep", "spec: {suspend: maybe, jobTemplate: {spec: {template: {metadata: {labels: {app: sweep}}}}}}")+" "+unreadable, "", guarding("app: sweep")),
 		"a document that could be any thing": bakery.with("", guarding("app: mixer"), "", "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: [ "+unreadable),
 	})
+}
+
+func TestWhatKustomizeAddsToAPeerThatIsNotInTheInput(t *testing.T) {
+	manifests := admitting("{" + inNamespace("mill") + ", podSelector: {matchLabels: {trade: miller}}}").text
+	for added, want := range map[string]string{
+		"labels: [{pairs: {app.kubernetes.io/name: bread}, includeSelectors: true}]": "ingress rule 0 peer 0 allows nothing\negress rule 1 peer 0",
+		"labels: [{pairs: {crew: night}, includeSelectors: true}]":                   "egress rule 1 peer 0 allows nothing",
+		"labels: [{pairs: {app.kubernetes.io/name: bread}, includeTemplates: true}]": quiet,
+	} {
+		folder := t.TempDir()
+		err := os.CopyFS(folder, fstest.MapFS{
+			"kustomization.yaml": {Data: []byte("resources: [all.yaml]\n" + added)},
+			"all.yaml":           {Data: []byte("---\n" + manifests)},
+		})
+		objects, readErr := dump.Read(folder, nil)
+		if err := errors.Join(err, readErr); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, "G-ADV-11", objects, now, want)
+	}
 }

@@ -13,7 +13,6 @@ import (
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/wireproof/wireproof/framework/internal/inventory"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/workload"
@@ -36,7 +35,7 @@ func (s *survey) scrapers(ctx context.Context) (all []*workload.Workload) {
 func (s *survey) closedScrape(ctx context.Context, e evaluator, one scrape, scrapers []*workload.Workload) {
 	lead := fmt.Sprintf("%s scrapes %s on %s", title(one.by), one.to.Title(), one.port)
 	if s.isClosedToAll(e, one.to, one.port) {
-		s.reportClosedToAll(ctx, e, one.to, one.port, lead, "Prometheus", one.by)
+		s.reportClosedToAll(ctx, e, attempt{to: one.to, port: one.port}, lead, "Prometheus", one.by)
 		return
 	}
 	var first *attempt
@@ -46,10 +45,7 @@ func (s *survey) closedScrape(ctx context.Context, e evaluator, one scrape, scra
 			continue
 		}
 		d := e.Decide(from.Endpoint, one.to.Endpoint, one.port.Number, one.port.Protocol)
-		if !surelyDenied(d) || inventory.IsTunnelled(from.Endpoint, one.to.Endpoint) ||
-			s.LacksLabels(ctx, one.to.Endpoint, networkingv1.PolicyTypeIngress, from.Namespace) ||
-			s.LacksLabels(ctx, from.Endpoint, networkingv1.PolicyTypeEgress, one.to.Namespace) {
-			s.passOver(d.Unread)
+		if !s.isStopped(ctx, d, from.Endpoint, one.to.Endpoint) {
 			return
 		}
 		first = cmp.Or(first, &attempt{from, one.to, one.port, d})
@@ -60,7 +56,9 @@ func (s *survey) closedScrape(ctx context.Context, e evaluator, one scrape, scra
 	stop := func(end netpol.End, pod *workload.Workload, direction networkingv1.PolicyType) {
 		if !end.Allowed {
 			blockers := s.blockers(ctx, e, end, pod.Endpoint, direction)
-			s.report(fmt.Sprintf("%s, but %s closes that to %s, and the input has no scraper that gets through.", lead, firstAndCount(blockers), first.from.Title()),
+			s.report(
+				fmt.Sprintf("%s, but %s closes that to %s, and the input has no scraper that gets through.",
+					lead, firstAndCount(blockers), first.from.Title()),
 				unlessDenied(end, fmt.Sprintf("Add a rule for that connection to the %s of %s.", direction, pod.Title())),
 				append(blockers, one.to.Object(), first.from.Object(), one.by)...)
 		}

@@ -115,28 +115,28 @@ func emptySubjects(ctx context.Context, s *survey, policy *networkingv1.NetworkP
 
 func emptyPeers(ctx context.Context, s *survey, policy *networkingv1.NetworkPolicy) {
 	for _, rule := range netpol.Rules(&policy.Spec) {
-		for i, peer := range rule.Peers {
-			if problem, fix := s.peerProblem(ctx, policy, peer, len(rule.Peers) == 1); problem != "" {
+		for i := range rule.Peers {
+			if problem, fix := s.peerProblem(ctx, policy, rule, i); problem != "" {
 				s.reportIn(policy, peerField(rule, i), fmt.Sprintf("%s peer %d allows nothing: %s.", rule, i, problem), fix)
 			}
 		}
 	}
 }
 
-func (s *survey) peerProblem(ctx context.Context, policy *networkingv1.NetworkPolicy, peer networkingv1.NetworkPolicyPeer, alone bool) (problem, fix string) {
+func (s *survey) peerProblem(ctx context.Context, policy *networkingv1.NetworkPolicy, rule netpol.Rule, index int) (problem, fix string) {
+	peer := rule.Peers[index]
 	if peer.IPBlock != nil {
 		return "", ""
 	}
 	if netpol.Pods(peer.NamespaceSelector, peer.PodSelector).Empty() {
 		return whyImpossible(peer)
 	}
-	if stray := s.strayLabels(ctx, policy, peer); len(stray) > 0 {
-		return fmt.Sprintf("its podSelector %s is for another's pods, but also asks for the policy's own %s",
-			metav1.FormatLabelSelector(peer.PodSelector), stray), fixStray(stray)
+	if stray := s.strayLabels(ctx, policy, rule, index); len(stray) > 0 {
+		return fmt.Sprintf("it is for pods that are installed apart, but its podSelector asks for the policy's own %s", stray), fixStray(stray)
 	}
 	namespaces := []string{policy.Namespace}
 	if peer.NamespaceSelector != nil {
-		if problem, fix := s.namespaceProblem(peer.NamespaceSelector, alone); problem != "" {
+		if problem, fix := s.namespaceProblem(peer.NamespaceSelector, len(rule.Peers) == 1); problem != "" {
 			return problem, fix
 		}
 		namespaces, _ = netpol.NamedNamespaces(peer.NamespaceSelector)

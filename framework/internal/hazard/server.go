@@ -26,8 +26,7 @@ type server struct {
 	trustedSecret string
 }
 
-// The API server validates the caBundle of a CRD even while it has one version.
-var listers = []apihook.Lister{apihook.APIServices, apihook.ValidatingWebhooks, apihook.MutatingWebhooks, apihook.DeclaredConversionWebhooks}
+var listers = []apihook.Lister{apihook.APIServices, apihook.ValidatingWebhooks, apihook.MutatingWebhooks, apihook.ConversionWebhooks}
 
 func eachServer(checks ...func(context.Context, *survey, *server)) func(context.Context, *survey) {
 	return func(ctx context.Context, s *survey) {

@@ -64,6 +64,7 @@ func webhookFaults() []fault {
 	return []fault{
 		broken(castle.with("castle/seal", "seal"), "5 is not NAMESPACE/NAME", edit{"from: seal", "from: castle/seal"}),
 		broken(castle.with("castle/seal", "castle/stamp"), "5 Certificate castle/stamp, which does not exist", edit{"stamp", "seal"}),
+		broken(castle.with("castle, name: seal", "keep, name: seal"), "5 (there is only keep/seal)", edit{"keep, name: seal", "castle, name: seal"}),
 		broken(castle.with("issuerRef: {name: crown}", "issuerRef: {name: tiara}"), "5 Issuer castle/tiara does not exist", edit{"tiara", "crown"}),
 		broken(castle.with("dnsNames: ["+gateHost+"]", "dnsNames: [], commonName: "+gateHost), "5 lack "+gateHost, edit{"dnsNames: []", "dnsNames: [" + gateHost + "]"}),
 		broken(castle.with("secretName: keys,", "secretName: rings,"), "5 mounts only keys", edit{"rings", "keys"}, edit{"secretName: keys", "secretName: rings"}),
@@ -213,7 +214,7 @@ func TestSoundServers(t *testing.T) {
 		"a client's certificate as well":  stored.with("", keysSecret(forClients), "name: keys}, type", "name: pass}, type", "", keysSecret(issue(t, ca, gateHost, year)), keysVolume, keysVolume+", {name: b, secret: {secretName: pass}}"),
 		"its own certificate, and others": castle.with(injectSeal, "labels: {}", gateHost, "gauges.castle.svc", "", labeller, `[""], resources: [namespaces]`, `["*"], resources: ["*"]`),
 
-		"a cluster's dump without the pods": onOpenShift.with("castle, name: guard", "keep, name: guard", "name: tolls,", "name: tolls, uid: u,", gateClient, gateClient+", caBundle: "+ca.crt()),
+		"a cluster's dump without the pods": onOpenShift.with("castle, name: guard", "keep, name: guard", "secretName: keys", "secretName: own", "name: tolls,", "name: tolls, uid: u,", gateClient, gateClient+", caBundle: "+ca.crt()),
 		"a workload with no namespace":      onOpenShift.with("namespace: castle, name: guard", "name: guard"),
 		"an unreadable server":              castle.with("containerPort: 8443", "containerPort: many", "", deployment("castle/cook", "app: cook", "")+" "+unreadable),
 		"an unreadable Service":             castle.with("port: 444, target", "port: many, target", "", object("v1 Service", "castle/well", "spec: {}")+" "+unreadable),

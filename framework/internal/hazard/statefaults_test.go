@@ -105,6 +105,7 @@ func conditionFaults() []fault {
 			"13 ClusterOperator lights is Available=False (Stuck) and Degraded=True (Stuck)", edit{down, up}),
 		broken(lamp.with(ready, ready+`, {type: Degraded, status: "True"}`), "13 Lamp hall/big is Degraded=True.", edit{`Degraded, status: "True"`, `Degraded, status: "False"`}),
 		broken(lamp.with(`"True", reason: Lit`, `"False", reason: Blown`), "13 is Ready=False (Blown)", edit{`"False", reason: Blown`, `"True"`}),
+		broken(lamp.with(`"True", reason: Lit`, `"False", reason: NotCompleted`, "watts: 40", "autoPause: true"), "13 is Ready=False", edit{`"False"`, `"True"`}),
 		broken(lamp.with("example.com/v1, kind: Lamp", "apps/v1, kind: Deployment", "watts: 40", "paused: true, template: {metadata: {labels: {a: b}}}", ready, down),
 			"13 Deployment hall/big is Available=False", edit{down, up}),
 	}

@@ -18,7 +18,8 @@ var addOns = []string{"coredns", "node-local-dns", "prometheus", "ingress-nginx"
 
 // strayLabels returns the policy's own labels among those that a peer asks for, if the peer is plainly for somebody else's pods.
 // kustomize adds its common labels to every selector, whatever that is for.
-func (s *survey) strayLabels(ctx context.Context, policy *networkingv1.NetworkPolicy, peer networkingv1.NetworkPolicyPeer) labels.Set {
+func (s *survey) strayLabels(ctx context.Context, policy *networkingv1.NetworkPolicy, rule netpol.Rule, index int) labels.Set {
+	peer := rule.Peers[index]
 	if peer.NamespaceSelector == nil || peer.PodSelector == nil {
 		return nil
 	}
@@ -29,25 +30,38 @@ func (s *survey) strayLabels(ctx context.Context, policy *networkingv1.NetworkPo
 			delete(meant.PodSelector.MatchLabels, key)
 		}
 	}
-	if len(stray) == 0 || !requiresALabel(meant.PodSelector) {
+	if len(stray) == 0 {
 		return nil
 	}
 	if matched, _ := s.peers(ctx, policy, peer); len(matched) > 0 {
 		return nil
 	}
-	isForCluster := slices.ContainsFunc(append(platform.DNSPods(), platform.Konnectivity()...), func(usual platform.Peer) bool {
-		return netpol.Selects(meant.PodSelector, usual.Labels)
-	})
-	isForAddOn := slices.ContainsFunc(slices.Collect(maps.Values(meant.PodSelector.MatchLabels)), func(value string) bool {
-		return slices.Contains(addOns, value)
-	})
 	// What is installed beside the policy may well have its labels.
 	own, _ := s.Labels(policy.Namespace)
 	isForeign := !netpol.SelectsNamespace(peer.NamespaceSelector, policy.Namespace, own)
-	if others, _ := s.peers(ctx, policy, *meant); isForCluster || isForeign && (isForAddOn || len(others) > 0) {
+	// Another application may be given the same team, but not the same name.
+	isRenamed := slices.ContainsFunc([]string{"app", "app.kubernetes.io/name"}, func(key string) bool {
+		field := peerField(rule, index) + ".podSelector.matchLabels"
+		return stray[key] != "" && isForeign && s.Dump != nil && s.Dump.IsRewritten(policyObject(policy), field, key, stray[key])
+	})
+	if isRenamed || requiresALabel(meant.PodSelector) && s.isForKnownPods(ctx, *meant, isForeign) {
 		return stray
 	}
 	return nil
+}
+
+// isForKnownPods is true of a peer for a platform's pods and, away from its policy's namespace, for an add-on's or any that are in the input.
+func (s *survey) isForKnownPods(ctx context.Context, peer networkingv1.NetworkPolicyPeer, isForeign bool) bool {
+	isForPlatform := slices.ContainsFunc(append(platform.DNSPods(), platform.Konnectivity()...), func(usual platform.Peer) bool {
+		return netpol.Selects(peer.PodSelector, usual.Labels)
+	})
+	if isForPlatform || !isForeign {
+		return isForPlatform
+	}
+	seen, _ := s.peers(ctx, nil, peer)
+	return len(seen) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(peer.PodSelector.MatchLabels)), func(value string) bool {
+		return slices.Contains(addOns, value)
+	})
 }
 
 func fixStray(stray labels.Set) string {

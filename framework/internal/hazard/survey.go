@@ -42,6 +42,8 @@ type survey struct {
 	openersByPort   workload.Memo[map[string][]opener]
 	writersBySecret workload.Memo[map[string][]writer]
 	requests        map[string][]certManagerCertificate
+	// requestsByName has each under its own name, and under each of its DNS names.
+	requestsByName map[string][]certManagerCertificate
 	// clusterRoles are all of them, under no key.
 	clusterRoles workload.Memo[[]rbacv1.ClusterRole]
 }
