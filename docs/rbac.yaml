@@ -11,6 +11,7 @@ rules:
   - {apiGroups: [""], resources: [pods/ephemeralcontainers], verbs: [update]}
   - {apiGroups: [""], resources: [services], verbs: [get, list]}
   - {apiGroups: [apps], resources: [deployments, daemonsets, statefulsets], verbs: [get, list]}
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}
@@ -54,6 +55,7 @@ rules:
   - {apiGroups: [""], resources: [pods/ephemeralcontainers], verbs: [update]}
   - {apiGroups: [""], resources: [services], verbs: [get, list]}
   - {apiGroups: [apps], resources: [deployments, daemonsets, statefulsets], verbs: [get, list]}
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list]}
   - {apiGroups: [""], resources: [namespaces], verbs: [get]}

@@ -51,12 +51,13 @@ func (t *tally) answers(ctx context.Context, path contract.Path, isAsked func(*c
 	var targets []target
 	for _, name := range of.Expand(path.From...) {
 		sources = append(sources, slices.DeleteFunc(present(name), func(member *party.Member) bool {
-			return member.Part != nil && !member.Part.Calls || !member.CanSend()
+			return member.Part != nil && !member.Part.Calls || !member.CanSend() || member.Fleeting
 		})...)
 	}
 	for _, name := range of.Expand(path.To...) {
 		replicas := slices.DeleteFunc(present(name), func(member *party.Member) bool {
-			return !isAsked(member.Pod) || member.Part != nil && !member.Part.IsCalled || member.Plays(platform.OnOwnNode)
+			// What is made from a template runs none of the party's programs.
+			return member.Origin != "" && member.Kind != party.RealPod || !isAsked(member.Pod) || member.Part != nil && !member.Part.IsCalled || member.Plays(platform.OnOwnNode)
 		})
 		targets = append(targets, t.targets(ctx, path, name, replicas)...)
 	}
@@ -65,6 +66,9 @@ func (t *tally) answers(ctx context.Context, path contract.Path, isAsked func(*c
 	}
 	for _, source := range sources {
 		for _, target := range targets {
+			if source.IsOfAnotherInstance(target.of) {
+				continue
+			}
 			for _, trusted := range target.trusts {
 				t.exchange(ctx, source, target, trusted, *path.Answer, token)
 			}
@@ -76,6 +80,8 @@ type target struct {
 	name    string
 	address netip.AddrPort
 	trusts  []trust
+	// of is the replica, or one that is behind the Service.
+	of *party.Member
 }
 
 func (t *tally) targets(ctx context.Context, path contract.Path, name string, replicas []*party.Member) (targets []target) {
@@ -86,18 +92,19 @@ func (t *tally) targets(ctx context.Context, path contract.Path, name string, re
 				trusts[port] = t.trustsFor(ctx, *path.Answer, name, replica, port)
 			}
 			for _, seen := range replica.InEachFamily() {
-				targets = append(targets, target{fmt.Sprintf("%s %s", replica.Name, port), seen.At(port), trusts[port]})
+				targets = append(targets, target{fmt.Sprintf("%s %s", replica.Name, port), seen.At(port), trusts[port], replica})
 			}
 		}
 	}
 	for _, service := range suite.Contract().Parties[name].Services {
-		if trusts[service.Target] == nil {
+		behind := slices.IndexFunc(replicas, func(replica *party.Member) bool { return replica.MayBeBehind(service.Name) })
+		if trusts[service.Target] == nil || behind < 0 {
 			continue
 		}
 		addresses, err := ginkgorun.Current().Network().ServiceAddresses(ctx, service)
 		t.inconclusive(err)
 		for _, address := range addresses {
-			targets = append(targets, target{"Service " + string(service.Name), address, trusts[service.Target]})
+			targets = append(targets, target{"Service " + string(service.Name), address, trusts[service.Target], replicas[behind]})
 		}
 	}
 	return targets

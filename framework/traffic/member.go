@@ -32,6 +32,8 @@ func Members(ctx context.Context, parties ...string) []Member {
 	for _, name := range names {
 		for _, member := range found[name] {
 			switch {
+			case member.Kind == party.Template:
+				absent = append(absent, member.Note())
 			case member.Absent == "":
 				members = append(members, Member{member})
 			case !member.Excused, suite.Contract().Parties[name].Restricted && suite.OwnCluster():

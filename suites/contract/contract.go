@@ -20,6 +20,7 @@ func Specs() {
 	objectSpecs(suite.Contract())
 	installedSpecs()
 	tlsSpecs(suite.Contract())
+	podSpecs(suite.Contract())
 	lifecycleSpecs(suite.Contract())
 	upgradeSpecs(suite.Contract())
 }

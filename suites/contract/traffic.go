@@ -29,6 +29,20 @@ func trafficSpecs(of *contract.Contract) {
 	}
 }
 
+func podSpecs(of *contract.Contract) {
+	restricted := of.RestrictedParties()
+	if slices.ContainsFunc(restricted, func(name string) bool { return !of.Parties[name].KeepsPods() }) {
+		It("C-POD-1 is judged on its real pods, where it has any", Label("objects", "required"), func(ctx SpecContext) {
+			checks.JudgesRealPods(ctx)
+		})
+	}
+	if len(restricted) > 0 {
+		It("C-POD-2 has a party or a policy for each of its workloads", Label("objects", "advisory"), func(ctx SpecContext) {
+			checks.AdviseOfUnlistedPods(ctx)
+		})
+	}
+}
+
 // roleLabels marks the paths to and from the built-in parties. They are tried even if the subject never comes to work.
 func roleLabels(of *contract.Contract, path contract.Path) (labels Labels) {
 	if slices.ContainsFunc(of.Expand(path.To...), of.IsRole) {

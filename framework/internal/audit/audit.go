@@ -43,7 +43,9 @@ func Run(ctx context.Context, catalogue judge.Catalogue, request judge.Request, 
 			if err := checkPartiesIn(ctx, objects, suite); err != nil {
 				return run, err
 			}
-			jobs = append(jobs, &ginkgorun.Job{Contract: suite.Contract, Specs: catalogue.SpecsOf(suite.Name()), UsersOwn: suite.File != ""})
+			jobs = append(jobs, &ginkgorun.Job{
+				Contract: suite.Contract, Shipped: suite.Objects(), Specs: catalogue.SpecsOf(suite.Name()), UsersOwn: suite.File != "",
+			})
 		}
 	}
 	for _, job := range jobs {

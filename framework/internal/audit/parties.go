@@ -32,7 +32,7 @@ func checkPartiesIn(ctx context.Context, objects *dump.Dump, suite *subject.Suit
 	parties := suite.Contract.Parties
 	for _, name := range slices.Sorted(maps.Keys(parties)) {
 		party, kind := parties[name], workload.Of(parties[name]).Kind
-		if party.Optional || party.Workload() == "" {
+		if party.Optional || party.Workload() == "" || party.Job != "" {
 			continue
 		}
 		cause, err := whyAbsent(ctx, objects, kind, party.Workload())

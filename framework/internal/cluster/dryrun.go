@@ -33,10 +33,11 @@ func (e *Existing) DryRun(ctx context.Context, suites []*subject.Suite) (string,
 	if err != nil {
 		return "", err
 	}
-	touched, err := e.wouldTouch(ctx, suites)
+	touched, fromTemplates, err := e.wouldTouch(ctx, suites)
 	if err != nil {
 		return "", err
 	}
+	makes = append(makes, fromTemplates...)
 	anchors, err := anchor.Find(ctx, e.Kube)
 	records, recordsErr := undo.Find(ctx, e.Kube)
 	err = errors.Join(err, recordsErr)
@@ -132,14 +133,21 @@ func (e *Existing) wouldCreate(ctx context.Context, suites []*subject.Suite) (cr
 }
 
 // wouldTouch lists the real pods of the parties, and the subject's other pods, which may be behind its Services.
-func (e *Existing) wouldTouch(ctx context.Context, suites []*subject.Suite) (touched []string, err error) {
+// It also lists the pods that may be made from templates.
+func (e *Existing) wouldTouch(ctx context.Context, suites []*subject.Suite) (touched, made []string, err error) {
 	for _, suite := range suites {
 		on := inventory.AsFound(ctx, e.Kube, inventory.Detect(ctx, e.Kube, inventory.Asked{Platform: e.options.Platform}).Platform)
-		directory := party.Directory{Reader: e.Kube, Contract: suite.Contract.PlayedBy(on), Run: e.Kube.Run}
+		directory := party.Directory{Reader: e.Kube, Contract: suite.Contract.PlayedBy(on), Run: e.Kube.Run, Shipped: suite.Objects()}
 		for _, name := range suite.Contract.Expand(contract.Everyone) {
 			// A party that has no pod yet is an error, and has none to touch.
 			members, _ := directory.Find(ctx, []string{name})
+			if members, err = directory.WithOthers(ctx, members); err != nil {
+				return nil, nil, err
+			}
 			for _, member := range members[name] {
+				if member.Kind == party.Template && party.ComesLate(suite.Contract.Parties[name]) {
+					made = append(made, "a pod that runs only the agent, with the labels and the account of the "+member.Of.String())
+				}
 				if member.Kind == party.RealPod && member.Pod != nil {
 					touched = append(touched, "Pod/"+member.Name)
 				}
@@ -152,7 +160,7 @@ func (e *Existing) wouldTouch(ctx context.Context, suites []*subject.Suite) (tou
 		if kube.IsOutOfReach(err) {
 			continue
 		} else if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, pod := range found.Pods {
 			if found.HasPod(&pod) {
@@ -160,5 +168,5 @@ func (e *Existing) wouldTouch(ctx context.Context, suites []*subject.Suite) (tou
 			}
 		}
 	}
-	return distinct(touched), nil
+	return distinct(touched), distinct(made), nil
 }

@@ -257,7 +257,7 @@ func (e *Existing) Describe(run *result.Run, suites []*subject.Suite) {
 		": it read no cluster-wide policy, which could open or close any path, and did not check that the cluster enforces policy")
 	for _, suite := range suites {
 		beyond := slices.DeleteFunc(suite.Contract.Expand(contract.Everyone), func(name string) bool {
-			return e.Access.Run.Reaches(party.NamespaceOf(suite.Contract.Parties[name]))
+			return party.Directory{Run: e.Access.Run}.Reaches(suite.Contract.Parties[name])
 		})
 		if len(beyond) > 0 {
 			run.Notes = append(run.Notes,

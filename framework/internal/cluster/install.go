@@ -90,7 +90,7 @@ func (o *Own) setUp(ctx context.Context, suite *subject.Suite, prepared subject.
 	}
 	if old.Fingerprint == prepared.Digest && old.Digest == prepared.Digest {
 		// A chart may have made keys or names that only the cluster and this record have.
-		prepared.Manifests, prepared.Hooks, prepared.Kept = old.Manifests, old.Hooks, old.Kept
+		prepared.Manifests, prepared.Hooks, prepared.Kept, prepared.Made = old.Manifests, old.Hooks, old.Kept, old.Made
 	} else if err := o.removeOld(ctx, suite, old); err != nil {
 		return fmt.Errorf("%w\nthe old subject could not be removed: start afresh with `wireproof down`", err)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,8 +84,8 @@ func (r *fileReader) refuse(line int, ref reference, cause error) {
 func (r *fileReader) fill(o *object, at source, u *unstructured.Unstructured) error {
 	ref := referenceTo(u)
 	r.latestEvent = latestObjectTime(u.Object, r.latestEvent)
-	// These repeat the object, and nothing reads them.
-	unstructured.RemoveNestedField(u.Object, "metadata", "managedFields")
+	// These repeat the object.
+	trimManagedFields(u)
 	unstructured.RemoveNestedField(u.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	if ref.GroupKind == (schema.GroupKind{Kind: "Secret"}) {
 		encodeRedactedValues(u)
@@ -168,5 +169,22 @@ func encodeRedactedValues(secret *unstructured.Unstructured) {
 		if _, err := base64.StdEncoding.DecodeString(text); value != nil && (!isText || err != nil) {
 			data[key] = base64.StdEncoding.EncodeToString(fmt.Append(nil, value))
 		}
+	}
+}
+
+// trimManagedFields keeps only which of a pod's labels some client wrote. The others came from admission, as the next pod's will.
+func trimManagedFields(u *unstructured.Unstructured) {
+	metadata, _ := u.Object["metadata"].(map[string]any)
+	entries, _ := metadata["managedFields"].([]any)
+	delete(metadata, "managedFields")
+	written := map[string]any{}
+	for _, entry := range entries {
+		fields, _ := entry.(map[string]any)
+		labels, _, _ := unstructured.NestedFieldNoCopy(fields, "fieldsV1", "f:metadata", "f:labels")
+		keys, _ := labels.(map[string]any)
+		maps.Copy(written, keys)
+	}
+	if u.GetKind() == "Pod" && len(written) > 0 {
+		metadata["managedFields"] = []any{map[string]any{"fieldsV1": map[string]any{"f:metadata": map[string]any{"f:labels": written}}}}
 	}
 }

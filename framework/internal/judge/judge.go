@@ -141,6 +141,7 @@ func (j *Judge) Job(suite *subject.Suite) *ginkgorun.Job {
 		Access:       access,
 		Contract:     suite.Contract,
 		Installed:    suite.Installed,
+		Shipped:      suite.Objects(),
 		Strict:       j.Selection.Strict,
 		Asked:        j.Selection.Asked,
 		Known:        j.Selection.Known.Known,

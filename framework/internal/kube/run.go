@@ -3,6 +3,7 @@ package kube
 import (
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -91,4 +92,11 @@ func (r *Run) SecondsLeft() int64 { return max(1, int64(math.Ceil(time.Until(r.D
 // IsNeverReady reports whether a pod is one that wireproof keeps out of Services.
 func IsNeverReady(pod *corev1.Pod) bool {
 	return slices.Contains(pod.Spec.ReadinessGates, corev1.PodReadinessGate{ConditionType: NeverReady})
+}
+
+// IsWireproofs tells a stand-in, a witness, or another object that wireproof made for its own use.
+func IsWireproofs(object metav1.Object) bool {
+	owner := metav1.GetControllerOf(object)
+	return object.GetLabels()["wireproof.dev/party"]+object.GetLabels()[RunLabel] != "" ||
+		(strings.HasPrefix(object.GetName(), "wireproof-") && (owner == nil || owner.Kind == "Namespace"))
 }

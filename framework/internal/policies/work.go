@@ -25,8 +25,8 @@ func (t *Trial) work(ctx context.Context) (err error) {
 	known, policies := t.Cluster.Known(), t.Set.As(netpol.Cilium)
 	var workloads []workload.Ref
 	for _, name := range t.suite.Contract.RestrictedParties() {
-		if ref := workload.Of(t.suite.Contract.Parties[name]); ref.Key.Name != "" {
-			workloads = append(workloads, ref)
+		if party := t.suite.Contract.Parties[name]; party.KeepsPods() {
+			workloads = append(workloads, workload.Of(party))
 		}
 	}
 	var recorder *flows.Recorder

@@ -31,6 +31,9 @@ func (p Prover) Allowance(ctx context.Context, name string) (Result, error) {
 	for _, path := range plan.Resolve(p.Contract, name, p.Contract.Allow[name]) {
 		ports := slices.Clone(path.Ports)
 		for _, pod := range party.Present(world.Members.Of(p.Contract.RestrictedParties()...)) {
+			if pod.OnlyDenials {
+				continue
+			}
 			for _, leg := range opening.Legs(pod, path) {
 				open := policies.Open(pod.Endpoint, leg.Direction)
 				ports = append(ports, holes(leg.With(netpol.Anyone()).Minus(open), world.Members.Of(leg.Far.Parties...))...)
@@ -44,7 +47,7 @@ func (p Prover) Allowance(ctx context.Context, name string) (Result, error) {
 						continue
 					}
 					whole := &claim{pod: pod, direction: leg.Direction, traffic: leg.With(reachable(class))}
-					if closed := whole.traffic.Minus(open); !closed.Empty() || p.Observer.WhyNoPackets() != "" {
+					if closed := whole.traffic.Minus(open); !closed.Empty() || p.Observer.WhyNoPackets() != "" || !pod.Stays() {
 						shortfalls = append(shortfalls, p.asSet(whole, closed, policies))
 					} else {
 						claims = append(claims, whole.byPort(leg)...)

@@ -43,6 +43,7 @@ func (p Prover) judge(ctx context.Context, planned []plan.Cell, read func() (net
 	}
 	for i, one := range planned {
 		cell := judged.Cells[i]
+		judged.describe(one.From, one.To[0])
 		switch limit, reason := plan.WhyNotTried(one.From, one.To[0]); {
 		case reason != "" && limit == "":
 			cell.Verdict = result.Inconclusive
@@ -57,6 +58,9 @@ func (p Prover) judge(ctx context.Context, planned []plan.Cell, read func() (net
 		}
 		if p.Observer.WhyNoPackets() == "" && isOpen(cell) && cell.Verdict == result.Allowed && cell.Proof == result.Computed {
 			cell.Limit = result.NoPacket
+			if one.OfTemplate() {
+				cell.Limit = result.NoPod
+			}
 		}
 		if isOpen(cell) && cell.Verdict == result.Denied {
 			cell.Reason = prose.Join("; ", cell.Reason, p.need(one))
@@ -171,7 +175,7 @@ func turnsOnAddress(cell plan.Cell, policies netpol.Policies) bool {
 func untried(planned []plan.Cell, cells []result.Cell) *Untried {
 	judged := map[string]bool{}
 	for i, cell := range cells {
-		if planned[i].Allowance != "" && cell.Verdict != "" {
+		if planned[i].Allowance != "" && cell.Verdict != "" && cell.Limit != result.NoPod {
 			judged[planned[i].Allowance] = true
 		}
 	}
@@ -182,7 +186,7 @@ func untried(planned []plan.Cell, cells []result.Cell) *Untried {
 		case cell.Limit == result.AbsentParty:
 			return &Untried{Limit: cell.Limit, Reason: cell.Reason}
 		case len(judged) == 0:
-			found = &Untried{Reason: "no cell of the path " + path + " could be tried: " + cell.Reason}
+			found = &Untried{Reason: "no cell of the path " + path + " could be tried: " + cmp.Or(cell.Reason, string(cell.Limit))}
 		}
 	}
 	return found

@@ -39,7 +39,7 @@ type surroundings struct {
 // entrances judges the node ports, load balancers, external addresses and host ports that lead to the restricted pods.
 func (p Prover) entrances(ctx context.Context, world opening.World, policies netpol.Policies) (judged Result, err error) {
 	s := &surroundings{world: world, policies: policies}
-	if s.services, err = p.exposedServices(ctx); err != nil {
+	if s.services, err = p.exposedServices(ctx, world.Members.Of(p.Contract.RestrictedParties()...)); err != nil {
 		return judged, err
 	}
 	if !p.Run.Confined() {
@@ -78,7 +78,7 @@ func (p Prover) unseenServices(ctx context.Context, pod *party.Member) string {
 }
 
 // exposedServices reads every namespace that it may, since a Service with no selector can lead to another's pods.
-func (p Prover) exposedServices(ctx context.Context) (found []exposed, err error) {
+func (p Prover) exposedServices(ctx context.Context, pods []*party.Member) (found []exposed, err error) {
 	namespaces := []string{metav1.NamespaceAll}
 	if p.Run.Confined() {
 		namespaces = p.Run.Namespaces
@@ -90,7 +90,8 @@ func (p Prover) exposedServices(ctx context.Context) (found []exposed, err error
 		}
 		for _, service := range list.Items {
 			isOnNodes := service.Spec.Type == corev1.ServiceTypeNodePort || service.Spec.Type == corev1.ServiceTypeLoadBalancer
-			if !isOnNodes && len(service.Spec.ExternalIPs) == 0 || workload.HasSelector(&service) && !p.isSubjects(service.Namespace) {
+			isBeside := func(pod *party.Member) bool { return pod.Endpoint.Namespace == service.Namespace }
+			if !isOnNodes && len(service.Spec.ExternalIPs) == 0 || workload.HasSelector(&service) && !slices.ContainsFunc(pods, isBeside) {
 				continue
 			}
 			targets, err := workload.Targets(ctx, p.Reader, client.ObjectKeyFromObject(&service))

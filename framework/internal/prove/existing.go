@@ -25,7 +25,7 @@ func (p Prover) amongOthers(seen, cell result.Cell, planned plan.Cell, policies 
 	// bySubject and byPeer say whether the policies of the subject's namespaces, and those of others, let it through.
 	bySubject, byPeer := true, true
 	for end, allowed := range map[*party.Member]bool{planned.From: decision.Egress.Allowed, planned.To[0]: decision.Ingress.Allowed} {
-		if p.isSubjects(end.Endpoint.Namespace) {
+		if p.isSubjects(end.Endpoint.Namespace) || p.Contract.Parties[end.Party].Restricted {
 			bySubject = bySubject && allowed
 		} else {
 			byPeer = byPeer && allowed

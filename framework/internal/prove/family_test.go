@@ -2,6 +2,7 @@ package prove_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -40,7 +41,8 @@ const (
 func mailerOn(t *testing.T, plugin netpol.Plugin, addresses, rules string, more ...string) prove.Prover {
 	of, err := contract.Parse("mailer", []byte(mailer))
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	text := web + node + policy("clients/none", "podSelector: {matchLabels: {a: b}}") + policy("shop/own", ofWeb+both+", "+rules) + `---
+	declaring := strings.Replace(web, "image: web", "ports: [{name: http, containerPort: 8080}]", 1)
+	text := declaring + node + policy("clients/none", "podSelector: {matchLabels: {a: b}}") + policy("shop/own", ofWeb+both+", "+rules) + `---
 {apiVersion: v1, kind: Pod, metadata: {name: web-5d8f7c9b6-x4vp2, namespace: shop, labels: {app: web, pod-template-hash: 5d8f7c9b6},
   ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web-5d8f7c9b6, uid: u, controller: true}]},
   spec: {containers: [{name: web, ports: [{name: http, containerPort: 8080}]}]}, status: {phase: Running, podIP: pending, podIPs: [` + addresses + "]}}\n"

@@ -17,6 +17,8 @@ import (
 type Observer interface {
 	// Members returns the members of parties as they are now.
 	Members(ctx context.Context, parties []string) (party.Members, error)
+	// WithOthers adds the pods that the parties hold beside their own, and the next pod of each template.
+	WithOthers(ctx context.Context, members party.Members) (party.Members, error)
 	// Observe gives verdicts to cells. One that it leaves without is computed from the policies.
 	Observe(ctx context.Context, cells []plan.Cell) []result.Cell
 	// Outages says why some denials had no drop to rest on.
@@ -36,6 +38,11 @@ type Dump struct{ Directory party.Directory }
 // Members implements Observer.
 func (d Dump) Members(ctx context.Context, parties []string) (party.Members, error) {
 	return d.Directory.FindInDump(ctx, parties)
+}
+
+// WithOthers implements Observer.
+func (d Dump) WithOthers(ctx context.Context, members party.Members) (party.Members, error) {
+	return d.Directory.WithOthers(ctx, members)
 }
 
 // Observe implements Observer.

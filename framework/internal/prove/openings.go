@@ -48,6 +48,7 @@ func (p Prover) openings(ctx context.Context, parties []string, directions []net
 			judged.Gaps = append(judged.Gaps, pod.Absent)
 			continue
 		}
+		judged.describe(pod)
 		openings, unread := policies.Openings(pod.Endpoint)
 		for _, policy := range unread {
 			judged.addGap(policy.String())
@@ -67,6 +68,9 @@ func (p Prover) openings(ctx context.Context, parties []string, directions []net
 	}
 	err = p.confirm(ctx, world, policies, parts)
 	for _, part := range parts {
+		if part.Pod.Origin != "" {
+			part.Opening.Pod = part.Pod.Name + ", " + part.Pod.Origin
+		}
 		judged.Openings = append(judged.Openings, part.Opening)
 	}
 	if err != nil {

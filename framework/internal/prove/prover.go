@@ -32,7 +32,9 @@ type Prover struct {
 func (p Prover) policiesOf(ctx context.Context, members []*party.Member) (netpol.Policies, error) {
 	var namespaces []string
 	for _, name := range p.Contract.RestrictedParties() {
-		namespaces = append(namespaces, party.NamespaceOf(p.Contract.Parties[name]))
+		if namespace := party.NamespaceOf(p.Contract.Parties[name]); namespace != "" {
+			namespaces = append(namespaces, namespace)
+		}
 	}
 	plugin := p.Plugin
 	for _, member := range members {
@@ -40,7 +42,7 @@ func (p Prover) policiesOf(ctx context.Context, members []*party.Member) (netpol
 			plugin.Site = plugin.Site.Seeing(member.Endpoint)
 		}
 		// A dump need hold only the subject's namespaces, and is judged on the subject's policies alone.
-		if member.IsPod() && member.Absent == "" && p.Observer.WhyNoPackets() == "" {
+		if member.IsPod() && member.Absent == "" && (p.Observer.WhyNoPackets() == "" || p.Contract.Parties[member.Party].Restricted) {
 			namespaces = append(namespaces, member.Endpoint.Namespace)
 		}
 	}
@@ -53,6 +55,9 @@ func (p Prover) survey(ctx context.Context) (world opening.World, policies netpo
 	everyone := p.Contract.Expand(contract.Everyone)
 	world.Contract = p.Contract
 	if world.Members, err = p.Observer.Members(ctx, everyone); err != nil {
+		return world, policies, err
+	}
+	if world.Members, err = p.Observer.WithOthers(ctx, world.Members); err != nil {
 		return world, policies, err
 	}
 	if world.Namespaces, err = p.namespaces(ctx); err != nil && !kube.IsNotCollected(err) {

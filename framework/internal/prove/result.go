@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
@@ -42,6 +43,15 @@ func (r Result) And(other Result) Result {
 func (r *Result) addGap(gap string) {
 	if gap != "" && !slices.Contains(r.Gaps, gap) {
 		r.Gaps = append(r.Gaps, gap)
+	}
+}
+
+// describe notes what each of some members is.
+func (r *Result) describe(members ...*party.Member) {
+	for _, member := range members {
+		if note := member.Note(); note != "" && !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
 	}
 }
 
@@ -109,6 +119,7 @@ func (r Result) openings(standing result.Standing) (failures []result.Failure) {
 			how = fmt.Sprintf("%s -> %s %s got through in %.0f ms", witness.From.Name, witness.To.Name, witness.PortAndFamily(), witness.Millis)
 		}
 		message := fmt.Sprintf("%s is open on %s, %s %s\n  %s\n  %s", one.Party, one.PortsAndFamily(), netpol.Preposition(one.Direction), one.Peers, by, how)
+		message += prose.Prefixed("\n  in ", one.Pod)
 		failures = append(failures, result.Failure{Message: message, Opening: &one})
 	}
 	return failures

@@ -34,6 +34,8 @@ func (p Prover) attempt(ctx context.Context, s *surroundings, entrance opening.E
 	switch {
 	case p.Observer.WhyNoPackets() != "":
 		return attempt{whyNoPacket: p.Observer.WhyNoPackets()}, nil
+	case !pod.Stays():
+		return attempt{whyNoPacket: noLastingPod}, nil
 	case len(nodes) == 0:
 		return attempt{whyNoPacket: "it is at no address that is known to be a node's, and no other is dialled"}, nil
 	case len(backends) == 0:

@@ -32,6 +32,11 @@ func (n noWitness) Members(ctx context.Context, parties []string) (party.Members
 	return n.live.Members(ctx, parties)
 }
 
+// WithOthers adds none: while a build is applied, a template may be ahead of its policy for a moment in which it has no pod.
+func (noWitness) WithOthers(_ context.Context, members party.Members) (party.Members, error) {
+	return members, nil
+}
+
 func (noWitness) WhyNoPackets() string { return "no witness is started while the subject changes" }
 
 // route is a cell, or the openings of one direction of a party, whichever pods make up its ends.

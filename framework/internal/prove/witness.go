@@ -24,7 +24,10 @@ const (
 	mostCandidates = 64
 )
 
-const witnessUnfit = "the witness that was made does not match the rule"
+const (
+	witnessUnfit = "the witness that was made does not match the rule"
+	noLastingPod = "no such pod runs for long enough"
+)
 
 // claim is traffic of a pod that the policies are computed to let through.
 type claim struct {
@@ -46,6 +49,9 @@ func (p Prover) try(ctx context.Context, world opening.World, policies netpol.Po
 		c.whyNoPacket = p.Observer.WhyNoPackets()
 		if c.pod.Unrestrictable() {
 			c.whyNoPacket = "the pod is on the host network, where no policy applies"
+		}
+		if !c.pod.Stays() && c.whyNoPacket == "" {
+			c.whyNoPacket = noLastingPod
 		}
 		if c.whyNoPacket != "" || p.enlist(c, policies, world.Members.Of(p.Contract.Expand(contract.Everyone)...)...) {
 			continue
@@ -96,7 +102,7 @@ func (p Prover) enlist(c *claim, policies netpol.Policies, peers ...*party.Membe
 // connections plans each cell of a claim that a packet can try with some peers.
 func (p Prover) connections(c *claim, peers ...*party.Member) (cells []plan.Cell) {
 	for _, peer := range inEachFamily(peers) {
-		if peer.Absent != "" || peer.Unrestrictable() || !slices.Contains(c.pod.Endpoint.Stack().Families(), peer.Endpoint.Family()) {
+		if peer.Absent != "" || peer.Fleeting || peer.Unrestrictable() || !slices.Contains(c.pod.Endpoint.Stack().Families(), peer.Endpoint.Family()) {
 			continue
 		}
 		for number, protocol := range c.traffic.PortsWith(peer.Endpoint) {

@@ -24,5 +24,6 @@ const (
 	NoListener   Limit = "nothing listens on the port, and no canary may"
 	PeersPolicy  Limit = "the peer's own policy stops it, and the subject's policies are as expected"
 	NoPacket     Limit = "no packet can try it: it is SCTP, or its peer is on the host network or at an address that is not the run's"
+	NoPod        Limit = "its pod does not run: it has ended, or is yet to be made from its template"
 	AbsentParty  Limit = "this cluster or dump has no such party"
 )

@@ -18,6 +18,8 @@ const (
 // Opening is traffic that one rule lets into or out of a restricted party, with one standing.
 type Opening struct {
 	Party string `json:"party"`
+	// Pod is set if it is not a replica of the party's own workload that has the opening, and says what has.
+	Pod string `json:"pod,omitempty"`
 	// Direction is "ingress" or "egress".
 	Direction string `json:"direction"`
 	// Peers and Ports describe the sets, as in "any pod of a namespace labelled team=payments" and "every port".

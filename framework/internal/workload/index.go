@@ -58,7 +58,7 @@ func (x *Index) Workloads(ctx context.Context, namespace string) (Namespace, err
 				w.Numbered[i].NamespaceLabels = w.NamespaceLabels
 			}
 		}
-		return newNamespace(all), err
+		return NewNamespace(all), err
 	})
 }
 

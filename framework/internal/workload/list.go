@@ -32,7 +32,7 @@ var kinds = []kind{
 	{"Rollout", "ro", "argoproj.io/v1alpha1"},
 }
 
-// PartyKinds are the kinds of workload that a party can be.
+// PartyKinds are the kinds of workload that keep a number of pods running.
 var PartyKinds = []string{"Deployment", "DaemonSet", "StatefulSet"}
 
 // Kind returns the kind that kubectl means by a word such as "deploy", "deployments" or "deployment.apps", or "".
@@ -82,6 +82,23 @@ func List(ctx context.Context, reader client.Reader, namespace string, only ...s
 		return nil, missing
 	}
 	return workloads, nil
+}
+
+// WithGone adds to the workloads of a namespace, or of all, the Jobs and pods among some objects that are there no longer.
+func WithGone(workloads []*Workload, objects kube.Objects, namespace string) []*Workload {
+	for _, object := range objects {
+		ref := Ref{object.GetKind(), client.ObjectKeyFromObject(object)}
+		if !kube.IsWorkload(object) || slices.Contains(PartyKinds, ref.Kind) || namespace != "" && ref.Key.Namespace != namespace ||
+			slices.ContainsFunc(workloads, func(w *Workload) bool { return w.Ref() == ref }) {
+			continue
+		}
+		typed := kindOf(ref.Kind).empty("").(client.Object)
+		// The API server would refuse one that does not convert.
+		if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed) == nil {
+			workloads = append(workloads, newWorkload(ref.Kind, typed))
+		}
+	}
+	return workloads
 }
 
 // list reads a page at a time, since a whole pod is many times the size of what is kept of it.

@@ -20,7 +20,8 @@ type Namespace struct {
 
 type label struct{ key, value string }
 
-func newNamespace(all []*Workload) Namespace {
+// NewNamespace indexes some workloads, which may also be those of several namespaces.
+func NewNamespace(all []*Workload) Namespace {
 	n := Namespace{All: all, byRef: map[Ref]*Workload{}, byLabel: map[label][]*Workload{}, pods: map[Ref][]*Workload{}}
 	for _, w := range all {
 		n.byRef[w.Ref()] = w
@@ -53,6 +54,23 @@ func (n Namespace) WorkloadOf(pod *Workload) *Workload {
 		return above
 	}
 	return owner
+}
+
+// Named returns a pod or a workload, or nil.
+func (n Namespace) Named(ref Ref) *Workload { return n.byRef[ref] }
+
+// Templates returns what says how pods are made: each workload that is not just a revision or a run of another, and each pod that has none.
+func (n Namespace) Templates() []*Workload {
+	return slices.DeleteFunc(slices.Clone(n.All), func(w *Workload) bool {
+		switch w.Kind {
+		case "Pod":
+			return n.WorkloadOf(w) != w || w.Historical && Kind(w.Owner.Kind) != ""
+		case "Job":
+			return w.Owner.Kind == "CronJob"
+		default:
+			return w.Historical
+		}
+	})
 }
 
 // PodsOf returns the pods that a workload has now.

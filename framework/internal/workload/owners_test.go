@@ -28,7 +28,7 @@ func namespaceOf(t *testing.T, objects ...string) Namespace {
 	t.Helper()
 	all, err := List(t.Context(), load(t, objects...), "default")
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	return newNamespace(all)
+	return NewNamespace(all)
 }
 
 func ref(title string) Ref {

@@ -37,7 +37,7 @@ func (r Ref) Among(pods []corev1.Pod) []corev1.Pod {
 }
 
 // Replicas returns every running pod of a workload, ready or not, and its selector.
-// It is an error while any is missing or about to be replaced.
+// It is an error while any is missing or about to be replaced. Those that run come with that error.
 func (r Ref) Replicas(ctx context.Context, reader client.Reader) ([]corev1.Pod, *metav1.LabelSelector, error) {
 	template, err := r.Template(ctx, reader)
 	if err != nil {
@@ -55,9 +55,9 @@ func (r Ref) Replicas(ctx context.Context, reader client.Reader) ([]corev1.Pod, 
 	// A rollout that is stuck on an unready pod leaves every pod running, and those are the ones to judge.
 	rolling := template.current != template.wanted && !slices.ContainsFunc(pods, crashed)
 	if len(pods) == 0 || len(pods) < int(template.wanted) || rolling {
-		return nil, nil, fmt.Errorf("%s wants %d pods; %d are running and %d are current", r.Key, template.wanted, len(pods), template.current)
+		err = fmt.Errorf("%s wants %d pods; %d are running and %d are current", r.Key, template.wanted, len(pods), template.current)
 	}
-	return pods, template.Selector, nil
+	return pods, template.Selector, err
 }
 
 func crashed(pod corev1.Pod) bool {

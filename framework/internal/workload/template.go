@@ -78,6 +78,9 @@ func ofDeployment(o *appsv1.Deployment) Template {
 	t := Template{Selector: o.Spec.Selector, wanted: ptr.Deref(o.Spec.Replicas, 1), current: o.Status.UpdatedReplicas}
 	t.Pods = alike(o, &o.Spec.Template, labels.Set{appsv1.DefaultDeploymentUniqueLabelKey: generated})
 	t.state = stateOfReplicas(t.wanted, o.Status.ReadyReplicas, o.Status.ObservedGeneration)
+	if o.Spec.Paused {
+		t.current = t.wanted
+	}
 	return t
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // Workload is a pod, or the pod that a template would give, so that policies can be evaluated on manifests too.
@@ -29,6 +30,11 @@ type Workload struct {
 	Historical bool
 	// Stored is true of an object from a cluster, and false of a manifest.
 	Stored bool
+	// Ours marks what wireproof made for its own use.
+	Ours bool
+	// Owners are all of them, controllers or not, and Release is the Helm release that it came with.
+	Owners  []metav1.OwnerReference
+	Release string
 	// Addresses are those that a pod holds, as written.
 	Addresses []string
 	// Account is the ServiceAccount whose token it holds, if it holds one. That account can still turn the token off, unless the pod insists.
@@ -50,6 +56,8 @@ type Workload struct {
 	Numbered []netpol.Endpoint
 	// OwnLabels are those of the workload itself, which no policy or Service selects by. Annotations are its pods'.
 	OwnLabels, Annotations map[string]string
+
+	containers []string
 }
 
 // State says why a workload takes no traffic, in words that follow its name.
@@ -120,7 +128,11 @@ func newWorkload(kind string, object client.Object) *Workload {
 	template := templateOf(object)
 	pod := &template.Pods[0]
 	w := &Workload{Endpoint: netpol.PodEndpoint(pod, nil), Kind: kind, Owner: OwnerOf(object), Stored: kube.IsStored(object)}
-	w.Name = object.GetName()
+	w.Name, w.Ours, w.Owners = object.GetName(), kube.IsWireproofs(object), object.GetOwnerReferences()
+	w.Release = prose.Join("/", object.GetAnnotations()["meta.helm.sh/release-namespace"], object.GetAnnotations()["meta.helm.sh/release-name"])
+	for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
+		w.containers = append(w.containers, container.Name)
+	}
 	w.readSpec(&pod.Spec)
 	if asksForRestarts(object) || asksForRestarts(pod) {
 		w.Copies = nil

@@ -27,6 +27,7 @@ func anyRun(clusterwide bool) Rules {
 		rule("", "services", "get list"),
 		rule("", "configmaps", "get"),
 		rule("apps", "deployments daemonsets statefulsets", "get list"),
+		rule("batch", "cronjobs", "get list"),
 		rule("discovery.k8s.io", "endpointslices", "get list"),
 		rule("networking.k8s.io", "networkpolicies", "get"),
 		rule("policy", "poddisruptionbudgets", "list"),

@@ -30,8 +30,16 @@ func (s *Suite) Install(ctx context.Context, cluster *kube.Cluster, p *Prepared)
 		deadline = wait.PartyCreated
 	}
 	parties := s.Contract.Expand(contract.Everyone)
-	if err := wait.For(ctx, deadline, func(ctx context.Context) error { return s.CheckParties(ctx, cluster, parties) }); err != nil {
-		return err
+	var mistake error
+	// A Job or a selector that still has nothing is for the specs to report.
+	_ = wait.For(ctx, deadline, func(ctx context.Context) error {
+		if err := s.CheckParties(ctx, cluster, parties); ctx.Err() == nil {
+			mistake = err
+		}
+		return errors.Join(mistake, p.findLateParties(ctx, cluster, s.Contract))
+	})
+	if mistake != nil {
+		return mistake
 	}
 	return p.awaitReady(ctx, cluster, s.Contract)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -11,7 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/text/spelling"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
@@ -31,7 +34,8 @@ func (s *Suite) CheckParties(ctx context.Context, reader client.Reader, names []
 	}
 	for _, name := range names {
 		ref := workload.Of(s.Contract.Parties[name])
-		if ref.Key.Name == "" {
+		// A Job may be gone, or yet to come.
+		if ref.Key.Name == "" || ref.Kind == "Job" {
 			continue
 		}
 		cause, err := whyNoPod(ctx, reader, ref)
@@ -42,6 +46,32 @@ func (s *Suite) CheckParties(ctx context.Context, reader client.Reader, names []
 		unread = errors.Join(unread, err)
 	}
 	return unread
+}
+
+// findLateParties says which parties still lack the pods or the template that the operator is to make, and keeps those that may go again.
+func (p *Prepared) findLateParties(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) (lacking error) {
+	for name, described := range of.Parties {
+		if !party.ComesLate(described) || described.Optional {
+			continue
+		}
+		known := slices.Concat(p.Manifests, p.Hooks, p.Made)
+		members, err := party.Directory{Reader: cluster, Contract: of, Shipped: known}.Find(ctx, []string{name})
+		lacking = errors.Join(lacking, err)
+		for _, member := range members[name] {
+			switch {
+			case member.Absent != "" && !member.Excused:
+				lacking = errors.Join(lacking, errors.New(member.Absent))
+			case member.Kind == party.RealPod && member.Stays() && member.Absent == "" && !workload.IsReady(member.Pod):
+				lacking = errors.Join(lacking, fmt.Errorf("the pod %s is not Ready", member.Name))
+			case member.Kind == party.Template && (member.Of.Kind == "Job" || member.Of.Kind == "Pod"):
+				object := member.Of.Object()
+				if !slices.ContainsFunc(known, sameAs(object)) && cluster.Get(ctx, member.Of.Key, object) == nil {
+					p.Made = append(p.Made, object)
+				}
+			}
+		}
+	}
+	return lacking
 }
 
 func whyNoPod(ctx context.Context, reader client.Reader, ref workload.Ref) (cause string, err error) {

@@ -31,6 +31,8 @@ type Prepared struct {
 	// Hooks are a chart's, in the order in which they run.
 	Hooks     kube.Objects `json:"hooks,omitempty"`
 	Resources kube.Objects `json:"resources"`
+	// Made are the parties' Jobs and pods that the operator was seen to make. It may have deleted them since.
+	Made kube.Objects `json:"made,omitempty"`
 	// Kept names those of Manifests that Helm leaves in the cluster when it uninstalls or upgrades a chart.
 	Kept kube.Objects `json:"kept,omitempty"`
 	// Files says where each object came from, by its description.

@@ -69,7 +69,7 @@ func AwaitSettled(ctx context.Context, cluster *kube.Cluster, of *contract.Contr
 func ready(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) (map[workload.Ref]int64, error) {
 	generations := map[workload.Ref]int64{}
 	for _, name := range of.RestrictedParties() {
-		if ref := workload.Of(of.Parties[name]); ref.Key.Name != "" {
+		if ref := workload.Of(of.Parties[name]); of.Parties[name].KeepsPods() {
 			object := ref.Object()
 			if err := kube.ReadyOnANode(ctx, cluster, object); err != nil {
 				return nil, fmt.Errorf("party %s: %w", name, err)

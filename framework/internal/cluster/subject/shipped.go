@@ -29,6 +29,17 @@ func (s *Suite) Shipped() (kube.Objects, error) {
 	return render.Plain(shipped.objects), nil
 }
 
+// Objects returns all that is known to be the subject's. Where wireproof did not install it, its manifests need not be at hand.
+func (s *Suite) Objects() kube.Objects {
+	if s.Installed != nil {
+		return slices.Concat(s.Installed.Manifests, s.Installed.Hooks, s.Installed.Made)
+	} else if s.File == "" {
+		return nil
+	}
+	objects, _ := s.Shipped()
+	return objects
+}
+
 // InstallFrom returns the contract's "install" as a file in another folder must write it. An absolute path stays so.
 func (s *Suite) InstallFrom(dir string) contract.Install {
 	moved := func(stated, found string) string {

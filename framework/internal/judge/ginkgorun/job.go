@@ -26,8 +26,10 @@ type Job struct {
 	Contract *contract.Contract `json:"contract"`
 	// Installed is the subject, if wireproof installed it.
 	Installed *subject.Prepared `json:"installed,omitempty"`
-	Strict    bool              `json:"strict,omitempty"`
-	Asked     inventory.Asked   `json:"asked,omitzero"`
+	// Shipped are the subject's objects, whoever installed it, as far as they are known.
+	Shipped kube.Objects    `json:"shipped,omitempty"`
+	Strict  bool            `json:"strict,omitempty"`
+	Asked   inventory.Asked `json:"asked,omitzero"`
 	// TimeoutScale brings wait.Scale to the process that runs the specs.
 	TimeoutScale float64 `json:"timeoutScale,omitempty"`
 	// UsersOwn is set in an audit for a contract that is not built in.
@@ -103,7 +105,13 @@ func (j *Job) Objects() client.Reader {
 
 // Directory finds the members of the contract's parties.
 func (j *Job) Directory() party.Directory {
+	var standIns *party.StandIns
+	if j.Dump == nil {
+		standIns = &party.StandIns{Cluster: j.cluster, AgentImage: j.AgentImage}
+	}
 	return party.Directory{
+		Shipped:      j.Shipped,
+		StandIns:     standIns,
 		Reader:       j.Objects(),
 		Contract:     j.Contract,
 		Outside:      j.Outside,

@@ -35,9 +35,11 @@ type Set struct {
 
 // Policy is a party's NetworkPolicy, which isolates it both ways, or its CiliumNetworkPolicy, which only adds to that.
 type Policy struct {
-	Party, Namespace, Name string
-	Cilium                 bool
-	Selector               *metav1.LabelSelector
+	Party, Name string
+	// Namespace is empty for a policy that belongs wherever an instance is made.
+	Namespace string
+	Cilium    bool
+	Selector  *metav1.LabelSelector
 	// Rules has those of ingress first.
 	Rules []Rule
 	// types are the directions in which a NetworkPolicy isolates its party.
@@ -104,6 +106,9 @@ func (w writer) policiesOf(name string) ([]Policy, error) {
 		standard.Name = name
 	}
 	standard.Selector = w.narrow(named(standard.Namespace), w.selectorOf(name), pods, func(other *party.Member) bool { return other.Party == name })
+	if pods[0].Anywhere {
+		standard.Namespace = ""
+	}
 	cilium := standard
 	cilium.Cilium, cilium.Name = true, standard.Name+"-nodes"
 	// A Cilium with no DNS proxy rejects this one whole, which must not cost the way to the API server.

@@ -115,6 +115,9 @@ func (w writer) podsOf(name string, side plan.Side, home string) []peer {
 	if standIn != nil && len(standIn.NamespaceLabels) > 0 {
 		namespaces = &metav1.LabelSelector{MatchLabels: standIn.NamespaceLabels}
 	}
+	if members[0].Anywhere && home != anyInstance {
+		namespaces = nil
+	}
 	peers := []peer{pods(home, namespaces, w.narrow(namespaces, w.selectorOf(name), members, side.Holds))}
 	if standIn != nil && len(standIn.RealLabels) > 0 {
 		peers = append(peers, pods(home, own, &metav1.LabelSelector{MatchLabels: standIn.RealLabels}))

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -28,6 +29,7 @@ func (s Set) Objects() kube.Objects {
 func (s Set) As(plugin netpol.Plugin) netpol.Policies {
 	var objects []client.Object
 	for _, object := range s.Objects() {
+		object.SetNamespace(cmp.Or(object.GetNamespace(), anyInstance))
 		objects = append(objects, object)
 	}
 	return netpol.Of(plugin, objects...)
@@ -68,9 +70,14 @@ func (p Policy) write(file *yamltext.File, platforms int) {
 	if len(p.types) == 1 && p.types[0] == ingress {
 		file.Comment(0, "Each direction has its own policy: kube-router would let a rule of one for both open the way between the party's own pods.")
 	}
+	metadata := map[string]string{"name": p.Name, "namespace": p.Namespace}
+	if p.Namespace == "" {
+		delete(metadata, "namespace")
+		file.Comment(0, "It names no namespace: it belongs in each one in which an instance is made.")
+	}
 	file.Key(0, "apiVersion", apiVersion)
 	file.Key(0, "kind", kind)
-	file.Key(0, "metadata", map[string]string{"name": p.Name, "namespace": p.Namespace})
+	file.Key(0, "metadata", metadata)
 	file.Line(0, "spec:")
 	file.Key(1, selector, p.Selector)
 	if !p.Cilium {

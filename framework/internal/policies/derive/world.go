@@ -3,6 +3,7 @@ package derive
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -21,6 +22,9 @@ var resolvers = map[contract.Name]*metav1.LabelSelector{
 	"openshift-dns/dns-default": {MatchLabels: map[string]string{"dns.operator.openshift.io/daemonset-dns": "default"}},
 }
 
+// anyInstance stands for the namespace of a party that is wherever an instance is made. No policy that is written names it.
+const anyInstance = "wireproof-any-instance"
+
 // World finds a contract's parties with no cluster. A workload is taken from some objects, or else from its party's selector.
 func World(ctx context.Context, of *contract.Contract, objects client.Reader) opening.World {
 	world := opening.World{Contract: of, Members: party.Members{}}
@@ -28,16 +32,25 @@ func World(ctx context.Context, of *contract.Contract, objects client.Reader) op
 	for _, name := range of.Expand(contract.Everyone) {
 		described := of.Parties[name]
 		found, err := directory.FindInDump(ctx, []string{name})
-		ref := described.Workload()
-		switch selector := cmp.Or(described.Selector, resolvers[ref]); {
-		case err == nil && (of.IsRole(name) || found[name][0].Absent == "" || hasWorkload(ctx, objects, described)):
-			world.Members[name] = found[name]
-		case selector != nil:
-			world.Members[name] = []*party.Member{selected(name, ref, selector)}
+		ref, set := described.Workload(), described.PodSet()
+		if set.Pods = cmp.Or(set.Pods, resolvers[ref]); set.Pods == nil && described.Job != "" {
+			set.Pods = party.JobName(described.Job)
+		}
+		isFound := err == nil && (of.IsRole(name) || found[name][0].Absent == "" || hasWorkload(ctx, objects, described))
+		switch {
+		case isFound && described.CronJob != "" && found[name][0].Selector == nil:
+			world.Members[name] = party.Absent(name, "no policy can name the pods of "+string(ref)+": give its template a label")
+		case isFound:
+			world.Members[name] = slices.DeleteFunc(found[name], func(member *party.Member) bool { return member.OnlyDenials })
+		case set.Pods != nil:
+			world.Members[name] = []*party.Member{selected(name, set)}
 		default:
 			world.Members[name] = party.Absent(name, "nothing shows the selector of "+string(ref)+`: give the party its "selector", or give --dump`)
 		}
 		for _, member := range world.Members[name] {
+			if member.Anywhere {
+				member.Endpoint.Namespace, member.Endpoint.NamespaceLabels = anyInstance, nil
+			}
 			if member.IsPod() {
 				// A policy is for the pods to come, whose addresses and nodes are not known.
 				member.Node, member.Endpoint = "", netpol.Endpoint{
@@ -57,11 +70,11 @@ func hasWorkload(ctx context.Context, objects client.Reader, of contract.Party) 
 }
 
 // selected is a pod with just the labels that a selector asks for.
-func selected(name string, ref contract.Name, selector *metav1.LabelSelector) *party.Member {
-	key := ref.Key()
-	pod := netpol.Endpoint{Namespace: key.Namespace, Name: key.Name}
-	for witness := range netpol.Between(netpol.Pods(nil, selector), netpol.AllPorts()).Witnesses() {
+func selected(name string, set contract.Class) *party.Member {
+	pod := netpol.Endpoint{Namespace: set.Namespace, Name: name}
+	for witness := range netpol.Between(netpol.Pods(nil, set.Pods), netpol.AllPorts()).Witnesses() {
 		pod.Labels = witness.Peer.Labels
 	}
-	return &party.Member{End: result.End{Party: name, Name: string(ref)}, Kind: party.RealPod, Endpoint: pod, Selector: selector}
+	end := result.End{Party: name, Name: pod.String()}
+	return &party.Member{End: end, Kind: party.RealPod, Endpoint: pod, Selector: set.Pods, Anywhere: set.Namespace == ""}
 }

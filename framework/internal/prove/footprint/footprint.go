@@ -51,7 +51,7 @@ func Of(ctx context.Context, reader client.Reader, workloads []workload.Ref, man
 		if err := errors.Join(err, reader.List(ctx, &services, client.InNamespace(namespace))); err != nil {
 			return nil, err
 		}
-		found.Pods = append(found.Pods, slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return isWireproofs(&pod) })...)
+		found.Pods = append(found.Pods, slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return kube.IsWireproofs(&pod) })...)
 		found.Services = append(found.Services, slices.DeleteFunc(services.Items, func(service corev1.Service) bool { return !found.hasService(&service) })...)
 	}
 	return found, nil
@@ -62,7 +62,9 @@ func Workloads(of *contract.Contract, manifests kube.Objects) []workload.Ref {
 	all := []workload.Ref{workload.Of(contract.Party{Deployment: of.Install.Operator})}
 	add := func(parties ...string) {
 		for _, name := range parties {
-			all = append(all, workload.Of(of.Parties[name]))
+			if of.Parties[name].KeepsPods() {
+				all = append(all, workload.Of(of.Parties[name]))
+			}
 		}
 		all = slices.DeleteFunc(all, func(ref workload.Ref) bool { return ref.Key.Name == "" })
 	}
@@ -130,11 +132,4 @@ func (f *Footprint) hasService(service *corev1.Service) bool {
 		slices.ContainsFunc(f.Pods, func(pod corev1.Pod) bool {
 			return f.HasPod(&pod) && workload.Selects(service, netpol.PodEndpoint(&pod, nil))
 		})
-}
-
-// isWireproofs tells a stand-in, a witness, or another object that wireproof made for its own use.
-func isWireproofs(object metav1.Object) bool {
-	owner := metav1.GetControllerOf(object)
-	return object.GetLabels()["wireproof.dev/party"]+object.GetLabels()[kube.RunLabel] != "" ||
-		(strings.HasPrefix(object.GetName(), "wireproof-") && (owner == nil || owner.Kind == "Namespace"))
 }

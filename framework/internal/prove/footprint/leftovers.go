@@ -104,7 +104,7 @@ func (t Traces) whySubjects(object *metav1.PartialObjectMetadata) string {
 	switch {
 	// Uninstalling spares namespaces, no leader deletes its lease, and every namespace has these two.
 	case object.Kind == "Namespace" && shipped, object.Kind == "Lease",
-		name == "ServiceAccount/default", name == "ConfigMap/kube-root-ca.crt", isWireproofs(object):
+		name == "ServiceAccount/default", name == "ConfigMap/kube-root-ca.crt", kube.IsWireproofs(object):
 		return ""
 	case includes(t.KeptByHelm, object.Kind, client.ObjectKeyFromObject(object)):
 		return "Helm keeps, as it does crds/ and all with helm.sh/resource-policy: keep"

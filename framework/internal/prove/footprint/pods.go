@@ -43,7 +43,7 @@ func AllPods(ctx context.Context, d party.Directory, manifests kube.Objects, fur
 		var list corev1.PodList
 		err = errors.Join(err, d.Reader.List(ctx, &list, client.InNamespace(namespace)))
 		for _, pod := range list.Items {
-			if isWireproofs(&pod) || workload.HasEnded(&pod) || pod.DeletionTimestamp != nil {
+			if kube.IsWireproofs(&pod) || workload.HasEnded(&pod) || pod.DeletionTimestamp != nil {
 				continue
 			}
 			if subject.HasPod(&pod) || ofParty[pod.Namespace+"/"+pod.Name] {

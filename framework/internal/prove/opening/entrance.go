@@ -233,7 +233,7 @@ func (w World) podsThatCanCall(e Entrance, policies netpol.Policies, pod *party.
 	}
 	for _, name := range w.Contract.Expand(contract.Everyone) {
 		if name != pod.Party && slices.ContainsFunc(w.Members[name], canCall) {
-			peers = peers.Union(w.classOf(name))
+			peers = peers.Union(w.classOf(name, pod))
 		}
 	}
 	return peers

@@ -73,7 +73,7 @@ func (w World) Along(leg Leg, like Grant) Grant {
 		if leg.Direction == networkingv1.PolicyTypeEgress {
 			ports = ports.Union(namesFor(leg, w.Members[name]))
 		}
-		like.Traffic = like.Traffic.Union(netpol.Between(w.classOf(name), ports))
+		like.Traffic = like.Traffic.Union(netpol.Between(w.classOf(name, leg.Pod), ports))
 	}
 	return like
 }
@@ -159,13 +159,20 @@ func (w World) byName(namespaces, pods *metav1.LabelSelector) netpol.Peers {
 	return netpol.Pods(&metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{named}}, pods)
 }
 
-// classOf returns all the peers that a party stands for.
-func (w World) classOf(name string) (peers netpol.Peers) {
+// classOf returns all the peers that a party stands for, in the policies of a pod.
+func (w World) classOf(name string, pod *party.Member) (peers netpol.Peers) {
 	switch of := w.Contract.Parties[name]; {
 	case of.Outside:
 		return netpol.Outside()
 	case of.StandIn != nil:
 		return w.classOfStandIn(*of.StandIn)
+	case of.Pods != nil && of.Namespace == "" && pod.Anywhere:
+		return plan.PodsOf(pod.Endpoint.Namespace, of.Pods)
+	case of.Pods != nil:
+		return plan.PeersOf(of.PodSet())
+	case of.Job != "":
+		peers = plan.PodsOf(of.Job.Key().Namespace, party.JobName(of.Job)).
+			Union(plan.PodsOf(of.Job.Key().Namespace, &metav1.LabelSelector{MatchLabels: map[string]string{"job-name": of.Job.Key().Name}}))
 	case of.Nodes != "":
 		peers = netpol.Nodes(of.Nodes == contract.ControlPlane)
 	}

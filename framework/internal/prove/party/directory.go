@@ -36,6 +36,12 @@ type Directory struct {
 	Stack netpol.Stack
 	// Run is set in a cluster that wireproof did not create, where a party may be absent.
 	Run *kube.Run
+	// Shipped are the subject's objects, as far as they are known.
+	Shipped kube.Objects
+	// StandIns, if set, runs pods from the templates of the parties that have none to probe.
+	StandIns *StandIns
+	// Unsettled takes the pods of a rollout that does not end as they are. Their party can then fail, and cannot pass.
+	Unsettled bool
 }
 
 // Members lists the members of each party.
@@ -74,7 +80,9 @@ func (d Directory) Find(ctx context.Context, names []string) (Members, error) {
 	for i, name := range names {
 		for _, member := range found[i] {
 			member.Party = name
-			member.Reserved = append(member.Reserved, d.Contract.Parties[name].Serves...)
+			if member.Kind != StandInPod || d.Contract.Parties[name].StandIn != nil {
+				member.Reserved = append(member.Reserved, d.Contract.Parties[name].Serves...)
+			}
 			if standIn := d.Contract.Parties[name].StandIn; standIn != nil && member.Absent != "" {
 				// A path to a named port then still lists the cells that it could not try.
 				member.Endpoint.Ports = standIn.ContainerPorts()
@@ -97,20 +105,31 @@ func (d Directory) find(ctx context.Context, name string) ([]*Member, error) {
 	case party.Outside:
 		host := netpol.Endpoint{Name: name, IP: d.Outside, OtherIP: d.OutsideOther, External: true}
 		return []*Member{{End: result.End{Name: "outside-host"}, Kind: OutsideHost, Endpoint: host}}, nil
-	case !d.Run.Reaches(NamespaceOf(party)):
+	case !d.Reaches(party):
 		return Absent(name, "it is outside --namespaces"), nil
 	case party.Nodes != "":
 		return d.nodes(ctx, name, party.Nodes)
 	case party.StandIn != nil:
 		return d.standIns(ctx, name, *party.StandIn)
+	case ComesLate(party):
+		return d.late(ctx, name, true)
 	}
 	pods, selector, err := workload.Of(party).Replicas(ctx, d.Reader)
 	if apierrors.IsNotFound(err) && d.Run != nil && !party.Restricted {
 		return d.missing(name, fmt.Sprintf("this cluster has no %s", party.Workload())), nil
-	} else if err != nil {
+	} else if err != nil && (!d.Unsettled || len(pods) == 0) {
 		return nil, err
 	}
-	return d.ofPods(ctx, name, RealPod, pods, selector)
+	members, unread := d.ofPods(ctx, name, RealPod, pods, selector)
+	if err != nil {
+		members = append(members, lacking(name, err.Error())...)
+	}
+	return members, unread
+}
+
+// Reaches reports whether the run may look for a party. It looks for pods that may be in any namespace in those that it may.
+func (d Directory) Reaches(party contract.Party) bool {
+	return d.Run.Reaches(NamespaceOf(party)) || party.Pods != nil && party.Namespace == ""
 }
 
 // NamespaceOf returns the namespace of a party's pods. It is empty for nodes, the outside host, and pods that may be in any.
@@ -133,22 +152,30 @@ func (d Directory) missing(name, reason string) []*Member {
 	if d.Contract.Parties[name].Optional {
 		return Absent(name, reason)
 	}
-	return lacking(name, reason+`; correct its name, or give the party "optional: true"`)
+	return lacking(name, reason+`; correct the contract, or give the party "optional: true"`)
+}
+
+const onHostNetwork = "its pods use the host's network, so policy sees them as nodes"
+
+// labelsOf has none for a namespace that a dump lacks.
+func (d Directory) labelsOf(ctx context.Context, name string) (map[string]string, error) {
+	var namespace corev1.Namespace
+	err := d.Reader.Get(ctx, client.ObjectKey{Name: name}, &namespace)
+	return namespace.Labels, kube.IgnoreNotCollected(err)
 }
 
 func (d Directory) ofPods(ctx context.Context, name string, kind Kind, pods []corev1.Pod, selector *metav1.LabelSelector) ([]*Member, error) {
 	if !d.Contract.Parties[name].Restricted && slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return pod.Spec.HostNetwork }) {
-		return Absent(name, "its pods use the host's network, so policy sees them as nodes"), nil
+		return Absent(name, onHostNetwork), nil
 	}
-	// A namespace that a dump lacks has no label but its name.
-	var namespace corev1.Namespace
-	if err := d.Reader.Get(ctx, client.ObjectKey{Name: pods[0].Namespace}, &namespace); err != nil && !kube.IsNotCollected(err) {
+	namespace, err := d.labelsOf(ctx, pods[0].Namespace)
+	if err != nil {
 		return nil, err
 	}
 	var members []*Member
 	for _, pod := range pods {
 		member := MemberOf(&pod)
-		member.Kind, member.Selector, member.Endpoint.NamespaceLabels = kind, selector, namespace.Labels
+		member.Kind, member.Selector, member.Endpoint.NamespaceLabels = kind, selector, namespace
 		if kind == RealPod {
 			member.Reserved = declaredPorts(&pod)
 		}

@@ -33,6 +33,11 @@ func (d Directory) FindInDump(ctx context.Context, names []string) (Members, err
 				Namespace: standIn.Namespace, Name: name, Labels: standIn.Labels, Ports: standIn.ContainerPorts(),
 				NamespaceLabels: labels.Merge(LabelsOfNamespace(ctx, d.Reader, standIn.Namespace), namespaceLabels(d.Contract, standIn.Namespace)),
 			}}}
+		case ComesLate(party):
+			var err error
+			if members[name], err = d.late(ctx, name, false); err != nil {
+				return nil, fmt.Errorf("party %s: %w", name, err)
+			}
 		default:
 			var err error
 			if members[name], err = d.dumpedPods(ctx, name, workload.Of(party)); err != nil && party.Restricted {

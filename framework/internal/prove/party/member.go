@@ -14,17 +14,20 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
 // Kind says what a member is.
 type Kind int
 
 // The kinds of member. A real pod runs its own program, with the agent beside it.
+// A template is the pod that a workload would give. It does not run, so its verdicts are computed.
 const (
 	RealPod Kind = iota
 	StandInPod
 	Node
 	OutsideHost
+	Template
 )
 
 // Member is one pod, node or host of a party.
@@ -40,6 +43,15 @@ type Member struct {
 	Pod *corev1.Pod
 	// Selector is that of the workload that the member is a replica of.
 	Selector *metav1.LabelSelector
+	// Of is the workload that it comes from, and Origin says how. Neither is set for a replica of a party's own workload.
+	Of     workload.Ref
+	Origin string
+	// Anywhere is set for a pod of a party that is wherever an instance is made.
+	Anywhere bool
+	// Fleeting is set for a real pod that runs to completion.
+	Fleeting bool
+	// OnlyDenials is set for a pod that must be as closed as its party, and need not carry the party's paths.
+	OnlyDenials bool
 	// Part is set for a member of a built-in party.
 	Part *Part
 	// Absent says why this cluster has no such member, and Excused whether that is a stated limit.
@@ -54,7 +66,29 @@ func MemberOf(pod *corev1.Pod) *Member {
 }
 
 // IsPod reports whether policies see the member as a pod.
-func (m *Member) IsPod() bool { return m.Kind == RealPod || m.Kind == StandInPod }
+func (m *Member) IsPod() bool { return m.Kind != Node && m.Kind != OutsideHost }
+
+// IsOfAnotherInstance reports whether two members are of parties that are wherever an instance is made, and not in one namespace.
+// A path between such parties keeps to each namespace.
+func (m *Member) IsOfAnotherInstance(other *Member) bool {
+	return m.Anywhere && other.Anywhere && m.Endpoint.Namespace != other.Endpoint.Namespace
+}
+
+// MayBeBehind reports whether a Service of the member's party may lead to it. None leads to a template, or to a pod that is made from one.
+func (m *Member) MayBeBehind(service contract.Name) bool {
+	return m.Origin == "" || m.Kind == RealPod && !m.OnlyDenials && !m.Fleeting && m.Endpoint.Namespace == service.Key().Namespace
+}
+
+// Stays is false of a template, and of a pod that may end before a witness has started.
+func (m *Member) Stays() bool { return m.Kind != Template && !m.Fleeting }
+
+// Note says what the member is, where that does not go without saying.
+func (m *Member) Note() string {
+	if m.Origin == "" {
+		return ""
+	}
+	return m.Party + ": " + m.Name + " is " + m.Origin
+}
 
 // MayCall reports whether a connection between two members is one that their roles, if they have any, could make.
 // A cache on a node answers only that node's pods.
@@ -72,8 +106,10 @@ func (m *Member) MayCall(target *Member) bool {
 // Plays reports whether the member plays a role from some place.
 func (m *Member) Plays(place platform.Place) bool { return m.Part != nil && m.Part.Place == place }
 
-// CanSend is false for an API server outside the cluster, where no agent runs.
-func (m *Member) CanSend() bool { return m.Part == nil || m.Kind != OutsideHost }
+// CanSend is false for a template, and for an API server outside the cluster: no agent runs there.
+func (m *Member) CanSend() bool {
+	return m.Kind != Template && (m.Part == nil || m.Kind != OutsideHost)
+}
 
 // MayBeDialledOn keeps probes to the role's own ports where the address is not ours to open canaries on.
 func (m *Member) MayBeDialledOn(port contract.Port) bool {
@@ -132,15 +168,7 @@ func (m *Member) Owns(port contract.Port) bool {
 func declaredPorts(pod *corev1.Pod) []contract.Port {
 	var ports []contract.Port
 	for _, container := range append(slices.Clone(pod.Spec.InitContainers), pod.Spec.Containers...) {
-		for _, port := range container.Ports {
-			switch port.Protocol {
-			case corev1.ProtocolUDP:
-				ports = append(ports, contract.UDP(port.ContainerPort))
-			case corev1.ProtocolTCP, "":
-				ports = append(ports, contract.TCP(port.ContainerPort))
-			}
-		}
-		ports = append(ports, ProbedPorts(container)...)
+		ports = slices.Concat(ports, numbersOf(container.Ports), ProbedPorts(container))
 	}
 	return ports
 }
@@ -165,6 +193,15 @@ func ProbedPorts(container corev1.Container) (ports []contract.Port) {
 		}
 		if port.IntVal != 0 {
 			ports = append(ports, contract.TCP(port.IntVal))
+		}
+	}
+	return ports
+}
+
+func numbersOf(declared []corev1.ContainerPort) (ports []contract.Port) {
+	for _, port := range declared {
+		if port.Protocol != corev1.ProtocolSCTP {
+			ports = append(ports, contract.Port{Number: port.ContainerPort, Protocol: workload.OrTCP(port.Protocol)})
 		}
 	}
 	return ports

@@ -104,15 +104,23 @@ func (s Side) Holds(member *party.Member) bool {
 	return s.Names(member) || (!isRole && member.Absent == "" && s.Peers.Contains(member.Endpoint))
 }
 
+// seenFrom leaves only the classes of a side, for a peer that belongs to another instance.
+func (s Side) seenFrom(pod, peer *party.Member) Side {
+	if pod.IsOfAnotherInstance(peer) {
+		s.Parties = nil
+	}
+	return s
+}
+
 // CoversEgress reports whether the path speaks of a connection as its source's policies see it.
 // Allowing a class to call a workload opens that workload's ingress. A restricted pod in the class still needs an egress path of its own.
 func (p Path) CoversEgress(from, to *party.Member, port contract.Port) bool {
-	return p.From.Names(from) && p.hasPort(to, port) && p.To.Holds(to)
+	return p.From.Names(from) && p.hasPort(to, port) && p.To.seenFrom(from, to).Holds(to)
 }
 
 // CoversIngress is CoversEgress for the target's policies.
 func (p Path) CoversIngress(from, to *party.Member, port contract.Port) bool {
-	return p.To.Names(to) && p.hasPort(to, port) && p.From.Holds(from)
+	return p.To.Names(to) && p.hasPort(to, port) && p.From.seenFrom(to, from).Holds(from)
 }
 
 func (p Path) hasPort(target *party.Member, port contract.Port) bool {

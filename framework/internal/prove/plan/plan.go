@@ -64,7 +64,13 @@ func Between(of *contract.Contract, from, to *party.Member, port contract.Port) 
 // CanBeSent reports whether a packet can try the cell. The agent speaks no SCTP, and a pod on the host network has its node's ports.
 func (c Cell) CanBeSent() bool {
 	from, to := c.From, c.To[0]
-	return c.Port.Single() && !from.Unrestrictable() && !to.Unrestrictable() && from.CanSend() && from.MayCall(to) && to.MayBeDialledOn(c.Port)
+	return c.Port.Single() && !from.Unrestrictable() && !to.Unrestrictable() && !c.OfTemplate() &&
+		from.CanSend() && from.MayCall(to) && to.MayBeDialledOn(c.Port)
+}
+
+// OfTemplate reports whether an end is a pod that does not run.
+func (c Cell) OfTemplate() bool {
+	return c.From.Kind == party.Template || c.To[0].Kind == party.Template
 }
 
 // Result returns the cell as it is reported, with no verdict yet.
@@ -119,14 +125,13 @@ func cellsOver(family corev1.IPFamily, of *contract.Contract, members party.Memb
 				for _, port := range Samples(to, selection.Ports...) {
 					cell := expect.of(Between(of, from, to, port))
 					isWanted := cell.Expected == result.Open
-					if planned[key{from, to, port}] || (selection.OnlyClosed && isWanted) || (!isWanted && !to.MayBeDialledOn(port)) {
+					onlyClosed := selection.OnlyClosed || from.OnlyDenials || to.OnlyDenials
+					if planned[key{from, to, port}] || (onlyClosed && isWanted) || (!isWanted && !to.MayBeDialledOn(port)) {
 						continue
 					}
 					planned[key{from, to, port}] = true
 					cells = append(cells, withinPolicy(cell))
-					if targets := members[to.Party]; to == targets[len(targets)-1] {
-						cells = append(cells, throughServices(cell, targets, of.Parties[to.Party].Services)...)
-					}
+					cells = append(cells, throughServices(cell, members[to.Party], of.Parties[to.Party].Services)...)
 				}
 			}
 		}
@@ -134,9 +139,14 @@ func cellsOver(family corev1.IPFamily, of *contract.Contract, members party.Memb
 	return cells
 }
 
-func throughServices(direct Cell, backends []*party.Member, services []contract.Service) (cells []Cell) {
+// throughServices returns the cells that go with the direct one to a Service's last backend.
+func throughServices(direct Cell, members []*party.Member, services []contract.Service) (cells []Cell) {
 	source, target := direct.From, direct.To[0]
 	for _, service := range services {
+		backends := slices.DeleteFunc(slices.Clone(members), func(member *party.Member) bool { return !member.MayBeBehind(service.Name) })
+		if len(backends) == 0 || target != backends[len(backends)-1] || direct.OfTemplate() {
+			continue
+		}
 		// A node's traffic to a Service is masqueraded, and a backend's may come back to itself.
 		if service.Target == direct.Port && source.IsPod() && source.Party != target.Party && source.Absent+target.Absent == "" {
 			cell := direct

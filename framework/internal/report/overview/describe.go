@@ -85,7 +85,7 @@ func DescribeRule(opening result.Opening) string {
 }
 
 func describeOpening(opening result.Opening) string {
-	text := DescribeRule(opening) + ": " + DescribeTraffic(Briefly(opening))
+	text := DescribeRule(opening) + ": " + DescribeTraffic(Briefly(opening)) + prose.Prefixed("\n  in ", opening.Pod)
 	if opening.Standing == result.Undecided {
 		return text + prose.Prefixed("\n  ", opening.Reason)
 	}
