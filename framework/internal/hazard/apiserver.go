@@ -37,6 +37,10 @@ func blockedAPIServer(ctx context.Context, s *survey) {
 		return
 	}
 	api = s.CalledAs(ctx, api, apihook.DefaultPort)
+	if !api.Ends[0].IP.IsValid() && api.Service.Is6() {
+		api.Ends = []netpol.Endpoint{api.Ends[0]}
+		api.Ends[0].Assumed = netpol.IPv6Only
+	}
 	ports, where := apiServerPorts, "its real port, which is often 6443"
 	if api.Port != 0 {
 		ports, where = []int32{api.Port}, fmt.Sprintf("%d/TCP", api.Port)
@@ -81,7 +85,7 @@ func blockedAPIServer(ctx context.Context, s *survey) {
 			case family != "":
 				why.after = "to the API server, which has " + family
 				if len(evaluators) == 1 || !api.Ends[0].Node {
-					why.fix = fmt.Sprintf("Add an ipBlock that holds %s to the rule.", api.Ends[0].IP)
+					why.fix = "Add that block to the rule, or a narrower one that holds the API server's own address."
 				}
 			case onServicePort, onUsualPort.sendsTo(api.Service) && !onUsualPort.sendsAnywhere() && e.where == "":
 				why.before, why.after = "opens only the address or port of Service default/kubernetes to", "but the API server listens on "+where

@@ -88,12 +88,18 @@ func unlessDenied(end netpol.End, fix string) string {
 // otherFamily is empty unless the blocks that some traffic is open to are all of another IP family than a peer's addresses.
 func otherFamily(open netpol.Traffic, ends []netpol.Endpoint) string {
 	only := open.Intersect(netpol.Between(netpol.Outside(), netpol.AllPorts())).OnlyFamily()
-	mayHaveIt := func(end netpol.Endpoint) bool { return !end.IP.IsValid() || end.Over(only).IP.IsValid() }
+	mayHaveIt := func(end netpol.Endpoint) bool {
+		return end.Stack() == "" || slices.Contains(end.Stack().Families(), only)
+	}
 	if only == "" || len(ends) == 0 || slices.ContainsFunc(ends, mayHaveIt) {
 		return ""
 	}
 	whole := map[corev1.IPFamily]string{corev1.IPv4Protocol: "0.0.0.0/0", corev1.IPv6Protocol: "::/0"}[ends[0].Family()]
-	return fmt.Sprintf("the %s address %s, and the rules have only %s blocks and no %s", ends[0].Family(), ends[0].IP, only, whole)
+	address := fmt.Sprintf("an %s address", ends[0].Family())
+	if ends[0].IP.IsValid() {
+		address = fmt.Sprintf("the %s address %s", ends[0].Family(), ends[0].IP)
+	}
+	return fmt.Sprintf("%s, and the rules have only %s blocks and no %s", address, only, whole)
 }
 
 // firstAndCount names the first, so that it can be the subject of a sentence.

@@ -131,7 +131,6 @@ func (c servedCertificate) distrustBy(bundle []*x509.Certificate, now time.Time)
 	case isInvalid:
 		return fmt.Sprintf("does not verify %s (%v)", c, err), fromAnother
 	}
-	const setBundle = "Set the bundle to the CA that issued the certificate, or issue the certificate from the bundle's CA."
 	for _, link := range c.chain {
 		for _, issuer := range slices.Concat(bundle, c.chain[1:]) {
 			if !bytes.Equal(issuer.RawSubject, link.RawIssuer) {
@@ -144,9 +143,12 @@ func (c servedCertificate) distrustBy(bundle []*x509.Certificate, now time.Time)
 				return fmt.Sprintf("does not verify %s, since %s is signed with %s, which is refused", c, link.Subject, link.SignatureAlgorithm),
 					"Issue it again, signed with SHA-256 or better."
 			case err != nil:
-				return fmt.Sprintf("holds a CA named %s, but another of that name, with another key, issued %s", issuer.Subject, c), setBundle
+				return fmt.Sprintf("holds a CA named %s, but another of that name, with another key, issued %s", issuer.Subject, c),
+					"Put the CA that has the issuing key in the bundle, or issue the certificate again from the bundle's CA."
 			}
 		}
 	}
-	return fmt.Sprintf("(%s) does not verify %s (issued by %s)", bundle[0].Subject, c, leaf.Issuer), setBundle
+	return fmt.Sprintf("(%s) does not verify %s (issued by %s)", bundle[0].Subject, c, leaf.Issuer),
+		"Set the bundle to the CA that issued the certificate, or issue the certificate from the bundle's CA. " +
+			"If the one signed the other, add the issuer to the chain in the Secret instead."
 }

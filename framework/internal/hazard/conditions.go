@@ -79,6 +79,13 @@ func (s *survey) judgeConditions(u *unstructured.Unstructured) {
 				"Find out why its controller has not reconciled it.", object)
 		}
 	}
+	// OLM says so by a phase, which it copies to every namespace that the operator watches.
+	if phase, _, _ := unstructured.NestedString(u.Object, "status", "phase"); object.Kind == "ClusterServiceVersion" {
+		s.checked = true
+		if reason, _, _ := unstructured.NestedString(u.Object, "status", "reason"); phase == "Failed" && reason != "Copied" {
+			outages = append(outages, metav1.Condition{Type: "Phase", Status: "Failed", Reason: reason})
+		}
+	}
 	if len(outages) > 0 {
 		s.reportOutages(object, outages)
 	}
@@ -123,7 +130,7 @@ func isOutage(u *unstructured.Unstructured, c metav1.Condition) bool {
 		return false
 	}
 	switch c.Type + "=" + string(c.Status) {
-	case "Available=False", "Degraded=True", "Failing=True":
+	case "Available=False", "Degraded=True", "Failing=True", "Stalled=True", "ResolutionFailed=True":
 		return true
 	case "Ready=False":
 		// An owner keeps its past attempts, and says itself whether it is ready.

@@ -1,6 +1,7 @@
 package hazard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -8,6 +9,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/inventory"
@@ -29,28 +33,58 @@ func oneSidedRules(ctx context.Context, s *survey) {
 		subjects, err := s.subjects(ctx, policy)
 		s.checked = s.have(err) || s.checked
 		for _, rule := range netpol.Rules(&policy.Spec) {
-			for i, peer := range rule.Peers {
-				if !isAimed(rule, peer) {
-					continue
-				}
-				others, _ := s.peers(ctx, policy, peer)
-				senders, receivers := subjects, others
-				if rule.Direction == networkingv1.PolicyTypeIngress {
-					senders, receivers = others, subjects
-				}
-				if stopped := s.stoppedAtOtherEnd(ctx, evaluators[0], rule, senders, receivers); stopped != nil {
-					s.reportOneSided(ctx, evaluators[0], policy, rule, i, stopped)
-				}
-			}
+			s.oneSidedPeers(ctx, evaluators[0], policy, rule, subjects)
+			s.oneSidedPorts(ctx, evaluators[0], policy, rule, subjects)
 		}
 	})(ctx, s)
 	s.closedExternalServices(ctx, evaluators[0])
 }
 
-// isAimed is true of a peer that picks pods by a label, and of egress to some ports of a namespace that it names.
+func (s *survey) oneSidedPeers(ctx context.Context, e evaluator, policy *networkingv1.NetworkPolicy, rule netpol.Rule, subjects []*workload.Workload) {
+	// The rule may be of use to other pods than those that the input shows.
+	hasUnseen := func(namespace string, selector *metav1.LabelSelector) bool {
+		return s.mayBeUnread(namespace, selector) || !requiresALabel(selector) && s.mayBeMade(ctx, namespace, selector)
+	}
+	for i, peer := range rule.Peers {
+		if !isAimed(rule, peer) {
+			continue
+		}
+		others, _ := s.peers(ctx, policy, peer)
+		senders, receivers := subjects, others
+		if rule.Direction == networkingv1.PolicyTypeIngress {
+			senders, receivers = others, subjects
+		}
+		stopped := s.stoppedAtOtherEnd(ctx, e, rule, senders, receivers)
+		if stopped != nil &&
+			!hasUnseen(policy.Namespace, &policy.Spec.PodSelector) &&
+			!hasUnseen(others[0].Namespace, cmp.Or(peer.PodSelector, &metav1.LabelSelector{})) {
+			s.reportOneSided(ctx, e, opener{policy, rule, fmt.Sprintf("%s peer %d", rule, i), peerField(rule, i)}, stopped)
+		}
+	}
+}
+
+// isAimed is true of a peer that picks pods by a label, and of egress to some ports of its own namespace or of one that it names.
 func isAimed(rule netpol.Rule, peer networkingv1.NetworkPolicyPeer) bool {
 	_, isNamed := netpol.NamedNamespaces(peer.NamespaceSelector)
-	return requiresALabel(peer.PodSelector) || isNamed && rule.Direction == networkingv1.PolicyTypeEgress && len(rule.Ports) > 0
+	isOwn := peer.NamespaceSelector == nil && peer.PodSelector != nil
+	return requiresALabel(peer.PodSelector) || (isNamed || isOwn) && rule.Direction == networkingv1.PolicyTypeEgress && len(rule.Ports) > 0
+}
+
+// oneSidedPorts is for egress to any peer. It takes a port for a neighbour's only if it is an unusual one, behind a Service, and closed to all.
+func (s *survey) oneSidedPorts(ctx context.Context, e evaluator, policy *networkingv1.NetworkPolicy, rule netpol.Rule, subjects []*workload.Workload) {
+	rule.Ports = slices.DeleteFunc(slices.Clone(rule.Ports), func(open networkingv1.NetworkPolicyPort) bool {
+		const firstUnreserved, otherHTTP = 1024, 8080
+		number := ptr.Deref(open.Port, intstr.IntOrString{}).IntVal
+		return open.EndPort != nil || number < firstUnreserved || number == otherHTTP || slices.Contains(apiServerPorts, number)
+	})
+	if rule.Direction != networkingv1.PolicyTypeEgress || len(rule.Peers) > 0 || len(rule.Ports) == 0 {
+		return
+	}
+	all, _ := s.Workloads(ctx, policy.Namespace)
+	a := s.stoppedAtOtherEnd(ctx, e, rule, subjects, all.All)
+	if a != nil && !a.to.Historical && len(s.servicesOf(ctx, a.to)) > 0 && s.isClosedToAll(e, a.to, a.port) {
+		s.reportOneSided(ctx, e, opener{policy, rule, rule.String(), ruleField(rule)}, a)
+	}
 }
 
 // attempt is a connection that a rule is for.
@@ -123,7 +157,7 @@ func (s *survey) portsOf(ctx context.Context, rule netpol.Rule, w *workload.Work
 			}
 		}
 		isWide := func(peer networkingv1.NetworkPolicyPeer) bool { return !requiresALabel(peer.PodSelector) }
-		if len(served) > 0 || slices.ContainsFunc(rule.Peers, isWide) {
+		if len(served) > 0 || len(rule.Peers) == 0 || slices.ContainsFunc(rule.Peers, isWide) {
 			return
 		}
 		for _, open := range rule.Ports {
@@ -144,19 +178,19 @@ func (s *survey) servicesOf(ctx context.Context, w *workload.Workload) (found []
 	return found
 }
 
-func (s *survey) reportOneSided(ctx context.Context, e evaluator, policy *networkingv1.NetworkPolicy, rule netpol.Rule, peer int, a *attempt) {
+func (s *survey) reportOneSided(ctx context.Context, e evaluator, by opener, a *attempt) {
 	end, pod, direction, way := a.Ingress, a.to, networkingv1.PolicyTypeIngress, "in"
-	if rule.Direction == networkingv1.PolicyTypeIngress {
+	if by.Direction == networkingv1.PolicyTypeIngress {
 		end, pod, direction, way = a.Egress, a.from, networkingv1.PolicyTypeEgress, "out"
 	}
 	blockers, receiver := s.blockers(ctx, e, end, pod.Endpoint, direction), a.to.Title()
 	if services := s.servicesOf(ctx, a.to); len(services) > 0 {
 		receiver += ", behind " + title(serviceObject(services[0])) + ","
 	}
-	fix := fmt.Sprintf("Both ends must allow a connection: add a rule for it to the %s of %s, or remove this peer.", direction, pod.Title())
-	s.reportIn(policy, peerField(rule, peer),
-		fmt.Sprintf("%s peer %d is for %s to call %s on %s, but %s does not let that %s.",
-			rule, peer, a.from.Title(), receiver, a.port, firstAndCount(blockers), way),
+	fix := fmt.Sprintf("Both ends must allow a connection: add a rule for it to the %s of %s, or remove it from this one.", direction, pod.Title())
+	s.reportIn(by.policy, by.field,
+		fmt.Sprintf("%s is for %s to call %s on %s, but %s does not let that %s.",
+			by.place, a.from.Title(), receiver, a.port, firstAndCount(blockers), way),
 		unlessDenied(end, fix), append(blockers, a.from.Object(), a.to.Object())...)
 }
 

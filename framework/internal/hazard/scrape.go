@@ -79,6 +79,8 @@ func (s *survey) unverifiedScrape(ctx context.Context, one scrape) {
 	}
 	if config.CA.Secret != nil && one.by.Namespace == one.to.Namespace {
 		scraped.trustedSecret = config.CA.Secret.Name
+	} else if one.service != nil {
+		scraped.trustedSecret = openShiftAnnotation(one.service.Annotations, servingSecret)
 	}
 	served := s.servingCertificates(ctx, scraped)
 	if len(served) == 0 {
@@ -98,6 +100,9 @@ func (s *survey) unverifiedScrape(ctx context.Context, one scrape) {
 	if problem, fix := c.unfitFor(config.ServerName, "Prometheus"); problem != "" {
 		if len(c.chain[0].DNSNames) > 0 && c.chain[0].VerifyHostname(config.ServerName) != nil {
 			fix = "Set tlsConfig.serverName to one of the certificate's names, or have one issued and served for " + config.ServerName + "."
+		}
+		if len(served) > 1 {
+			problem += ", and no other that it mounts would do"
 		}
 		s.report(fmt.Sprintf("%s as %s, but %s %s.", verifies, config.ServerName, c, problem), fix, c.source, one.by)
 	} else if problem, fix := s.distrustOfScraper(ctx, one, served); problem != "" {

@@ -4,6 +4,9 @@ import (
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
+	"encoding/base64"
+	"encoding/pem"
+	"slices"
 	"testing"
 	"time"
 
@@ -152,6 +155,9 @@ func certificateFaults(t *testing.T) []fault {
 	asLeaf := func(c *x509.Certificate) { c.IsCA = false }
 	own, short, bare := issue(t, nil, gateHost, year), issue(t, nil, "gate.castle", year), issue(t, nil, gateHost, year, asLeaf)
 	renamed := issue(t, nil, gateHost, year, func(c *x509.Certificate) { c.DNSNames = []string{gateHost} })
+	middle := issue(t, ca, "steward", year, func(c *x509.Certificate) { c.IsCA, c.DNSNames = true, nil })
+	deep := issue(t, middle, gateHost, year)
+	chain := base64.StdEncoding.EncodeToString(slices.Concat(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: deep.Raw}), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: middle.Raw})))
 	oldCA, oldPair := signedWithSHA1(t, leaf)
 	return []fault{
 		broken(stored.with(ca.crt(), `""`), "5 is empty", edit{`caBundle: ""`, "caBundle: " + ca.crt()}),
@@ -163,6 +169,7 @@ func certificateFaults(t *testing.T) []fault {
 		caWith("5 is not permitted", func(c *x509.Certificate) { c.PermittedDNSDomains = []string{"example.com"} }),
 		with(issue(t, nil, "crown", year), leaf, "5 holds a CA named CN=crown, but another of that name"),
 		with(issue(t, nil, "tiara", year), leaf, "5 (CN=tiara) does not verify"),
+		broken(stored.with(leaf.pair(), deep.pair()), "5 (issued by CN=steward)", edit{deep.crt(), chain}, edit{ca.crt(), middle.crt()}),
 		broken(stored.with(ca.crt(), oldCA, leaf.pair(), oldPair), "5 is signed with SHA1-RSA", edit{oldCA, ca.crt(), oldPair, leaf.pair()}),
 		broken(stored.with(keysSecret(leaf), "", ca.crt(), bare.crt()), "5 holds no CA, and its certificate has "+gateHost+" only as its common name",
 			edit{bare.crt(), leaf.crt()}, edit{bare.crt(), ca.crt()}),

@@ -63,6 +63,8 @@ func monitorFaults(t *testing.T) []fault {
 		broken(secure.with("name: gauge-tls, key", "name: hook-tls, key"), "14 is in Secret hook-tls, but the certificate of Certificate dam/gauge", edit{"name: hook-tls, key", "name: gauge-tls, key"}),
 		broken(dam.with(byName, verifying, "gauges.dam.svc", "gauges.system.svc", "closely}}, spec", "closely}, annotations: {service.beta.openshift.io/serving-cert-secret-name: gauge-tls}}, spec"),
 			"14 the certificate of Service dam/gauges ... lacks gauges.system.svc", edit{"gauges.system.svc", "gauges.dam.svc"}),
+		broken(dam.with(byName, "{port: readings, scheme: https, tlsConfig: {serverName: weir.dam.svc, caFile: /ca.crt}}",
+			"closely}}, spec", "closely}, annotations: {service.beta.openshift.io/serving-cert-secret-name: gauge-tls}}, spec"), "14 lacks weir.dam.svc", edit{"weir", "gauges"}),
 		broken(stored, "14 against a CA bundle that (CN=sea) does not verify", edit{other.crt(), ca.crt()}),
 	}
 }
@@ -106,6 +108,8 @@ func conditionFaults() []fault {
 		broken(lamp.with(ready, ready+`, {type: Degraded, status: "True"}`), "13 Lamp hall/big is Degraded=True.", edit{`Degraded, status: "True"`, `Degraded, status: "False"`}),
 		broken(lamp.with(`"True", reason: Lit`, `"False", reason: Blown`), "13 is Ready=False (Blown)", edit{`"False", reason: Blown`, `"True"`}),
 		broken(lamp.with(`"True", reason: Lit`, `"False", reason: NotCompleted`, "watts: 40", "autoPause: true"), "13 is Ready=False", edit{`"False"`, `"True"`}),
+		broken(inputOf(object("operators.coreos.com/v1alpha1 ClusterServiceVersion", "hall/lights.v1, uid: u", "status: {phase: Failed, reason: Stuck, conditions: [{phase: Pending}]}")),
+			"13 is Phase=Failed (Stuck)", edit{"Failed", "Succeeded"}),
 		broken(lamp.with("example.com/v1, kind: Lamp", "apps/v1, kind: Deployment", "watts: 40", "paused: true, template: {metadata: {labels: {a: b}}}", ready, down),
 			"13 Deployment hall/big is Available=False", edit{down, up}),
 	}
