@@ -34,7 +34,7 @@ spec:
   ingress: [{from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: stall-shared}}}], ports: [{port: 5000}]}]
 `
 
-// Nothing restores the policy, so C-LIF-2 waits with it deleted.
+// Nothing restores the policy, so C-LIF-2 waits with it deleted, or widened.
 const stallContract = `version: 2
 name: stall
 parties:
@@ -95,11 +95,13 @@ func TestAnExistingClusterGetsBackWhatAKilledSpecChanged(t *testing.T) {
 		return cluster.kubectl(t, "", "get", "networkpolicy/web", "--namespace=stall", "--ignore-not-found", "--output=jsonpath={.spec}")
 	}
 	before := policy()
-	run := start(t, cluster.run(contractFlag, "--disruptive", "--focus=C-LIF-2")...)
-	run.until(t, "start the agents and stand-ins: done")
-	g.Eventually(policy, 3*time.Minute, time.Second).Should(BeEmpty())
-	run.kill()
-	wireproof(t, "", "down", "--kubeconfig", cluster.kubeconfig).expect(t, 0, "put back NetworkPolicy/stall/web")
-	g.Expect(policy()).To(Equal(before))
-	g.Eventually(func() []string { return cluster.objects(t, runLabel) }, derivedGone, time.Second).Should(BeEmpty())
+	for focus, changed := range map[string]OmegaMatcher{"restores deleted": BeEmpty(), "restores widened": ContainSubstring("wireproof.dev/widened")} {
+		run := start(t, cluster.run(contractFlag, "--disruptive", "--focus="+focus)...)
+		run.until(t, "start the agents and stand-ins: done")
+		g.Eventually(policy, 3*time.Minute, time.Second).Should(changed)
+		run.kill()
+		wireproof(t, "", "down", "--kubeconfig", cluster.kubeconfig).expect(t, 0, "put back NetworkPolicy/stall/web")
+		g.Expect(policy()).To(Equal(before))
+		g.Eventually(func() []string { return cluster.objects(t, runLabel) }, derivedGone, time.Second).Should(BeEmpty())
+	}
 }

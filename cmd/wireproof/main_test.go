@@ -29,7 +29,15 @@ type ending struct {
 	Specs  []spec
 }
 
-type spec struct{ Suite, ID, Outcome, Message string }
+type spec struct {
+	Suite, ID, Name, Outcome, Message string
+	Evidence                          struct{ Timings []timing }
+}
+
+type timing struct {
+	What    string
+	Seconds float64
+}
 
 func wireproof(t *testing.T, stdin string, args ...string) ending {
 	t.Helper()

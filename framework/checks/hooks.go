@@ -128,7 +128,7 @@ func hooksAnswer(ctx context.Context, what string, list apihook.Lister, kinds ..
 func (t *tally) call(ctx context.Context, outcome error, call apicall.Call, where string, replicas ...workload.Backend) {
 	if errors.Is(outcome, apicall.ErrUnproved) {
 		t.inconclusive(fmt.Errorf("%s was called %s, and %w", call, where, outcome))
-	} else if outcome != nil && !errors.Is(outcome, apicall.ErrDormant) {
+	} else if apicall.IsFailure(outcome) {
 		t.unanswered(ctx, fmt.Errorf("%s does not answer the API server %s: %w", call, where, outcome), replicas...)
 	}
 }

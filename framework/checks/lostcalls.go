@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/onsi/ginkgo/v2"
 	utilwait "k8s.io/apimachinery/pkg/util/wait"
@@ -23,8 +22,6 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/workload/apihook"
 	"github.com/wireproof/wireproof/framework/suite"
 )
-
-const betweenCalls = 100 * time.Millisecond
 
 // RenewsWithoutLoss has a certificate of the contract renewed, while those who use it keep calling.
 // It fails the spec unless the new one comes to be served and trusted, and no call is lost on the way.
@@ -63,7 +60,7 @@ func CallsDuring(ctx context.Context, call suite.Check, happen func()) (outcomes
 	defer caller.Wait()
 	defer stop()
 	caller.Go(func() {
-		utilwait.Until(func() { outcomes = append(outcomes, call(ctx)) }, betweenCalls, calling.Done())
+		utilwait.Until(func() { outcomes = append(outcomes, call(ctx)) }, apicall.BetweenCalls, calling.Done())
 	})
 	happen()
 	stop()

@@ -26,12 +26,19 @@ func lifecycleSpecs(of *contract.Contract) {
 		It("C-LIF-2 restores deleted policies, and their traffic", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			checks.ContractHealth().RestoresDeleted(ctx, asked.Restore, restrictedTraffic(ctx, of)...)
 		})
+		It("C-LIF-2 restores widened policies", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
+			checks.ContractHealth().RestoresWidened(ctx, asked.Restore, restrictedTraffic(ctx, of)...)
+		})
 	}
 
 	for _, party := range asked.Restart {
 		It("C-LIF-3 works as before once the pods of "+party+" are restarted", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			checks.ContractHealth().SurvivesRestart(ctx, party, restrictedTraffic(ctx, of)...)
 		})
+		It("C-LIF-5 keeps admitting writes while the pods of "+party+" are replaced in turn",
+			Label("lifecycle", "advisory", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+				checks.ContractHealth().AdmitsDuringRestart(ctx, party)
+			})
 	}
 
 	if asked.Uninstall {

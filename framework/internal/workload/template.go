@@ -30,6 +30,8 @@ type Template struct {
 	Pods []corev1.Pod
 	// Selector is set for the kinds in PartyKinds.
 	Selector *metav1.LabelSelector
+	// Rollout is set for a Deployment, a DaemonSet and a StatefulSet.
+	Rollout Rollout
 
 	// wanted counts its replicas, and current those that no rollout is going to replace.
 	wanted, current int32
@@ -76,6 +78,7 @@ func templateOf(object client.Object) Template {
 
 func ofDeployment(o *appsv1.Deployment) Template {
 	t := Template{Selector: o.Spec.Selector, wanted: ptr.Deref(o.Spec.Replicas, 1), current: o.Status.UpdatedReplicas}
+	t.Rollout = deploymentRollout(o.Spec, t.wanted)
 	t.Pods = alike(o, &o.Spec.Template, labels.Set{appsv1.DefaultDeploymentUniqueLabelKey: generated})
 	t.state = stateOfReplicas(t.wanted, o.Status.ReadyReplicas, o.Status.ObservedGeneration)
 	if o.Spec.Paused {
@@ -86,6 +89,7 @@ func ofDeployment(o *appsv1.Deployment) Template {
 
 func ofDaemonSet(o *appsv1.DaemonSet) Template {
 	t := Template{Selector: o.Spec.Selector, wanted: o.Status.DesiredNumberScheduled, current: o.Status.UpdatedNumberScheduled}
+	t.Rollout = daemonSetRollout(o.Spec, t.wanted)
 	generation := strconv.FormatInt(max(o.Generation, 1), 10)
 	t.Pods = alike(o, &o.Spec.Template, labels.Set{appsv1.ControllerRevisionHashLabelKey: generated, daemonSetGenerationLabel: generation})
 	// Only its controller knows how many nodes it fits.
@@ -100,6 +104,7 @@ func ofDaemonSet(o *appsv1.DaemonSet) Template {
 
 func ofStatefulSet(o *appsv1.StatefulSet) Template {
 	t := Template{Selector: o.Spec.Selector, wanted: ptr.Deref(o.Spec.Replicas, 1), current: o.Status.UpdatedReplicas}
+	t.Rollout = statefulSetRollout(o.Spec, t.wanted)
 	first := ptr.Deref(o.Spec.Ordinals, appsv1.StatefulSetOrdinals{}).Start
 	t.Pods = numbered(o, &o.Spec.Template, first, t.wanted, func(name, index string) labels.Set {
 		return labels.Set{appsv1.ControllerRevisionHashLabelKey: generated, appsv1.StatefulSetPodNameLabel: name, appsv1.PodIndexLabel: index}

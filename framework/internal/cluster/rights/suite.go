@@ -15,6 +15,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/apicall"
 	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/workload"
 	"github.com/wireproof/wireproof/framework/internal/workload/apihook"
 	"github.com/wireproof/wireproof/manifests"
 )
@@ -51,7 +52,7 @@ func Of(ctx context.Context, cluster *kube.Cluster, suite *subject.Suite, disrup
 	}
 	demands := Demands{Rights: ofContract(cluster, suite.Contract)}
 	if disruptive {
-		demands.Rights = append(demands.Rights, ofLifecycle(suite.Contract)...)
+		demands.Rights = append(demands.Rights, ofLifecycle(ctx, cluster, suite.Contract)...)
 	}
 	if cluster.Run.Confined() {
 		return demands, nil
@@ -127,7 +128,7 @@ func ofContract(cluster *kube.Cluster, of *contract.Contract) (needed []Right) {
 }
 
 // ofLifecycle returns the rights to disrupt a subject as its contract asks, and to put things back.
-func ofLifecycle(of *contract.Contract) (needed []Right) {
+func ofLifecycle(ctx context.Context, cluster *kube.Cluster, of *contract.Contract) (needed []Right) {
 	for name, trigger := range of.Lifecycle.Renew {
 		secret := of.Certificates[name].Secret
 		rules := Undo()
@@ -143,6 +144,13 @@ func ofLifecycle(of *contract.Contract) (needed []Right) {
 	}
 	for _, policy := range of.Lifecycle.Restore {
 		needed = append(needed, In(policy.Key().Namespace, Undo(), Rules{rule("networking.k8s.io", "networkpolicies", "create patch delete")})...)
+	}
+	for _, party := range of.Lifecycle.Restart {
+		// A workload that cannot be read is for the specs to report.
+		ref := workload.Of(of.Parties[party])
+		if template, _ := ref.Template(ctx, cluster); template.Rollout.Recreates {
+			needed = append(needed, In(ref.Key.Namespace, Rules{rule("apps", "replicasets", "delete")})...)
+		}
 	}
 	return needed
 }

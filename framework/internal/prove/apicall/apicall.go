@@ -30,6 +30,11 @@ var ErrUnproved = errors.New("this proves nothing")
 // Operators register such a path only once those exist, and until then the API server never calls it.
 var ErrDormant = errors.New("its path is not served, but this cluster has none of the API groups that it is for")
 
+// IsFailure reports whether a call's outcome shows that the hook does not answer.
+func IsFailure(outcome error) bool {
+	return outcome != nil && !errors.Is(outcome, ErrUnproved) && !errors.Is(outcome, ErrDormant)
+}
+
 func unproved(err error) error { return fmt.Errorf("%w: %w", ErrUnproved, err) }
 
 // Call is one thing that a hook is asked.

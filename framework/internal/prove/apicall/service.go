@@ -30,7 +30,7 @@ func (c Caller) ThroughServices(ctx context.Context, calls []Call) []error {
 	remove, err := c.register(ctx, name, calls)
 	defer remove()
 	return inParallel(len(calls), func(i int) error {
-		switch call, id := calls[i], name+"-"+strconv.Itoa(i); {
+		switch call, id := calls[i], callID(name, i); {
 		case call.Hook.APIService != nil:
 			return c.throughAggregator(ctx, call.Hook)
 		case err != nil:
@@ -47,7 +47,7 @@ func (c Caller) register(ctx context.Context, name string, calls []Call) (remove
 	first := Call{sample: sample{resource: configMaps.resource}}
 	for i, call := range calls {
 		if call.Hook.APIService == nil {
-			configuration.Webhooks = append(configuration.Webhooks, call.webhooks(name+"-"+strconv.Itoa(i))...)
+			configuration.Webhooks = append(configuration.Webhooks, call.webhooks(callID(name, i))...)
 			first.sample.object = empty(configMaps, call.Hook.Service.Namespace)
 		}
 	}
@@ -71,6 +71,8 @@ func (c Caller) register(ctx context.Context, name string, calls []Call) (remove
 		return nil
 	})
 }
+
+func callID(configuration string, i int) string { return configuration + "-" + strconv.Itoa(i) }
 
 func copyName(id string) string { return id + ".copy.wireproof.dev" }
 func stopName(id string) string { return id + ".stop.wireproof.dev" }

@@ -56,6 +56,11 @@ type Address struct {
 // Verifies reports whether the API server verifies the server at all.
 func (h Hook) Verifies() bool { return h.APIService == nil || !h.APIService.Spec.InsecureSkipTLSVerify }
 
+// FailsClosed reports whether it is a webhook that refuses a write when it gives no answer. A conversion webhook always does.
+func (h Hook) FailsClosed() bool {
+	return h.Conversion != nil || h.Admission != nil && ptr.Deref(h.Admission.FailurePolicy, admissionv1.Fail) == admissionv1.Fail
+}
+
 // Object names what registers the hook, in a finding.
 func (h Hook) Object() result.Object { return result.Object{Kind: h.Kind, Name: h.Name} }
 

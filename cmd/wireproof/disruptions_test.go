@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+const gateContract = `version: 3
+name: gate
+install: {manifests: [%q], namespace: gate, images: {gate: %q}, values: {webhooks: {%s}}}
+parties: {%s}
+lifecycle: {%s}
+`
+
+// gate returns what runs one requirement against testdata/gate. Each webhook is given as the chart's values have it.
+func gate(t *testing.T, webhooks map[string]string) func(id, lifecycle string) ending {
+	g, cluster := NewWithT(t), os.Getenv("WIREPROOF_CLUSTER")
+	if cluster == "" {
+		t.Skip("this needs a kept cluster, named in $WIREPROOF_CLUSTER")
+	}
+	binary := filepath.Join(t.TempDir(), "gate")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "./testdata/gate")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux")
+	output, err := build.CombinedOutput()
+	g.Expect(err).NotTo(HaveOccurred(), string(output))
+	chart, err := filepath.Abs("testdata/gate/chart")
+	g.Expect(err).NotTo(HaveOccurred())
+	values, parties, made := "", "keeper: {deployment: gate/keeper}", []string{"clusterrole/gate", "clusterrolebinding/gate", "namespace/gate"}
+	for name, settings := range webhooks {
+		values += fmt.Sprintf("%s: {%s}, ", name, settings)
+		parties += fmt.Sprintf(", %s: {deployment: gate/%[1]s}", name)
+		made = append(made, "validatingwebhookconfiguration/gate-"+name)
+	}
+	t.Cleanup(func() {
+		existingCluster{name: cluster}.kubectl(t, "", append([]string{"delete", "--ignore-not-found"}, made...)...)
+	})
+	return func(id, lifecycle string) ending {
+		contract := saved(t, "contract.yaml", fmt.Sprintf(gateContract, chart, binary, values, parties, lifecycle))
+		ended := wireproof(t, "", "run", "--name", cluster, "--contract", contract, "--focus", id)
+		t.Log(ended.Output)
+		return ended
+	}
+}
+
+func TestOnlyAnOperatorThatReplacesAPolicyUndoesAWidening(t *testing.T) {
+	run := gate(t, nil)
+	run("C-LIF-2", "restore: [gate/replaced]").expect(t, 0)
+
+	ended := run("C-LIF-2", "restore: [gate/replaced, gate/created, gate/applied, gate/merged]")
+	ended.expect(t, 1)
+	ended.expectSpec(t, "C-LIF-2", "passed", "")
+	for _, name := range []string{"created", "applied", "merged"} {
+		ended.expectSpec(t, "C-LIF-2", "missed", "gate/"+name+" also allows")
+	}
+	NewWithT(t).Expect(ended.Output).NotTo(Or(ContainSubstring("gate/replaced also allows"), ContainSubstring("could not put things back")))
+}
+
+func TestTheTimeInWhichAWebhookRefusedEveryWrite(t *testing.T) {
+	g := NewWithT(t)
+	run := gate(t, map[string]string{
+		"sound": "", "single": "replicas: 1", "eager": "eager: true", "lenient": "replicas: 1, failurePolicy: Ignore",
+		// Its old pods would cover for new ones that did not have to wait for them.
+		"recreated": "strategy: Recreate, preStop: 15",
+	})
+	ended := run("C-LIF-5", "restart: [sound, single, recreated, eager, lenient]")
+	ended.expect(t, 0)
+	for party, want := range map[string]struct{ outcome, says string }{
+		"sound":     {"passed", ""},
+		"lenient":   {"skipped", "no webhook that fails closed"},
+		"single":    {"missed", "replaced: it has one replica. "},
+		"recreated": {"missed", "replaced: its rollout's strategy takes all its pods down at once. "},
+		"eager":     {"missed", "replaced: a new pod was ready before its webhook answered. "},
+	} {
+		g.Expect(ended.Specs).To(ContainElement(And(
+			HaveField("Name", ContainSubstring(" "+party+" ")), HaveField("Outcome", want.outcome), HaveField("Message", ContainSubstring(want.says)))))
+	}
+	for outcome, seconds := range map[string]OmegaMatcher{"passed": BeZero(), "missed": BeNumerically(">", 1)} {
+		timed := ContainElement(And(HaveField("What", HaveSuffix("refused every write")), HaveField("Seconds", seconds)))
+		g.Expect(ended.Specs).To(ContainElement(And(HaveField("Outcome", outcome), HaveField("Evidence.Timings", timed))))
+	}
+}
