@@ -14,6 +14,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/addons"
 	"github.com/wireproof/wireproof/framework/internal/dump"
 	"github.com/wireproof/wireproof/framework/internal/learn"
+	"github.com/wireproof/wireproof/framework/internal/policies"
 	"github.com/wireproof/wireproof/framework/internal/progress"
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
@@ -79,7 +80,7 @@ func (p *program) describeDump(command *cobra.Command, job *learnJob, args []str
 	}
 	input := dump.Input{Path: job.dump, Stdin: os.Stdin, Namespace: job.Install.Namespace, Values: job.Install.ValuesFiles}
 	input.APIVersions = job.apiVersions
-	described, err := job.FromDump(command.Context(), p.catalogue, input)
+	described, err := job.FromDump(command.Context(), p.catalogue, input, policies.Unmet)
 	if err != nil {
 		return err
 	}

@@ -39,13 +39,13 @@ func (r Request) platforms() (ids []string) {
 }
 
 // FromDump describes the policies of a dump.
-func (r Request) FromDump(ctx context.Context, catalogue judge.Catalogue, input dump.Input) (*draft.Draft, error) {
+func (r Request) FromDump(ctx context.Context, catalogue judge.Catalogue, input dump.Input, unmet draft.Unmet) (*draft.Draft, error) {
 	objects, err := input.Read()
 	if err != nil {
 		return nil, err
 	}
 	return draft.Describe(ctx, nameFor(catalogue, cmp.Or(input.Namespace, "described")),
-		objects, input.Namespace, r.platforms())
+		objects, input.Namespace, r.platforms(), unmet)
 }
 
 // nameFor makes a contract's name of a text. It is not that of a suite.

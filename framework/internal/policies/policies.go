@@ -49,6 +49,15 @@ func Write(ctx context.Context, catalogue judge.Catalogue, request Request) (int
 	return printSet(set, result.StatusPassed, nil, "Only computed: no packet has tried them. `policies --prove` does.")
 }
 
+// Unmet says why Write, with no flag, would not end with status 0 for a contract that has no manifests.
+func Unmet(ctx context.Context, of *contract.Contract) []string {
+	set, err := Request{Plugin: netpol.AsDocumented}.derive(ctx, &subject.Suite{Contract: of}, false)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	return set.Gaps
+}
+
 // platformsFor returns those to write for. With a plugin, they are the ones that may run it, unless none is known to.
 func (r Request) platformsFor(of *contract.Contract, isTrial bool) (ids []string) {
 	listed := of.Listed()

@@ -3,9 +3,11 @@ package draft_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/netip"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -128,25 +130,26 @@ func TestADumpListsThePlatformsThatItsPoliciesSuit(t *testing.T) {
 	shop, err := os.ReadFile("testdata/shop.yaml")
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	for _, each := range []struct{ resolvers, ports, platforms, copied string }{
-		{"", "{port: 443}, {port: 6443}", "kubernetes eks gke", ""},
-		{toKubeDNS, "{port: 443}, {port: 6443}, {port: 25}", "kubernetes eks", "[25/TCP]"},
-		{"", "{port: 6443}", "kubernetes", "[53/TCP 53/UDP]"},
+		{"", "{port: 443}, {port: 6443}", "kubernetes eks gke", "[53/TCP 53/UDP][443/TCP 6443/TCP][9443/TCP]"},
+		{toKubeDNS, "{port: 443}, {port: 6443}, {port: 25}", "kubernetes eks", "[25/TCP 443/TCP 6443/TCP][9443/TCP]"},
+		{"", "{port: 6443}", "kubernetes", "[53/TCP 53/UDP][6443/TCP][9443/TCP]"},
 	} {
 		g := NewWithT(t)
 		objects, err := dump.Read("-", strings.NewReader(fmt.Sprintf(`%s---
 {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: p, namespace: shop}, spec: {podSelector: {}, policyTypes: [Ingress, Egress],
   ingress: [{ports: [{port: 9443}]}], egress: [{%sports: [{port: 53}, {port: 53, protocol: UDP}]}, {ports: [%s]}]}}`, shop, each.resolvers, each.ports)))
 		g.Expect(err).NotTo(HaveOccurred())
-		described, err := draft.Describe(t.Context(), "shop", objects, "shop", []string{"kubernetes", "eks", "gke"})
+		described, err := draft.Describe(t.Context(), "shop", objects, "shop", []string{"kubernetes", "eks", "gke"},
+			func(context.Context, *contract.Contract) []string { return nil })
 		g.Expect(err).NotTo(HaveOccurred())
 		text, copied := described.YAML(), ""
 		g.Expect(contract.Parse("described", []byte(text))).Error().NotTo(HaveOccurred(), text)
 		g.Expect(strings.Join(described.Platforms, " ")).To(Equal(each.platforms), text)
 		g.Expect(strings.Contains(text, "NOT LISTED: gke")).To(Equal(!strings.Contains(each.platforms, "gke")), text)
 		g.Expect(described.Allow).To(And(HaveKey("api-server-to-manager"), HaveKey("manager-to-api-server"), HaveKey("manager-to-dns")))
-		for name, path := range described.Allow {
+		for _, name := range slices.Sorted(maps.Keys(described.Allow)) {
 			if strings.Contains(name, "gress-") {
-				copied += fmt.Sprint(path.Ports)
+				copied += fmt.Sprint(described.Allow[name].Ports)
 			}
 		}
 		g.Expect(copied).To(Equal(each.copied), text)

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -61,9 +62,46 @@ func (d *Draft) rolePaths(ctx context.Context, reader client.Reader, r *candidat
 	return paths, kube.IgnoreNotCollected(err)
 }
 
-// useRoles describes by roles what the policies open for them on some platform, and lists the wanted platforms on which they open
-// all of that, or else any others. Where there is none, the rules stay as they were copied.
-func (d *Draft) useRoles(paths []rolePath, policies netpol.Policies, wanted []string) {
+// onPlatformsThatWork returns the draft with roles, for the platforms where the policies open those and `policies` can meet it.
+// Where there is none, the rules stay as they were copied. What cannot be met even so makes it incomplete.
+func (d *Draft) onPlatformsThatWork(ctx context.Context, paths []rolePath, policies netpol.Policies, wanted []string, unmet Unmet) *Draft {
+	problemsOf := func(version *Draft) []string {
+		read, mistakes := version.parsed()
+		if read == nil {
+			return mistakes
+		}
+		return unmet(ctx, read)
+	}
+	paths, listed := d.openRoles(paths, policies, wanted)
+	chosen := d.withRoles(paths, listed...)
+	problems := problemsOf(chosen)
+	if len(problems) > 0 && len(listed) > 0 {
+		var kept []string
+		for _, id := range listed {
+			if there := problemsOf(d.withRoles(paths, append(slices.Clone(kept), id)...)); len(there) > 0 {
+				d.Remarkf("NOT LISTED: %s, where no policies meet all these paths: %s.", id, there[0])
+			} else {
+				kept = append(kept, id)
+			}
+		}
+		chosen = d.withRoles(paths, kept...)
+		problems = problemsOf(chosen)
+	}
+	// With no list, a contract that names OpenShift's namespaces is for OpenShift, where no port's name is resolved.
+	if implied := chosen.Platform().ID; len(problems) > 0 && implied != platform.Kubernetes {
+		if plain := d.withRoles(nil, string(platform.Kubernetes)); len(problemsOf(plain)) == 0 {
+			plain.Remarkf("The rules are only copied, and are for kubernetes. To list %s in its place, mend this: %s.", implied, problems[0])
+			return plain
+		}
+	}
+	for _, problem := range problems {
+		chosen.Lackf("no policies meet it exactly: %s", problem)
+	}
+	return chosen
+}
+
+// openRoles returns the paths that the policies open on some platform, and the wanted platforms on which they open them all, or else any others.
+func (d *Draft) openRoles(paths []rolePath, policies netpol.Policies, wanted []string) (open []rolePath, listed []string) {
 	paths = slices.DeleteFunc(paths, func(path rolePath) bool {
 		return !slices.ContainsFunc(platform.All(), func(on platform.Platform) bool { return path.isOpen(policies, on) })
 	})
@@ -76,25 +114,43 @@ func (d *Draft) useRoles(paths []rolePath, policies netpol.Policies, wanted []st
 			d.Remarkf("NOT LISTED: %s, where the policies do not let %s call %s.", on.ID, paths[at].from, paths[at].to)
 		}
 	}
-	if len(paths) == 0 || len(holding) == 0 {
-		return
+	if len(paths) == 0 {
+		return nil, nil
 	}
-	if d.Platforms = slices.DeleteFunc(slices.Clone(wanted), func(id string) bool { return !slices.Contains(holding, id) }); len(d.Platforms) == 0 {
-		d.Platforms = holding
+	if listed = slices.DeleteFunc(slices.Clone(wanted), func(id string) bool { return !slices.Contains(holding, id) }); len(listed) == 0 {
+		return paths, holding
 	}
-	for _, path := range paths {
-		d.allow(path.from, path.to, path.port, "the policies open it on each listed platform. That it is needed is not checked.")
-	}
-	d.dropWhatRolesSay()
+	return paths, listed
 }
 
-// dropWhatRolesSay removes each copied port that is open only as the narrowest rule for a role would have it, and the classes that only it used.
+// withRoles returns a copy that lists some platforms, and has the paths. With no platform, it returns the draft itself.
+func (d *Draft) withRoles(paths []rolePath, platforms ...string) *Draft {
+	if len(platforms) == 0 {
+		return d
+	}
+	copied := *d
+	copied.Platforms, copied.Allow, copied.Classes, copied.sources = platforms, maps.Clone(d.Allow), maps.Clone(d.Classes), maps.Clone(d.sources)
+	for _, path := range paths {
+		copied.allow(path.from, path.to, path.port, "the policies open it on each listed platform. That it is needed is not checked.")
+	}
+	copied.dropWhatRolesSay()
+	return &copied
+}
+
+// dropWhatRolesSay removes each copied port that is open only to a role's own pods, and the classes that only it used.
+// One that is open to more stays, since nothing shows that the role is all that it is for.
 func (d *Draft) dropWhatRolesSay() {
 	tolerated := plan.Tolerated(&d.Contract)
+	exact := slices.DeleteFunc(slices.Clone(tolerated), func(path plan.Path) bool { return cmp.Or(path.From.Role, path.To.Role).Place != platform.InPods })
 	for name, path := range d.Allow {
 		if ends := slices.Concat(path.From, path.To); !slices.ContainsFunc(ends, d.IsRole) {
 			copied := plan.Resolve(&d.Contract, name, path)[0]
-			path.Ports = slices.DeleteFunc(slices.Clone(path.Ports), func(port contract.Port) bool { return isWithin(copied, port, tolerated) })
+			path.Ports = slices.DeleteFunc(slices.Clone(path.Ports), func(port contract.Port) bool { return isWithin(copied, port, exact) })
+			for _, port := range path.Ports {
+				if isWithin(copied, port, tolerated) {
+					d.source("allow."+name, "Remove %s if it is only for the API server or DNS, which have their own paths.", port)
+				}
+			}
 			d.Allow[name] = path
 			if len(path.Ports) == 0 {
 				delete(d.Allow, name)

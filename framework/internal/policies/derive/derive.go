@@ -4,6 +4,7 @@ package derive
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,6 +14,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/opening"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/plan"
 )
 
 const (
@@ -31,9 +33,11 @@ type Set struct {
 	Gaps []string
 
 	sites []site
+	// leftOpen says which directions no policy isolates.
+	leftOpen []string
 }
 
-// Policy is a party's NetworkPolicy, which isolates it both ways, or its CiliumNetworkPolicy, which only adds to that.
+// Policy is a party's NetworkPolicy, which isolates it, or its CiliumNetworkPolicy, which only adds to that.
 type Policy struct {
 	Party, Name string
 	// Namespace is empty for a policy that belongs wherever an instance is made.
@@ -44,6 +48,8 @@ type Policy struct {
 	Rules []Rule
 	// types are the directions in which a NetworkPolicy isolates its party.
 	types []networkingv1.PolicyType
+	// why explains a form that is not the obvious one.
+	why string
 }
 
 // Rule opens each of its ports to each of its peers.
@@ -73,7 +79,18 @@ func Policies(world opening.World, plugin netpol.Plugin) (Set, error) {
 	}
 	w := writerFor(set.sites, plugin)
 	for _, name := range world.Contract.RestrictedParties() {
-		policies, err := w.policiesOf(name)
+		var isolated []networkingv1.PolicyType
+		for _, direction := range netpol.Directions {
+			if w.isAllUnjudged(name, direction) {
+				set.leftOpen = append(set.leftOpen, "the "+strings.ToLower(string(direction))+" of "+name)
+			} else {
+				isolated = append(isolated, direction)
+			}
+		}
+		if len(isolated) == 0 {
+			continue
+		}
+		policies, err := w.policiesOf(name, isolated)
 		if err != nil {
 			return set, err
 		}
@@ -94,14 +111,25 @@ type writer struct {
 	namesFailOn string
 }
 
-func (w writer) policiesOf(name string) ([]Policy, error) {
+// isAllUnjudged reports whether a contract has nothing to say of one direction of a party. To isolate it would cut off all that it uses.
+func (w writer) isAllUnjudged(name string, direction networkingv1.PolicyType) bool {
+	judged := netpol.Between(netpol.Anyone(), netpol.AllPorts())
+	for _, leg := range opening.Legs(w.Members[name][0], plan.ResolveAll(w.Contract, w.Contract.Unjudged)...) {
+		if leg.Direction == direction {
+			judged = judged.Minus(leg.With(leg.Far.Peers))
+		}
+	}
+	return judged.Empty()
+}
+
+func (w writer) policiesOf(name string, isolated []networkingv1.PolicyType) ([]Policy, error) {
 	pods := w.Members[name]
 	if pods[0].Absent != "" {
 		return nil, fmt.Errorf("parties.%s", pods[0].Absent)
 	} else if slices.ContainsFunc(pods, (*party.Member).Unrestrictable) {
 		return nil, fmt.Errorf("parties.%s: its pods use the host's network, where no policy applies", name)
 	}
-	standard := Policy{Party: name, Namespace: pods[0].Endpoint.Namespace, Name: w.Contract.Name + "-" + name, types: netpol.Directions}
+	standard := Policy{Party: name, Namespace: pods[0].Endpoint.Namespace, Name: w.Contract.Name + "-" + name, types: isolated}
 	if name == w.Contract.Name {
 		standard.Name = name
 	}
@@ -114,7 +142,7 @@ func (w writer) policiesOf(name string) ([]Policy, error) {
 	// A Cilium with no DNS proxy rejects this one whole, which must not cost the way to the API server.
 	hosts := cilium
 	hosts.Name = standard.Name + "-hosts"
-	for _, direction := range netpol.Directions {
+	for _, direction := range isolated {
 		var needs []need
 		for _, on := range w.sites {
 			there, err := w.needsOf(on, name, direction)

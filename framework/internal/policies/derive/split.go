@@ -19,10 +19,13 @@ func byDirection(policies []Policy) (split []Policy) {
 			split = append(split, policy)
 			continue
 		}
-		for i, direction := range netpol.Directions {
+		for i, direction := range policy.types {
 			one := policy
-			one.Name, one.types = policy.Name+"-"+strings.ToLower(string(direction)), netpol.Directions[i:i+1]
+			one.Name, one.types = policy.Name+"-"+strings.ToLower(string(direction)), policy.types[i:i+1]
 			one.Rules = slices.DeleteFunc(slices.Clone(policy.Rules), func(rule Rule) bool { return rule.Direction != direction })
+			if i+1 < len(policy.types) {
+				one.why = "Each direction has its own policy: kube-router would let a rule of one for both open the way between the party's own pods."
+			}
 			split = append(split, one)
 		}
 	}

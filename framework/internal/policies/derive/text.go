@@ -52,6 +52,9 @@ func (s Set) YAML(remarks ...string) string {
 	var file yamltext.File
 	file.Comment(0, fmt.Sprintf("Written by `wireproof policies` from the contract %s, for %s.", s.Contract, s.Target()))
 	file.Comment(0, remarks...)
+	for _, direction := range s.leftOpen {
+		file.Comment(0, "LEFT OPEN: "+direction+", since all of it is unjudged.")
+	}
 	for _, gap := range s.Gaps {
 		file.Comment(0, "NOT AS THE CONTRACT SAYS: "+gap+".")
 	}
@@ -67,8 +70,8 @@ func (p Policy) write(file *yamltext.File, platforms int) {
 	if p.Cilium {
 		apiVersion, kind, selector = "cilium.io/v2", "CiliumNetworkPolicy", "endpointSelector"
 	}
-	if len(p.types) == 1 && p.types[0] == ingress {
-		file.Comment(0, "Each direction has its own policy: kube-router would let a rule of one for both open the way between the party's own pods.")
+	if p.why != "" {
+		file.Comment(0, p.why)
 	}
 	metadata := map[string]string{"name": p.Name, "namespace": p.Namespace}
 	if p.Namespace == "" {
