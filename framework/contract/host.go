@@ -30,7 +30,7 @@ func CheckHost(name string) error {
 }
 
 // Hosts returns those of all classes.
-func (c *Contract) Hosts() []string { return c.HostsIn(slices.Collect(maps.Keys(c.Classes))...) }
+func (c *Contract) Hosts() []string { return c.HostsIn(slices.Sorted(maps.Keys(c.Classes))...) }
 
 // HostsIn returns the hosts of the classes among names and their groups.
 func (c *Contract) HostsIn(names ...string) (hosts []string) {

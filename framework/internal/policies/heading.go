@@ -48,6 +48,9 @@ func (t *Trial) limits() string {
 			limits = append(limits, fmt.Sprintf("NOT CHECKED: %s, since %s.", spec.ID, spec.Limit))
 		}
 	}
+	if len(t.hosts) > 0 {
+		limits = append(limits, "wireproof's own outside host played "+prose.List(t.hosts, "and")+".")
+	}
 	if len(t.uncalled) > 0 {
 		limits = append(limits, "NOT IN THE CONTRACT: "+prose.List(t.uncalled, "and")+", which it looked up and did not call.")
 	}

@@ -38,8 +38,8 @@ type Trial struct {
 	layout platform.ID
 	// specs are the trial's own, beside the contract's.
 	specs []result.Spec
-	// uncalled are the names that the subject looked up and did not call, and that the contract lacks.
-	uncalled []string
+	// hosts are the contract's, and uncalled the others that the subject looked up and did not call.
+	hosts, uncalled []string
 }
 
 // NewTrial derives the policies to prove. Its errors are the user's to fix.
@@ -64,7 +64,7 @@ func NewTrial(ctx context.Context, catalogue judge.Catalogue, request Request) (
 	if len(suite.Choice.Manifests) == 0 {
 		return nil, fmt.Errorf("%s: install.manifests: missing; --prove installs the operator on our cluster", suite.File)
 	}
-	return &Trial{Judge: judge.Judge{Selection: selection}, Set: set, suite: suite}, nil
+	return &Trial{Judge: judge.Judge{Selection: selection}, Set: set, suite: suite, hosts: suite.Contract.Hosts()}, nil
 }
 
 // Do carries out the trial, prints the policies under a heading that says how it went, and returns the exit status.

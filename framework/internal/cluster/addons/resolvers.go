@@ -19,6 +19,7 @@ const (
     errors
     health
     ready
+    prometheus :9153
     rewrite edns0 subnet append 32 128
     kubernetes cluster.local in-addr.arpa ip6.arpa {
         pods insecure

@@ -41,6 +41,9 @@ func (s *Survey) AddLookups(lookups []names.Lookup) {
 			remarks = append(remarks, asker+" looked up "+lookup.Name)
 		}
 	}
+	if len(lookups) > 0 && len(s.Hosts()) > 0 {
+		s.Remarkf("wireproof's own outside host played each host, and gave no real answer. A call that would follow one, as after a login, is not here.")
+	}
 	for _, remark := range slices.Sorted(slices.Values(remarks)) {
 		s.Remarkf("NO PATH: %s, and was not seen to call it, so the port is not known.", remark)
 	}

@@ -91,14 +91,16 @@ func (r *Resolver) Forget() {
 
 // Explain adds to a subject's failure, if names were looked up, that they got no real answer.
 func (r *Resolver) Explain(err error) error {
-	if err == nil {
-		return nil
+	if r == nil || err == nil {
+		return err
 	}
-	lookups, _ := r.Lookups()
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	var asked []string
-	for _, one := range lookups {
-		asked = append(asked, one.Name)
+	for one := range r.lookups {
+		asked = append(asked, one.name)
 	}
+	slices.Sort(asked)
 	if len(asked) == 0 {
 		return err
 	}
