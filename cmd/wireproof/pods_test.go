@@ -21,7 +21,8 @@ allow:
 `
 
 const (
-	grainRule  = "{ports: [{port: 7070}], from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: mill}}, podSelector: {matchLabels: {app: farmer}}}]}"
+	grainRule = "{ports: [{port: 7070}], from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: mill}}, " +
+		"podSelector: {matchLabels: {app: farmer}}}]}"
 	wheelsSpec = "containers: [{name: main, image: mill, ports: [{name: grain, containerPort: 7070}]}]"
 )
 
@@ -157,11 +158,12 @@ func TestTheNextPodIsJudged(t *testing.T) {
 	} {
 		t.Run(party, func(t *testing.T) {
 			contract, pod := millWith(party), "mill/wheel-0"+ownedBy("apps/v1", kind, "wheel")
+			next := "the next pod of the " + kind
 			byHand := workloadOf(kind, "mill/wheel", "app: wheel") + runningPod(pod, "app: wheel, fenced: 'yes'")
 			auditOf(t, contract, byHand+wheelsPolicy, "").expect(t, 0)
-			auditOf(t, contract, byHand+isolating("mill/wheel", "fenced: 'yes'", grainRule), "").expectSpec(t, "C-NET-2", "missed", "the next pod of the "+kind)
+			auditOf(t, contract, byHand+isolating("mill/wheel", "fenced: 'yes'", grainRule), "").expectSpec(t, "C-NET-2", "missed", next)
 			toCome := workloadOf(kind, "mill/wheel", "app: wheel, debug: 'yes'") + runningPod(pod, "app: wheel") + wheelsPolicy
-			auditOf(t, contract, toCome+isolating("mill/debug", "debug: 'yes'", "{}"), "").expectSpec(t, "C-NET-2", "missed", "the next pod of the "+kind)
+			auditOf(t, contract, toCome+isolating("mill/debug", "debug: 'yes'", "{}"), "").expectSpec(t, "C-NET-2", "missed", next)
 		})
 	}
 }
@@ -226,4 +228,12 @@ func TestAWorkloadWithNoPartyAndNoPolicyIsAFinding(t *testing.T) {
 	NewWithT(t).Expect(ended.Specs).NotTo(ContainElement(And(
 		HaveField("ID", "C-POD-2"), HaveField("Message", MatchRegexp("mill/wheel|fenced|theirs|lodger")),
 	)))
+}
+
+func TestAPartyOfOneNumberedPodDoesNotSpeakForTheOthers(t *testing.T) {
+	const first = "statefulset.kubernetes.io/pod-name: wheel-0"
+	objects := strings.Replace(workloadOf("StatefulSet", "mill/wheel", "app: wheel"), "spec: {", "spec: {replicas: 2, ", 1) +
+		isolating("mill/first", first, grainRule)
+	contract := shipping(t, millWith("namespace: mill, pods: {matchLabels: {"+first+"}}"), objects)
+	auditOf(t, contract, objects, "").expectSpec(t, "C-POD-2", "missed", "StatefulSet mill/wheel")
 }

@@ -33,8 +33,8 @@ func TestJobsCronJobsAndSelectedPodsOnTheWire(t *testing.T) {
 
 	// The Job is gone before any spec runs, and the CronJob never runs. The folder's name keeps an earlier install from being reused.
 	setup := workloadOf("Job", "mill/setup, annotations: {from: "+folder+"}", "app: setup")
-	objects := strings.NewReplacer("image: mill", "image: mill, args: [end]", "spec: {template", "spec: {ttlSecondsAfterFinished: 0, template").Replace(setup) +
-		workloadOf("CronJob", "mill/sweep", "app: sweep") + workloadOf("Deployment", "mill/stones", "app: stones")
+	brief := strings.NewReplacer("image: mill", "image: mill, args: [end]", "spec: {template", "spec: {ttlSecondsAfterFinished: 0, template")
+	objects := brief.Replace(setup) + workloadOf("CronJob", "mill/sweep", "app: sweep") + workloadOf("Deployment", "mill/stones", "app: stones")
 	parties := []string{"setup", "sweep", "stones"}
 	for _, name := range parties {
 		objects += isolating("mill/"+name, "app: "+name, grainRule)
@@ -43,7 +43,8 @@ func TestJobsCronJobsAndSelectedPodsOnTheWire(t *testing.T) {
 	g.Expect(os.WriteFile(filepath.Join(folder, "contract.yaml"), []byte(wholeMill), 0o600)).To(Succeed())
 	t.Cleanup(func() { cluster.kubectl(t, "", "delete", "namespace", "mill", "--ignore-not-found") })
 	run := func() ending {
-		return wireproof(t, "", "run", "--name", cluster.name, "--contract", filepath.Join(folder, "contract.yaml"), "--focus=C-NET-", "--focus=C-POD-", "--strict")
+		return wireproof(t, "", "run", "--name", cluster.name, "--contract", filepath.Join(folder, "contract.yaml"),
+			"--focus=C-NET-", "--focus=C-POD-", "--strict")
 	}
 	run().expect(t, 0)
 
@@ -54,7 +55,7 @@ func TestJobsCronJobsAndSelectedPodsOnTheWire(t *testing.T) {
 	cluster.apply(t, wider)
 	ended := run()
 	ended.expect(t, 1)
-	for _, how := range []string{"made from the template of the Job mill/setup", "made from the template of the CronJob mill/sweep", "a real pod of the Deployment"} {
+	for _, how := range []string{"made from .* the Job mill/setup", "made from .* the CronJob mill/sweep", "a real pod of the Deployment"} {
 		g.Expect(ended.Specs).To(ContainElement(And(HaveField("ID", "C-NET-2"), HaveField("Message", MatchRegexp("got through.*\n.*"+how)))))
 	}
 }

@@ -57,7 +57,8 @@ func (t *tally) answers(ctx context.Context, path contract.Path, isAsked func(*c
 	for _, name := range of.Expand(path.To...) {
 		replicas := slices.DeleteFunc(present(name), func(member *party.Member) bool {
 			// What is made from a template runs none of the party's programs.
-			return member.Origin != "" && member.Kind != party.RealPod || !isAsked(member.Pod) || member.Part != nil && !member.Part.IsCalled || member.Plays(platform.OnOwnNode)
+			isImitated := member.Origin != "" && member.Kind != party.RealPod
+			return isImitated || !isAsked(member.Pod) || member.Part != nil && !member.Part.IsCalled || member.Plays(platform.OnOwnNode)
 		})
 		targets = append(targets, t.targets(ctx, path, name, replicas)...)
 	}

@@ -30,7 +30,8 @@ func JudgesRealPods(ctx context.Context) {
 		suspects := slices.Clone(unheld.Subjects)
 		for _, w := range unheld.Others {
 			// In a cluster of our own, what runs where the real pods were expected is the subject's, with an owner or without.
-			if standIn := of.Parties[name].StandIn; suite.OwnCluster() && standIn != nil && len(standIn.RealLabels) > 0 && w.Namespace == standIn.Namespace {
+			standIn := of.Parties[name].StandIn
+			if suite.OwnCluster() && standIn != nil && len(standIn.RealLabels) > 0 && w.Namespace == standIn.Namespace {
 				suspects = append(suspects, w)
 			}
 		}
@@ -60,7 +61,9 @@ func AdviseOfUnlistedPods(ctx context.Context) {
 	var findings []result.Finding
 	var read workload.Memo[netpol.Policies]
 	for _, w := range unheld.Subjects {
-		policies, err := read.Get(w.Namespace, func() (netpol.Policies, error) { return netpol.Read(ctx, suite.Objects(), spec.Plugin(), w.Namespace) })
+		policies, err := read.Get(w.Namespace, func() (netpol.Policies, error) {
+			return netpol.Read(ctx, suite.Objects(), spec.Plugin(), w.Namespace)
+		})
 		// Any input but a must-gather may be all that there is.
 		if missing, is := errors.AsType[*kube.NotCollectedError](err); err != nil && (!is || missing.MustGather) {
 			suite.Gap(fmt.Errorf("the policies of the %s are not known: %w", w.Title(), err))

@@ -162,7 +162,8 @@ func (f forecast) peersOf(one requirement) (peers []*party.Member) {
 	for _, member := range f.world.Members.Of(one.Far.Parties...) {
 		_, untried := plan.WhyNotTried(one.ends(member))
 		// In a contract without roles, the nodes stand for the API server, which is among the evident needs.
-		if untried != "" || member.OnlyDenials || member.IsOfAnotherInstance(one.Pod) || member.Part != nil || member.Kind == party.Node && !f.Contract.HasRoles() {
+		if untried != "" || member.OnlyDenials || member.IsOfAnotherInstance(one.Pod) ||
+			member.Part != nil || member.Kind == party.Node && !f.Contract.HasRoles() {
 			continue
 		}
 		if !f.isHere && member.Kind != party.OutsideHost {

@@ -54,7 +54,9 @@ func (p Prover) readSubject(ctx context.Context, manifests kube.Objects) (subjec
 		}
 		subject.workloads[ref.Key.String()], subject.pods = ref, append(subject.pods, pods...)
 	}
-	subject.pods = slices.DeleteFunc(subject.pods, func(pod *party.Member) bool { return pod.Absent != "" || pod.OnlyDenials || pod.Unrestrictable() })
+	subject.pods = slices.DeleteFunc(subject.pods, func(pod *party.Member) bool {
+		return pod.Absent != "" || pod.OnlyDenials || pod.Unrestrictable()
+	})
 	var namespaces []string
 	for _, pod := range subject.pods {
 		namespaces = append(namespaces, pod.Endpoint.Namespace)

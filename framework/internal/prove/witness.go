@@ -102,7 +102,8 @@ func (p Prover) enlist(c *claim, policies netpol.Policies, peers ...*party.Membe
 // connections plans each cell of a claim that a packet can try with some peers.
 func (p Prover) connections(c *claim, peers ...*party.Member) (cells []plan.Cell) {
 	for _, peer := range inEachFamily(peers) {
-		if peer.Absent != "" || peer.Fleeting || peer.Unrestrictable() || !slices.Contains(c.pod.Endpoint.Stack().Families(), peer.Endpoint.Family()) {
+		if peer.Absent != "" || peer.Fleeting || peer.Unrestrictable() ||
+			!slices.Contains(c.pod.Endpoint.Stack().Families(), peer.Endpoint.Family()) {
 			continue
 		}
 		for number, protocol := range c.traffic.PortsWith(peer.Endpoint) {

@@ -61,7 +61,7 @@ func FindUnheld(ctx context.Context, d party.Directory) (found Unheld, err error
 	}
 	line := newLineage(d, all)
 	for _, w := range all.Templates() {
-		if coverage.Held[w.Ref()] {
+		if coverage.Holds(w) {
 			continue
 		}
 		switch is, err := line.leadsToRoot(ctx, w.Ref(), w.Owners, map[workload.Ref]bool{}); {
@@ -119,7 +119,8 @@ func newLineage(d party.Directory, all workload.Namespace) *lineage {
 // Where the contract names no manifests, so is a manifest in the same namespace.
 func (l *lineage) cameAlong(w *workload.Workload) bool {
 	return w != nil && slices.ContainsFunc(l.named, func(named *workload.Workload) bool {
-		return w.Release != "" && w.Release == named.Release || len(l.Shipped) == 0 && !w.Stored && w.Kind != "Pod" && w.Namespace == named.Namespace
+		isBeside := len(l.Shipped) == 0 && !w.Stored && w.Namespace == named.Namespace
+		return isBeside || w.Release != "" && w.Release == named.Release
 	})
 }
 

@@ -58,6 +58,8 @@ type holding struct {
 	all      workload.Namespace
 
 	running, templates []*Member
+	// given are the pods of templates that it holds, whether or not they run, each under its workload's kind.
+	given []workload.Ref
 }
 
 func (c *census) of(ctx context.Context, name string) (*holding, error) {
@@ -141,8 +143,11 @@ func (c *census) addTemplate(h *holding, w *workload.Workload) {
 		// The party's pods have a label that their successors will lack, until something gives it to them again.
 		dropsOut := !isHeld && now != nil && h.own.Key.Name == "" && !netpol.Selects(h.selector, next.Labels) &&
 			!w.SelectedBy(h.selector) && !c.isAnyRestricteds(next)
-		isThere := func(member *Member) bool { return !member.Fleeting && workload.Alike(next, member.Endpoint) }
-		if !isHeld && !dropsOut || slices.ContainsFunc(siblings, isThere) {
+		if !isHeld && !dropsOut {
+			continue
+		}
+		h.given = append(h.given, givenBy(w, next))
+		if slices.ContainsFunc(siblings, func(member *Member) bool { return !member.Fleeting && workload.Alike(next, member.Endpoint) }) {
 			continue
 		}
 		next.IP, next.OtherIP, next.NodeName, next.Assumed = netip.Addr{}, netip.Addr{}, "", c.Stack
@@ -243,15 +248,24 @@ func (m *Member) placeLike(pod *Member) {
 
 // Coverage says how much of a cluster or a dump the contract's parties hold.
 type Coverage struct {
-	// Held are the workloads, and the pods that have none, of which some party has a pod or a template.
-	Held map[workload.Ref]bool
-	// Empty are the restricted parties that have neither.
+	// Empty are the restricted parties that have no real pod and no template.
 	Empty []string
+
+	given map[workload.Ref]bool
+}
+
+// Holds reports whether each pod that a workload would give is some party's.
+func (c Coverage) Holds(w *workload.Workload) bool {
+	return !slices.ContainsFunc(w.Pods(), func(pod netpol.Endpoint) bool { return !c.given[givenBy(w, pod)] })
+}
+
+func givenBy(w *workload.Workload, pod netpol.Endpoint) workload.Ref {
+	return workload.Ref{Kind: w.Kind, Key: client.ObjectKey{Namespace: pod.Namespace, Name: pod.Name}}
 }
 
 // Coverage counts no pod of wireproof's.
 func (d Directory) Coverage(ctx context.Context) (Coverage, error) {
-	c, found := &census{Directory: d}, Coverage{Held: map[workload.Ref]bool{}}
+	c, found := &census{Directory: d}, Coverage{given: map[workload.Ref]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(d.Contract.Parties)) {
 		party := d.Contract.Parties[name]
 		if party.Nodes != "" || party.Outside || !d.Reaches(party) {
@@ -261,11 +275,10 @@ func (d Directory) Coverage(ctx context.Context) (Coverage, error) {
 		if err != nil {
 			return found, err
 		}
-		held := slices.Concat(h.running, h.templates)
-		for _, member := range held {
-			found.Held[member.Of] = true
+		for _, pod := range h.given {
+			found.given[pod] = true
 		}
-		if party.Restricted && len(held) == 0 && !party.KeepsPods() {
+		if party.Restricted && len(h.running)+len(h.templates) == 0 && !party.KeepsPods() {
 			found.Empty = append(found.Empty, name)
 		}
 	}

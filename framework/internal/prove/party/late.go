@@ -122,7 +122,8 @@ func (d Directory) readyToProbe(ctx context.Context, h *holding) error {
 
 // usesHost reports whether a pod like a member would take ports of its node.
 func usesHost(member *Member) bool {
-	return member.Endpoint.HostNetwork || slices.ContainsFunc(member.Endpoint.Ports, func(port corev1.ContainerPort) bool { return port.HostPort != 0 })
+	isOnHost := func(port corev1.ContainerPort) bool { return port.HostPort != 0 }
+	return member.Endpoint.HostNetwork || slices.ContainsFunc(member.Endpoint.Ports, isOnHost)
 }
 
 // fromTemplate runs the agent under a template's labels, account and ports. A party that is to call itself gets two such pods.

@@ -29,7 +29,9 @@ var importing = corev1.PodTemplateSpec{
 func inCluster(party contract.Party, objects ...client.Object) Directory {
 	start := func(ctx context.Context, c client.WithWatch, object client.Object, options ...client.CreateOption) error {
 		agent := corev1.ContainerStatus{Name: AgentContainer, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}
-		object.(*corev1.Pod).Status = corev1.PodStatus{Phase: corev1.PodRunning, PodIP: "192.0.2.9", ContainerStatuses: []corev1.ContainerStatus{agent}}
+		object.(*corev1.Pod).Status = corev1.PodStatus{
+			Phase: corev1.PodRunning, PodIP: "192.0.2.9", ContainerStatuses: []corev1.ContainerStatus{agent},
+		}
 		return c.Create(ctx, object, options...)
 	}
 	objects = append(objects, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}})
@@ -93,7 +95,8 @@ func TestARolloutThatDoesNotEndIsJudgedAndCannotPass(t *testing.T) {
 	set := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "import"}}
 	set.Spec.Selector, set.Spec.Template = &metav1.LabelSelector{MatchLabels: map[string]string{"app": "import"}}, importing
 	d := inCluster(contract.Party{StatefulSet: "shop/import"}, set, importPod("import-0", "StatefulSet", time.Minute))
-	g.Expect(d.Find(t.Context(), []string{"import"})).Error().To(MatchError(ContainSubstring("0 are current")))
+	_, err := d.Find(t.Context(), []string{"import"})
+	g.Expect(err).To(MatchError(ContainSubstring("0 are current")))
 	d.Unsettled = true
 	members, err := d.Find(t.Context(), []string{"import"})
 	g.Expect(members["import"], err).To(HaveExactElements(
