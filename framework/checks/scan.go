@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/onsi/ginkgo/v2"
@@ -12,8 +13,10 @@ import (
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/judge/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/ports"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 	"github.com/wireproof/wireproof/framework/suite"
@@ -50,7 +53,7 @@ func scan(ctx context.Context, parties ...string) ports.Scan {
 		return scanNow(ctx, parties)
 	}
 	seen, done := scans[spec.Job]
-	if !done || slices.ContainsFunc(parties, func(party string) bool { return seen.Parties[party] == nil }) {
+	if !done || slices.ContainsFunc(parties, func(name string) bool { return seen.Parties[name] == nil }) {
 		// It waits for pods that are starting or ending. What still keeps one from being asked is in the scan.
 		_ = suite.Within(ctx, wait.CachesFilled, func(context.Context) error {
 			seen = scanNow(ctx, parties)
@@ -72,13 +75,14 @@ func scan(ctx context.Context, parties ...string) ports.Scan {
 }
 
 func scanNow(ctx context.Context, parties []string) (seen ports.Scan) {
-	pods, byParty, err := footprint.AllPods(ctx, ginkgorun.Current().Directory(), manifests(), parties)
-	seen.Parties, seen.Unasked = byParty, err
+	seen.Parties, seen.Unasked = podsOfParties(ctx, parties)
+	pods, err := footprint.AllPods(ctx, ginkgorun.Current().Directory(), slices.Concat(slices.Collect(maps.Values(seen.Parties))...)...)
+	seen.Unasked = errors.Join(seen.Unasked, err)
 	for _, pod := range pods {
 		switch {
 		case workload.IsRunning(&pod):
 			seen.Pods = append(seen.Pods, pod)
-		case pod.Spec.RestartPolicy == "Always":
+		case !workload.RunsToCompletion(&pod):
 			seen.Unasked = errors.Join(seen.Unasked, fmt.Errorf("the pod %s does not run, so its ports are not known", ports.NameOf(&pod)))
 		}
 	}
@@ -86,4 +90,22 @@ func scanNow(ctx context.Context, parties []string) (seen ports.Scan) {
 	seen.Listeners, seen.Notes, err = ginkgorun.Current().Network().Scan(context.WithoutCancel(ctx), seen.Pods)
 	seen.Unasked = errors.Join(seen.Unasked, err, result.Join(seen.Unready()))
 	return seen
+}
+
+// podsOfParties names the real pods of each restricted party, and of some that must have one.
+func podsOfParties(ctx context.Context, needed []string) (names map[string][]string, failures error) {
+	names = map[string][]string{}
+	for _, name := range prose.Distinct(slices.Concat(suite.Contract().RestrictedParties(), needed)) {
+		members, err := ginkgorun.Current().Directory().Find(ctx, []string{name})
+		names[name], failures = []string{}, errors.Join(failures, err)
+		for _, member := range members[name] {
+			if member.Kind == party.RealPod && member.Pod != nil {
+				names[name] = append(names[name], member.Name)
+			}
+		}
+		if err == nil && len(names[name]) == 0 && slices.Contains(needed, name) {
+			failures = errors.Join(failures, fmt.Errorf("no pod of the party %s runs, so its ports are not known", name))
+		}
+	}
+	return names, failures
 }

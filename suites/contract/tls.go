@@ -9,6 +9,7 @@ import (
 )
 
 func tlsSpecs(of *contract.Contract) {
+	checks.ListenerSpecs()
 	if of.TLS == nil {
 		return
 	}

@@ -1,6 +1,8 @@
 // Package kueue holds the OpenShift Kueue operator to its requirements.
 package kueue
 
+import "github.com/wireproof/wireproof/framework/checks"
+
 // Specs declares the suite.
 func Specs() {
 	letTheManagerSettle()
@@ -11,6 +13,7 @@ func Specs() {
 	objectSpecs()
 	certificateSpecs()
 	advisorySpecs()
+	checks.ListenerSpecs()
 	conditionSpecs()
 	outageSpecs()
 	driftSpecs()

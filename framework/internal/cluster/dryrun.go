@@ -132,7 +132,7 @@ func (e *Existing) wouldCreate(ctx context.Context, suites []*subject.Suite) (cr
 	return created, withheld, nil
 }
 
-// wouldTouch lists the real pods of the parties, and the subject's other pods, which may be behind its Services.
+// wouldTouch lists the real pods of the parties, and the subject's other pods, whose ports are scanned.
 // It also lists the pods that may be made from templates.
 func (e *Existing) wouldTouch(ctx context.Context, suites []*subject.Suite) (touched, made []string, err error) {
 	for _, suite := range suites {
@@ -153,19 +153,12 @@ func (e *Existing) wouldTouch(ctx context.Context, suites []*subject.Suite) (tou
 				}
 			}
 		}
-		if suite.File == "" {
-			continue
-		}
-		found, err := footprint.Find(ctx, e.Kube, suite.Contract, nil)
-		if kube.IsOutOfReach(err) {
-			continue
-		} else if err != nil {
+		pods, err := footprint.AllPods(ctx, directory)
+		if err != nil {
 			return nil, nil, err
 		}
-		for _, pod := range found.Pods {
-			if found.HasPod(&pod) {
-				touched = append(touched, "Pod/"+pod.Namespace+"/"+pod.Name)
-			}
+		for _, pod := range pods {
+			touched = append(touched, "Pod/"+pod.Namespace+"/"+pod.Name)
 		}
 	}
 	return distinct(touched), distinct(made), nil

@@ -2,8 +2,6 @@ package footprint
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,44 +10,43 @@ import (
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
-	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
-// AllPods returns every pod of a subject that has not ended and is not going, with those of some further parties,
-// and the names of each party's. What it has found comes with any error.
-func AllPods(ctx context.Context, d party.Directory, manifests kube.Objects, further []string) (pods []corev1.Pod, byParty map[string][]string, err error) {
-	byParty, ofParty := map[string][]string{}, map[string]bool{}
-	for _, name := range prose.Distinct(slices.Concat(d.Contract.RestrictedParties(), further)) {
-		members, findErr := d.Find(ctx, []string{name})
-		err, byParty[name] = errors.Join(err, findErr), []string{}
-		for _, member := range members[name] {
-			if member.Kind == party.RealPod && member.Pod != nil {
-				byParty[name], ofParty[member.Name] = append(byParty[name], member.Name), true
-			} else if member.Absent != "" && slices.Contains(further, name) {
-				err = errors.Join(err, fmt.Errorf("the party %s has no pod to ask: %s", name, member.Absent))
-			}
-		}
-	}
-	subject := &Footprint{Workloads: Workloads(d.Contract, manifests)}
+// AllPods returns the pods that are a subject's by their namespace or their owners, and some further ones by NAMESPACE/NAME.
+// It leaves out those that have ended or are going.
+func AllPods(ctx context.Context, d party.Directory, further ...string) (pods []corev1.Pod, err error) {
+	subject := &Footprint{Workloads: Workloads(d.Contract, d.Shipped)}
 	for _, ref := range subject.Workloads {
 		subject.Namespaces = append(subject.Namespaces, ref.Key.Namespace)
 	}
+	all, err := d.Workloads(ctx, metav1.NamespaceAll)
+	if err != nil {
+		return nil, err
+	}
+	line := newLineage(d, all)
 	namespaces := []string{metav1.NamespaceAll}
 	if d.Run.Confined() {
 		namespaces = d.Run.Namespaces
 	}
 	for _, namespace := range namespaces {
 		var list corev1.PodList
-		err = errors.Join(err, d.Reader.List(ctx, &list, client.InNamespace(namespace)))
+		if err := d.Reader.List(ctx, &list, client.InNamespace(namespace)); err != nil {
+			return nil, err
+		}
 		for _, pod := range list.Items {
 			if kube.IsWireproofs(&pod) || workload.HasEnded(&pod) || pod.DeletionTimestamp != nil {
 				continue
 			}
-			if subject.HasPod(&pod) || ofParty[pod.Namespace+"/"+pod.Name] {
+			ref := workload.Ref{Kind: "Pod", Key: client.ObjectKeyFromObject(&pod)}
+			descends, err := line.leadsToRoot(ctx, ref, pod.OwnerReferences, map[workload.Ref]bool{})
+			if err != nil {
+				return nil, err
+			}
+			if descends || subject.HasPod(&pod) || slices.Contains(further, ref.Key.String()) {
 				pods = append(pods, pod)
 			}
 		}
 	}
-	return pods, byParty, err
+	return pods, nil
 }

@@ -69,6 +69,11 @@ func (s Scan) Hold(demand Demand) (failures []result.Failure, gaps []result.Gap)
 	}
 	for _, its := range treatments {
 		for _, row := range s.tableOf(alike[fmt.Sprint(its)]) {
+			if row.Health && !its.byNumber {
+				// It is held only because it may serve more than health.
+				gaps = append(gaps, unclear(row, true)...)
+				continue
+			}
 			wrong, unsure := demand.Profile(its.TLSSettings).hold(row, its.plaintext)
 			failures, gaps = append(failures, wrong...), append(gaps, unsure...)
 		}

@@ -210,6 +210,7 @@ func TestWhatAContractRequires(t *testing.T) {
 		{least, only13, ""},
 		{least, accepts(tlsname.TLS10, "AES128-SHA"), "in web-1, accepts TLS 1.0, and it asks for TLS 1.2 or later"},
 		{least, hangs, "gap: port 9443"},
+		{least, func(_, h, _ *result.Listener) { h.PagesUnclear = "it hung" }, "gap: port 8081"},
 		{least, func(w, _, _ *result.Listener) { w.Port = plain(scanned.Health, 200) }, "9443 of the StatefulSet shop/web, in web-1, speaks plaintext"},
 		{least, func(_, h, _ *result.Listener) { h.BehindService = true }, "8081 of the StatefulSet shop/web, in web-1, speaks plaintext"},
 		{least, func(_, h, _ *result.Listener) { h.Protocol = "PostgreSQL" }, "speaks plaintext"},

@@ -61,7 +61,7 @@ func (s Scan) Unready() (gaps []result.Gap) {
 		down := func(status corev1.ContainerStatus) bool { return status.State.Waiting != nil }
 		mayOpen := len(open) == 0 || slices.ContainsFunc(pod.Status.ContainerStatuses, down) ||
 			slices.ContainsFunc(netpol.PodEndpoint(&pod, nil).Ports, lacks)
-		if mayOpen && !workload.IsReady(&pod) && pod.Spec.RestartPolicy == "Always" {
+		if mayOpen && !workload.IsReady(&pod) && !workload.RunsToCompletion(&pod) {
 			message := "the pod " + NameOf(&pod) + " is not ready, and may not have opened all its ports"
 			gaps = append(gaps, result.Gap{Message: message, Objects: []result.Object{workloadOf(&pod)}})
 		}

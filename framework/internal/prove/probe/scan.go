@@ -83,6 +83,7 @@ func (n *Network) scanPod(ctx context.Context, pod scannedPod) ([]result.Listene
 func (n *Network) scanSocket(ctx context.Context, pod scannedPod, socket netip.AddrPort, ways []netip.Addr) (result.Listener, error) {
 	listener := pod.describe(socket)
 	target := scan.Target{Names: pod.namesOf(listener.Number), MetricsPath: pod.metricsPath()}
+	listener.BehindService = len(target.Names) > 0
 	hidden := false
 	for _, address := range ways {
 		target.Address = netip.AddrPortFrom(address, socket.Port())

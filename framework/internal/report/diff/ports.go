@@ -109,7 +109,7 @@ func weakerThan(old, now result.Port) (ways []string) {
 		add(isForgeable(now) && !isForgeable(old), "has a broken signature")
 	}
 	if now.Unclear == "" {
-		isPostQuantum := func(row result.Port) bool { return len(overview.Port{Port: row}.PostQuantum()) > 0 }
+		isPostQuantum := func(row result.Port) bool { return overview.Port{Port: row}.PostQuantum() != "" }
 		add(slices.Max(is) < slices.Max(was), "refuses "+slices.Max(was).String())
 		add(isPostQuantum(old) && !isPostQuantum(now), "has no post-quantum key exchange")
 		add(old.ClientCertificate == scanned.Required && now.ClientCertificate != scanned.Required, "needs no client certificate")

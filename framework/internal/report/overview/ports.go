@@ -66,9 +66,12 @@ func spelled[T fmt.Stringer](values []T) (names []string) {
 	return names
 }
 
-// PostQuantum returns the groups that a quantum computer is not known to break.
-func (p Port) PostQuantum() []string {
-	return slices.DeleteFunc(p.GroupNames(), func(name string) bool { return !strings.Contains(name, "MLKEM") })
+// PostQuantum names a group that a quantum computer is not known to break, if there is one: the one that clients offer, if it can.
+func (p Port) PostQuantum() string {
+	if slices.Contains(p.Groups, tlsname.X25519MLKEM768) {
+		return tlsname.X25519MLKEM768.String()
+	}
+	return prose.Few(slices.DeleteFunc(p.GroupNames(), func(name string) bool { return !strings.Contains(name, "MLKEM") }), 1)
 }
 
 // Leaves returns each certificate that was served as the server's own.
@@ -92,7 +95,7 @@ func (p Port) Cryptography() string {
 	if len(p.Versions) == 0 {
 		return ""
 	}
-	parts := []string{prose.Counted(len(p.SuiteNames()), "suite"), cmp.Or(prose.Few(p.PostQuantum(), 1), "not post-quantum")}
+	parts := []string{prose.Counted(len(p.SuiteNames()), "suite"), cmp.Or(p.PostQuantum(), "not post-quantum")}
 	for _, leaf := range p.Leaves() {
 		parts = append(parts, DescribeKey(leaf))
 	}
