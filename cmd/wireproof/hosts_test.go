@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -85,6 +86,15 @@ func TestAHostMayBeOpenedByItsNameOrOutsideAddressesAndNoFurther(t *testing.T) {
 func TestARuleForTheAPIServersPortExcusesNoOtherName(t *testing.T) {
 	hosted := strings.Replace(hostContract, "[kubernetes]", "[kubernetes, aks]", 1) + "  watch: {from: [web], to: [api-server]}\n"
 	auditHosts(t, hosted, "cilium", byName(`{matchPattern: "*"}`, "443", "*", "kube-dns")).expectSpec(t, "C-NET-2", "missed", "the host *")
+}
+
+func TestOnAPlatformWithADNSCacheTheDNSRuleMustBeForIt(t *testing.T) {
+	onGKE, atKubeDNS := strings.Replace(hostContract, "[kubernetes]", "[gke]", 1), byName("{matchName: store.example.test}", "443", "*", "kube-dns")
+	atTheNode := regexp.MustCompile(`toEndpoints: .*`).ReplaceAllString(atKubeDNS, "toEntities: [host],")
+	for policies, outcome := range map[string]string{atKubeDNS: "missed", atTheNode: "passed"} {
+		audit := []string{"audit", "-", "--contract", written(t, "c.yaml", onGKE), "--platform=gke", "--focus=SHOP-2"}
+		wireproof(t, provedDump+policies, audit...).expectSpec(t, "SHOP-2", outcome, "")
+	}
 }
 
 func TestPoliciesForAHostPassAnAudit(t *testing.T) {

@@ -21,7 +21,7 @@ type Shortfall struct {
 func (w World) ToHost(leg Leg, name string, policies netpol.Policies) Shortfall {
 	pod := leg.Pod.Endpoint
 	wanted := leg.With(netpol.Host(name).Intersect(netpol.Public(pod.Stack())))
-	open := policies.OpenToHost(pod, name, seesLookups(policies.Watched(pod, name), w.Contract.Platform().DNS[0]))
+	open := policies.OpenToHost(pod, name, w.holdsLookups(policies.Watched(pod, name)))
 	short := Shortfall{Closed: wanted.Minus(open), Cause: "no rule admits this host"}
 	if short.Closed.Empty() {
 		return Shortfall{}
@@ -41,12 +41,20 @@ func (w World) ToHost(leg Leg, name string, policies netpol.Policies) Shortfall 
 	return short
 }
 
-// seesLookups reports whether some traffic holds the questions to the DNS that pods ask first.
-func seesLookups(watched netpol.Traffic, resolver platform.Peer) bool {
-	ends := []netpol.Endpoint{resolver.Endpoint()}
+// holdsLookups reports whether some traffic holds the questions to the DNS that pods ask first.
+func (w World) holdsLookups(traffic netpol.Traffic) bool {
+	resolver := w.Contract.Platform().DNS[0]
+	port, ends := party.PortsOf(resolver)[0], []netpol.Endpoint{resolver.Endpoint()}
+	if resolver.Place == platform.OnOwnNode && !traffic.Intersect(netpol.Between(resolver.Peers(), PortSet(port))).Empty() {
+		return true
+	}
 	for _, address := range resolver.Addresses {
 		ends = append(ends, resolver.At(address))
 	}
-	port := party.PortsOf(resolver)[0]
-	return slices.ContainsFunc(ends, func(end netpol.Endpoint) bool { return watched.Contains(end, port.Number, port.Protocol) })
+	for _, member := range party.Present(w.Members[contract.DNS]) {
+		if member.Plays(resolver.Place) {
+			ends = append(ends, member.Endpoint)
+		}
+	}
+	return slices.ContainsFunc(ends, func(end netpol.Endpoint) bool { return traffic.Contains(end, port.Number, port.Protocol) })
 }
