@@ -72,6 +72,30 @@ func TestJobSetGoesFromItsChartToProvedPolicies(t *testing.T) {
 	})
 }
 
+func TestLeaderWorkerSetGoesFromItsChartToProvedPolicies(t *testing.T) {
+	name, e2e := "--name="+string(jobSetCluster(t)), "../../examples/leaderworkerset/e2e.sh"
+	file := filepath.Join(t.TempDir(), "contract.yaml")
+	wireproof(t, "", "learn", name, "--manifests=../../bin/lws-module/charts/lws", "--namespace=lws-system", "--image=lws=../../bin/lws",
+		"--output", file, "--", e2e).expect(t, 0)
+	const label = "leaderworkerset.sigs.k8s.io/name"
+	NewWithT(t).Expect(read(t, file)).To(And(
+		ContainSubstring("pods: {matchExpressions: [{key: "+label+", operator: Exists}]}"),
+		ContainSubstring("{from: [leaderworkerset], to: [leaderworkerset], ports: [2379/TCP]}"), Not(ContainSubstring("example-"))))
+
+	t.Run("as learnt", func(t *testing.T) {
+		ended := wireproof(t, "", "policies", name, "--contract", file, "--prove", "--", e2e)
+		ended.expect(t, 0, "# Proved on Cilium", "condition met", "needs ingress rule 0 of lws-leaderworkerset-ingress")
+		NewWithT(t).Expect(ended.Output).NotTo(ContainSubstring("NOT RESTRICTED"))
+		NewWithT(t).Expect(jobSetCluster(t).kubectl(t, "", "get", "networkpolicies,pods", "--all-namespaces")).NotTo(ContainSubstring("leaderworkerset"))
+	})
+	t.Run("with a mistyped label", func(t *testing.T) {
+		NewWithT(t).Expect(os.WriteFile(file, []byte(strings.Replace(read(t, file), label, label+"s", 1)), 0o600)).To(Succeed())
+		ended := wireproof(t, "", "policies", name, "--contract", file, "--prove", "--", e2e)
+		ended.expect(t, 3, "# NOT PROVED")
+		ended.expectSpec(t, "P-RUN-5", "inconclusive", "of each LeaderWorkerSet")
+	})
+}
+
 func TestPlatformReplacesTheListThatPoliciesAreWrittenFor(t *testing.T) {
 	g, file := NewWithT(t), filepath.Join(t.TempDir(), "contract.yaml")
 	g.Expect(os.WriteFile(file, []byte(`{version: 3, name: shop, platforms: [kubernetes, k3s, gke],

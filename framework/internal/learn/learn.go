@@ -12,6 +12,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/judge"
 	"github.com/wireproof/wireproof/framework/internal/learn/draft"
 	"github.com/wireproof/wireproof/framework/internal/prove/flows"
+	"github.com/wireproof/wireproof/framework/internal/prove/operand"
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/workload"
@@ -55,16 +56,26 @@ func (l Run) watch(ctx context.Context) (learned *draft.Draft, status int, err e
 	if err != nil {
 		return nil, status, err
 	}
+	operands, err := operand.Start(ctx, known.Kube, workloads, running.Shipped)
+	if err != nil {
+		return nil, status, err
+	}
+	defer func() { _ = operands.Stop() }()
 	recorder, err := flows.Start(ctx, known.Kube, namespacesOf(workloads))
 	if err != nil {
 		return nil, status, err
 	}
 	defer recorder.Close()
 	recorder.Resolver = known.Resolver
+	// An instance that is there already is learnt like one that the command makes.
+	present := operands.Findings()
+	ofInstances := present.Workloads(present.CanRestrict)
+	all := prose.Distinct(slices.Concat(workloads, ofInstances))
+	workloads = slices.DeleteFunc(workloads, func(ref workload.Ref) bool { return slices.Contains(ofInstances, ref) })
 	err = known.Log.Watch(ctx, "see a packet arrive at each pod", recorder.Begin)
 	if err == nil && known.Access.Run == nil {
 		// The flows of its start are wanted too.
-		err = known.Log.Watch(ctx, "restart the operator", func(ctx context.Context) error { return l.Suite.Restart(ctx, known.Kube, workloads) })
+		err = known.Log.Watch(ctx, "restart the operator", func(ctx context.Context) error { return l.Suite.Restart(ctx, known.Kube, all) })
 	}
 	if err != nil {
 		return nil, status, known.Resolver.Explain(err)
@@ -82,11 +93,14 @@ func (l Run) watch(ctx context.Context) (learned *draft.Draft, status int, err e
 			status = result.StatusFailed
 		}
 	}
-	connections, err := recorder.End(ctx)
+	connections, err := recorder.End(ctx, operands.Findings().Pods())
 	if ctx.Err() != nil {
 		return nil, result.StatusInconclusive, ctx.Err()
 	} else if err != nil {
 		survey.Lackf("flows may have been lost: %v", err)
+	}
+	if err := errors.Join(operands.Stop(), survey.AddOperands(ctx, operands.Findings())); err != nil {
+		survey.Lackf("operands may have been missed: %v", err)
 	}
 	survey.AddSeen(connections)
 	lookups, err := known.Resolver.Lookups()

@@ -42,7 +42,7 @@ func (t *Trial) heading(status int) string {
 
 // limits says what a trial that passed did not see.
 func (t *Trial) limits() string {
-	var limits []string
+	limits := slices.Clone(t.untried)
 	for _, spec := range t.Result.Specs {
 		if spec.Limit == result.NoRecord {
 			limits = append(limits, fmt.Sprintf("NOT CHECKED: %s, since %s.", spec.ID, spec.Limit))

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/policies/derive"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
@@ -21,7 +19,7 @@ import (
 // hostsUsed is what the restricted pods asked of hosts outside. A standard rule lets a call to any name through, so drops would not show it.
 type hostsUsed struct {
 	contract *contract.Contract
-	policies []derive.Policy
+	policies derive.Set
 	lookups  []names.Lookup
 	calls    []flows.Connection
 	// callsUnseen is set where there is no Hubble.
@@ -32,13 +30,13 @@ type hostsUsed struct {
 func (u hostsUsed) judge(spec *result.Spec, missing error) (uncalled []string, failure error) {
 	var lacking, called []string
 	for _, call := range u.calls {
-		party := u.partyOf(call.From.Pod)
+		party := u.policies.PartyOf(call.From.Pod)
 		if party != "" && call.To.Host != "" && !u.mayCall(party, call.To.Endpoint, opening.PortSet(call.Port)) {
 			lacking, called = append(lacking, fmt.Sprintf("%s -> %s %s", party, call.To.Host, call.Port)), append(called, call.To.Host)
 		}
 	}
 	for _, lookup := range u.lookups {
-		asker, host := u.partyOf(lookup.Pod), netpol.Endpoint{External: true, Host: lookup.Name}
+		asker, host := u.policies.PartyOf(lookup.Pod), netpol.Endpoint{External: true, Host: lookup.Name}
 		if lookup.Pod == nil && !slices.Contains(u.contract.Hosts(), lookup.Name) {
 			asker = "a pod that could not be identified"
 		}
@@ -58,16 +56,6 @@ func (u hostsUsed) judge(spec *result.Spec, missing error) (uncalled []string, f
 		failure = fmt.Errorf("the contract lacks these paths, each to a class {host: NAME}:\n%s", strings.Join(prose.Distinct(lacking), "\n"))
 	}
 	return prose.Distinct(uncalled), failure
-}
-
-// partyOf returns the restricted party that a pod is of, if any.
-func (u hostsUsed) partyOf(pod *corev1.Pod) string {
-	for _, policy := range u.policies {
-		if pod != nil && (policy.Namespace == "" || policy.Namespace == pod.Namespace) && netpol.Selects(policy.Selector, pod.Labels) {
-			return policy.Party
-		}
-	}
-	return ""
 }
 
 // mayCall reports whether the contract allows a party a host on any of some ports, or leaves that unjudged.

@@ -48,7 +48,7 @@ func TestNoHostThatTheContractLacksPassesInSilence(t *testing.T) {
 		if each.used.contract == nil {
 			each.used.contract = of
 		}
-		each.used.policies = []derive.Policy{{Party: "till", Namespace: "shop", Selector: &metav1.LabelSelector{MatchLabels: till.Labels}}}
+		each.used.policies = derive.Set{Policies: []derive.Policy{{Party: "till", Namespace: "shop", Selector: &metav1.LabelSelector{MatchLabels: till.Labels}}}}
 		g, spec := NewWithT(t), result.Spec{Outcome: result.Passed}
 		uncalled, failure := each.used.judge(&spec, each.missing)
 		conclude(&spec, failure)

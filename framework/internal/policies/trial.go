@@ -16,6 +16,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/policies/derive"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove"
+	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/prove/plan"
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/wait"
@@ -40,6 +41,8 @@ type Trial struct {
 	specs []result.Spec
 	// hosts are the contract's, and uncalled the others that the subject looked up and did not call.
 	hosts, uncalled []string
+	// untried says of which pods the trial shows nothing.
+	untried []string
 }
 
 // NewTrial derives the policies to prove. Its errors are the user's to fix.
@@ -78,7 +81,7 @@ func (t *Trial) Do(ctx context.Context) (int, error) {
 		defer t.job.Close()
 		changes := &judge.Changes{Cluster: t.Cluster}
 		if err = t.setUp(ctx, changes); err == nil {
-			err = t.try(ctx)
+			err = t.try(ctx, changes)
 		}
 		err = errors.Join(err, changes.Undo(ctx))
 	}
@@ -93,10 +96,13 @@ func (t *Trial) setUp(ctx context.Context, changes *judge.Changes) error {
 	if err := t.checkLayout(); err != nil {
 		return err
 	}
-	restricted := t.suite.Contract.RestrictedParties()
-	members, err := t.job.Prover().Observer.Members(ctx, restricted)
+	pods, err := t.restrictedPods(ctx)
 	if err != nil {
 		return err
+	}
+	for _, namespace := range t.suite.Installed.Namespaces() {
+		// The subject may have a policy for pods that are yet to come.
+		pods = append(pods, t.Set.PodsIn(namespace.GetName())...)
 	}
 	// Only a forwarded packet can show that a node's record of drops is whole.
 	if t.onCilium() {
@@ -104,14 +110,23 @@ func (t *Trial) setUp(ctx context.Context, changes *judge.Changes) error {
 			return err
 		}
 	}
-	t.swap = &swap{cluster: t.Cluster.Known().Kube, pods: members.Of(restricted...)}
+	t.swap = &swap{cluster: t.Cluster.Known().Kube}
 	apply := judge.Step{Name: "apply the written policies in place of the subject's own", Do: func(ctx context.Context) error {
-		if err := t.swap.begin(ctx, t.Set.Objects()); err != nil {
+		if err := t.swap.begin(ctx, t.Set, pods); err != nil {
 			return err
 		}
 		return t.awaitEnforced(ctx)
 	}}
 	return changes.Make(ctx, apply, judge.Step{Name: "put the subject's own policies back", Do: t.swap.end})
+}
+
+func (t *Trial) restrictedPods(ctx context.Context) (pods []netpol.Endpoint, err error) {
+	restricted := t.suite.Contract.RestrictedParties()
+	members, err := t.job.Prover().Observer.Members(ctx, restricted)
+	for _, member := range party.Present(members.Of(restricted...)) {
+		pods = append(pods, member.Endpoint)
+	}
+	return pods, err
 }
 
 // checkLayout refuses a cluster that the policies are not written for.
@@ -146,13 +161,19 @@ func (t *Trial) awaitEnforced(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (t *Trial) try(ctx context.Context) error {
-	err := t.work(ctx)
+func (t *Trial) try(ctx context.Context, changes *judge.Changes) error {
+	found, err := t.work(ctx)
+	if err == nil {
+		err = t.recall(ctx, changes, found)
+	}
 	if err == nil {
 		err = t.RunSuite(ctx, t.suite)
 	}
 	if err == nil {
-		err = t.Cluster.Known().Log.Step(ctx, "see that only the written policies applied", func() error { return t.swap.check(ctx) })
+		err = t.Cluster.Known().Log.Step(ctx, "see that only the written policies applied", func() error {
+			pods, err := t.restrictedPods(ctx)
+			return errors.Join(err, t.swap.check(ctx, pods))
+		})
 	}
 	if err != nil {
 		return err
@@ -177,9 +198,9 @@ func (t *Trial) takeAway(ctx context.Context, policy, rule int) {
 	}
 	t.spec(ctx, name, func(spec *result.Spec) error {
 		broken, err := t.job.Prover().Needed(ctx, prove.Removal{
-			Party: of.Party, Direction: of.Rules[rule].Direction, Without: without.As(t.job.Plugin()),
-			TakeAway: func(ctx context.Context) error { return t.swap.change(ctx, without.Objects()) },
-			PutBack:  func(ctx context.Context) error { return t.swap.change(ctx, t.Set.Objects()) },
+			Party: of.Party, Direction: of.Rules[rule].Direction, Without: t.swap.placed(without).As(t.job.Plugin()),
+			TakeAway: func(ctx context.Context) error { return t.swap.change(ctx, without) },
+			PutBack:  func(ctx context.Context) error { return t.swap.change(ctx, t.Set) },
 		})
 		if err != nil {
 			addGap(spec, err.Error())

@@ -5,15 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/judge"
+	"github.com/wireproof/wireproof/framework/internal/policies/derive"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/flows"
+	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/prove/operand"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
@@ -21,9 +28,14 @@ import (
 const errNoStart = judge.StopError("the subject did not start again")
 
 // work restarts the subject and runs the user's command, and watches what the policies drop meanwhile.
-func (t *Trial) work(ctx context.Context) (err error) {
-	known, policies := t.Cluster.Known(), t.Set.As(netpol.Cilium)
-	var workloads []workload.Ref
+func (t *Trial) work(ctx context.Context) (found operand.Findings, err error) {
+	known, shipped := t.Cluster.Known(), slices.Concat(t.suite.Installed.Manifests, t.suite.Installed.Resources)
+	operands, err := operand.Start(ctx, known.Kube, footprint.Workloads(t.suite.Contract, shipped), shipped)
+	if err != nil {
+		return found, err
+	}
+	defer func() { _ = operands.Stop() }()
+	workloads := operands.Findings().Workloads(func(pod *corev1.Pod) bool { return t.Set.PartyOf(pod) != "" })
 	for _, name := range t.suite.Contract.RestrictedParties() {
 		if party := t.suite.Contract.Parties[name]; party.KeepsPods() {
 			workloads = append(workloads, workload.Of(party))
@@ -32,16 +44,16 @@ func (t *Trial) work(ctx context.Context) (err error) {
 	var recorder *flows.Recorder
 	if t.onCilium() {
 		if recorder, err = flows.Start(ctx, known.Kube, subject.Namespaces(t.suite.Contract)); err != nil {
-			return err
+			return found, err
 		}
 		defer recorder.Close()
 		recorder.Resolver = known.Resolver
 		if err := known.Log.Watch(ctx, "see a packet arrive at each pod", recorder.Begin); err != nil {
-			return err
+			return found, err
 		}
 	}
 	started := t.spec(ctx, "P-RUN-1 starts under the written policies", func(spec *result.Spec) error {
-		err := known.Resolver.Explain(t.suite.Restart(ctx, known.Kube, workloads))
+		err := known.Resolver.Explain(t.suite.Restart(ctx, known.Kube, prose.Distinct(workloads)))
 		switch {
 		case err == nil && recorder == nil:
 			spec.Evidence.Warnings = []string{"kube-router isolates a new pod late, so its first calls may have gone before the policies held"}
@@ -52,7 +64,7 @@ func (t *Trial) work(ctx context.Context) (err error) {
 			return droppedCalls{}.judgeStart(spec, err)
 		}
 		connections, unread := recorder.Connections(ctx)
-		return sortDrops(policies, connections).judgeStart(spec, errors.Join(err, unread))
+		return sortDrops(t.Set, operands.Findings(), connections).judgeStart(spec, errors.Join(err, unread))
 	})
 	t.spec(ctx, "P-RUN-2 passes the user's command under the written policies", func(spec *result.Spec) error {
 		switch {
@@ -65,15 +77,15 @@ func (t *Trial) work(ctx context.Context) (err error) {
 		}
 		return nil
 	})
-	used := hostsUsed{contract: t.suite.Contract, policies: t.Set.Policies, callsUnseen: recorder == nil}
+	used := hostsUsed{contract: t.suite.Contract, policies: t.Set, callsUnseen: recorder == nil}
 	var missing error
 	t.spec(ctx, "P-RUN-3 has no call of its own, or of the API server's, dropped meanwhile", func(spec *result.Spec) error {
 		if recorder == nil {
 			*spec = spec.NotRun("kube-router has no Hubble, so a call that the subject did without would not be seen", result.NoRecord)
 			return nil
 		}
-		used.calls, missing = recorder.End(ctx)
-		return sortDrops(policies, used.calls).judgeRecord(spec, missing)
+		used.calls, missing = recorder.End(ctx, t.podsOfInterest(operands.Findings()))
+		return sortDrops(t.Set, operands.Findings(), used.calls).judgeRecord(spec, missing)
 	})
 	t.spec(ctx, "P-RUN-4 uses no host outside that the contract lacks", func(spec *result.Spec) (err error) {
 		used.lookups, err = known.Resolver.Lookups()
@@ -81,9 +93,22 @@ func (t *Trial) work(ctx context.Context) (err error) {
 		return err
 	})
 	if !started {
-		return errNoStart
+		return found, errNoStart
 	}
-	return ctx.Err()
+	t.spec(ctx, "P-RUN-5 has the pods that it really ran under the written policies", func(spec *result.Spec) (err error) {
+		if err := operands.Stop(); err != nil {
+			addGap(spec, "operands may have been missed: "+err.Error())
+		}
+		found = operands.Findings()
+		t.untried, err = judgeOperands(spec, t.suite.Contract, t.Set, found)
+		return err
+	})
+	return found, ctx.Err()
+}
+
+// podsOfInterest returns the operands, and any other pods that a written policy is for.
+func (t *Trial) podsOfInterest(found operand.Findings) []*corev1.Pod {
+	return append(found.Pods(), slices.DeleteFunc(found.Others, func(pod *corev1.Pod) bool { return t.Set.PartyOf(pod) == "" })...)
 }
 
 // droppedCalls are the calls that the written policies turned away.
@@ -94,18 +119,35 @@ type droppedCalls struct {
 	strangers []string
 	// unknown have an end that could not be identified, and so may be either.
 	unknown []string
+	// slipped were to be dropped at an operand and were not, so the written policies were not the ones in force there.
+	slipped []string
 }
 
-func sortDrops(policies netpol.Policies, connections []flows.Connection) (dropped droppedCalls) {
+func sortDrops(set derive.Set, found operand.Findings, connections []flows.Connection) (dropped droppedCalls) {
+	namespaces := sets.New[string]()
 	for _, call := range connections {
+		namespaces.Insert(call.From.Namespace, call.To.Namespace)
+	}
+	policies := set.In(sets.List(namespaces.Delete(""))...).As(netpol.Cilium)
+	isOwn := func(end flows.End) bool { return set.PartyOf(end.Pod) != "" || found.Has(end.Pod) }
+	for _, call := range connections {
+		// Other policies drop calls too, of which the written ones know nothing.
+		if call.Port == unusedPort || !isOwn(call.From) && !isOwn(call.To) && (!call.From.Unknown() || !call.To.Unknown()) {
+			continue
+		}
 		decision := policies.Decide(call.From.Endpoint, call.To.Endpoint, call.Port.Number, call.Port.Protocol)
 		switch line := fmt.Sprintf("%s -> %s %s", call.From, call.To, call.Port); {
-		case !call.Dropped || call.Port == unusedPort:
 		case call.From.Unknown() || call.To.Unknown():
-			dropped.unknown = append(dropped.unknown, line)
+			if call.Dropped {
+				dropped.unknown = append(dropped.unknown, line)
+			}
 		// A new pod's first packets may be dropped before its identity has reached every node.
 		case decision.Allowed:
-		case !decision.Egress.Allowed || call.FromAPIServer():
+		case !call.Dropped:
+			if !decision.Egress.Allowed && found.Has(call.From.Pod) || !decision.Ingress.Allowed && found.Has(call.To.Pod) && call.Arrived {
+				dropped.slipped = append(dropped.slipped, line)
+			}
+		case isOwn(call.From) || call.FromAPIServer():
 			dropped.own = append(dropped.own, line)
 		default:
 			dropped.strangers = append(dropped.strangers, line)
@@ -136,6 +178,9 @@ func (d droppedCalls) judgeRecord(spec *result.Spec, missing error) error {
 	}
 	for _, line := range d.unknown {
 		addGap(spec, "a policy dropped a call with an end that could not be identified: "+line)
+	}
+	for _, line := range d.slipped {
+		addGap(spec, "the written policies do not allow this call, and it was not dropped: another policy opened it, or they came late: "+line)
 	}
 	if missing != nil {
 		addGap(spec, "drops may have been lost: "+missing.Error())

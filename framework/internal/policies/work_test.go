@@ -12,17 +12,27 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/yaml"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/policies/derive"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/prove/flows"
+	"github.com/wireproof/wireproof/framework/internal/prove/operand"
+	"github.com/wireproof/wireproof/framework/internal/prove/operand/operandtest"
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
 
-const isolateTill = `{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {namespace: shop, name: till},
-  spec: {podSelector: {matchLabels: {app: till}}, policyTypes: [Ingress, Egress]}}`
+// setOf writes the policies of the operator till, and of some more parties and paths.
+func setOf(t *testing.T, parties, allow string) (*contract.Contract, derive.Set) {
+	g := NewWithT(t)
+	of, err := contract.Parse("test", fmt.Appendf(nil, `{version: 3, name: shop, allow: {%s}, parties: {outside: {outside: true},
+  till: {deployment: shop/till, selector: {matchLabels: {app: till}}, restricted: true}, %s}}`, allow, parties))
+	g.Expect(err).NotTo(HaveOccurred())
+	set, err := derive.Policies(derive.World(t.Context(), of, operandtest.Cluster(t, "")), netpol.AsDocumented)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(set.Gaps).To(BeEmpty())
+	return of, set
+}
 
 func podEnd(app string) flows.End {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: app, Labels: map[string]string{"app": app}}}
@@ -36,9 +46,8 @@ var (
 
 // afterDropOf returns the spec that a judgement gives when one call was dropped.
 func afterDropOf(t *testing.T, from, to flows.End, judge func(droppedCalls, *result.Spec, error) error, err error) result.Spec {
-	var policy unstructured.Unstructured
-	NewWithT(t).Expect(yaml.Unmarshal([]byte(isolateTill), &policy)).To(Succeed())
-	dropped := sortDrops(netpol.Of(netpol.Cilium, &policy), []flows.Connection{{From: from, To: to, Port: contract.TCP(80), Dropped: true}})
+	_, set := setOf(t, "", "")
+	dropped := sortDrops(set, operand.Findings{}, []flows.Connection{{From: from, To: to, Port: contract.TCP(80), Dropped: true}})
 	spec := result.Spec{Outcome: result.Passed}
 	conclude(&spec, judge(dropped, &spec, err))
 	return spec

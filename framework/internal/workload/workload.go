@@ -138,6 +138,10 @@ func newWorkload(kind string, object client.Object) *Workload {
 		w.Copies = nil
 	}
 	if kind == "Pod" {
+		if Kind(w.Owner.Kind) == "" {
+			// It is its own template.
+			w.Annotations = pod.Annotations
+		}
 		w.State, w.Historical = stateOfPod(pod), HasEnded(pod) || pod.DeletionTimestamp != nil
 		if !HasEnded(pod) {
 			w.Addresses = netpol.PodAddresses(pod)

@@ -23,7 +23,7 @@ func (s *Survey) addRoles(ctx context.Context) error {
 	s.apiServerPort = contract.TCP(server.Port)
 	for _, r := range s.restricted() {
 		if r.Account != "" && r.Account != "default" {
-			s.allow(r.party, contract.APIServer, contract.Port{}, "implied, since its pods run as the ServiceAccount %s.", r.Account)
+			s.allow(r.party, contract.APIServer, contract.Port{}, "implied, since its pods have a ServiceAccount of their own.")
 		}
 		if r.ClusterDNS {
 			s.allow(r.party, contract.DNS, contract.Port{}, "implied, since its pods use the cluster's DNS.")
@@ -41,7 +41,7 @@ func (s *Survey) addHooks(ctx context.Context) error {
 				continue
 			}
 			s.allow(contract.APIServer, route.to.party, route.port, "implied by the %s %s.", hook.Kind, hook.Name)
-			if !hook.Verifies() {
+			if !hook.Verifies() || route.to.group != nil {
 				continue
 			}
 			name := fmt.Sprintf("%s-%s-%d", route.to.party, hook.Service.Name, route.port.Number)

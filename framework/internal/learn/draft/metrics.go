@@ -18,7 +18,9 @@ import (
 // addMetrics lets Prometheus call each port that a monitor, an annotation or a name gives to metrics.
 func (s *Survey) addMetrics(ctx context.Context) error {
 	allow := func(r *candidate, port contract.Port, why string) {
-		if pods := r.Ref().Among(s.footprint.Pods); port == contract.TCP(port.Number) && len(pods) > 0 && s.subject.Answers(ctx, &pods[0], port) {
+		// An operand may be gone by now, so its word is taken.
+		pods := r.Ref().Among(s.footprint.Pods)
+		if port == contract.TCP(port.Number) && (r.group != nil || len(pods) > 0 && s.subject.Answers(ctx, &pods[0], port)) {
 			s.allow(s.prometheus(r.Namespace), r.party, port, "implied by %s.", why)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/prove/flows"
+	"github.com/wireproof/wireproof/framework/internal/prove/operand"
 	"github.com/wireproof/wireproof/framework/internal/text/yamltext"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
@@ -19,22 +20,25 @@ import (
 // peer is an end of a connection as a contract can name it: a party that it has, or one that it may be given, or a class.
 type peer struct {
 	name, source string
-	party        *contract.Party
-	class        *contract.Class
+	// what is the name of a class of pods, less its namespace.
+	what  string
+	party *contract.Party
+	class *contract.Class
+}
+
+type use struct {
+	from, to peer
+	flows.Connection
 }
 
 func (p peer) key() string { return yamltext.Inline([]any{p.name, p.party, p.class}) }
 
 // AddSeen allows the connections of the restricted parties, and finishes the draft.
 func (s *Survey) AddSeen(connections []flows.Connection) {
-	type use struct {
-		from, to peer
-		flows.Connection
-	}
 	var uses []use
 	for _, connection := range connections {
 		if s.isRestricted(connection.From) || s.isRestricted(connection.To) {
-			uses = append(uses, use{s.callerOf(connection), s.targetOf(connection), connection})
+			uses = append(uses, s.usesOf(connection)...)
 		}
 	}
 	// Names are given in an order that owes nothing to those of pods.
@@ -55,10 +59,11 @@ func (s *Survey) AddSeen(connections []flows.Connection) {
 		}
 	}
 	s.remarkOnUncalled()
+	s.remarkOnOperands()
 }
 
 func (s *Survey) candidateOf(pod *corev1.Pod) *candidate {
-	if at := slices.IndexFunc(s.candidates, func(r *candidate) bool { return pod != nil && r.Ref().Runs(pod) }); at >= 0 {
+	if at := slices.IndexFunc(s.candidates, func(r *candidate) bool { return pod != nil && r.runs(pod) }); at >= 0 {
 		return s.candidates[at]
 	}
 	return nil
@@ -113,7 +118,7 @@ func (s *Survey) peerOf(end flows.End) peer {
 			name: "host-" + end.IP.String(), class: &contract.Class{CIDR: netip.PrefixFrom(end.IP, end.IP.BitLen()).String()},
 			source: "Seen: an address outside the cluster. Widen it if that host may have others.",
 		}
-	case r == nil:
+	case r == nil, r.party == "" && s.groupOf(end.Pod) != nil:
 		return s.classOf(end.Pod)
 	case r.party != "":
 		return peer{name: r.party}
@@ -122,14 +127,17 @@ func (s *Survey) peerOf(end flows.End) peer {
 	}
 }
 
-// identifying are the labels whose values say what a pod is, and not which one.
-var identifying = []string{"app.kubernetes.io/name", "app", "k8s-app", "app.kubernetes.io/component", "component", "app.kubernetes.io/managed-by"}
+const isWide = "No label says what they are, so this is wide: narrow it."
 
 // classOf describes a pod that no lasting workload runs by what the next one like it will have too.
 func (s *Survey) classOf(pod *corev1.Pod) peer {
+	if group := s.groupOf(pod); group != nil {
+		class := &contract.Class{Namespace: group.Namespace, Pods: group.Selector}
+		return peer{name: group.Name() + "-pods", class: class, source: "Seen: operands that are not restricted. " + isWide}
+	}
 	class := contract.Class{Namespace: pod.Namespace, Pods: &metav1.LabelSelector{}}
 	name, sources := "pods", []string{"Seen: pods that no workload from before the command runs."}
-	for _, key := range slices.Backward(identifying) {
+	for _, key := range slices.Backward(operand.SayingWhat) {
 		if value, has := pod.Labels[key]; has && value != pod.Name {
 			name, class.Pods = cmp.Or(Name(value), name), metav1.AddLabelToSelector(class.Pods, key, value)
 		}
@@ -138,15 +146,14 @@ func (s *Survey) classOf(pod *corev1.Pod) peer {
 		for _, key := range slices.Sorted(maps.Keys(workload.Lasting(pod.Labels))) {
 			class.Pods.MatchExpressions = append(class.Pods.MatchExpressions, metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpExists})
 		}
-		sources = append(sources, "No label says what they are, so this is wide: narrow it.")
+		sources = append(sources, isWide)
 	}
 	if s.index.Objects[pod.Namespace] == nil {
 		class.Namespace, sources = "", append(sources, "The command made their namespace, so any will do.")
 	} else if s.footprint.Has(pod.Namespace) {
-		s.Remarkf("Some pods beside the operator are NOT RESTRICTED: those of Jobs, and those that the command created. " +
-			"To restrict an operand, create its resource under install.resources and learn again.")
+		s.Remarkf("Some pods beside the operator are NOT RESTRICTED, since no owner shows that they are its own.")
 	}
-	return peer{name: name + "-in-" + cmp.Or(class.Namespace, "any-namespace"), class: &class, source: strings.Join(sources, " ")}
+	return peer{name: name + "-in-" + cmp.Or(class.Namespace, "any-namespace"), what: name, class: &class, source: strings.Join(sources, " ")}
 }
 
 func (s *Survey) remarkOnUncalled() {

@@ -13,6 +13,7 @@ import (
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/footprint"
+	"github.com/wireproof/wireproof/framework/internal/prove/operand"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
@@ -31,13 +32,14 @@ type Subject struct {
 }
 
 // Survey is a subject as it is before the user's command runs. What that command makes would not be there in another run,
-// so it is never a party.
+// so it is a party only by its labels.
 type Survey struct {
 	*Draft
 
 	subject    Subject
 	footprint  *footprint.Footprint
 	candidates []*candidate
+	operands   []*operand.Group
 	// index has the namespaces, and routes lead to the restricted candidates.
 	index  *workload.Index
 	routes []route

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/operand"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
@@ -17,6 +19,15 @@ type candidate struct {
 	*workload.Workload
 	// party is its name in the contract, if it is restricted there.
 	party string
+	// group is set for an operand's pod, which stands for all that its group's selector matches.
+	group *operand.Group
+}
+
+func (r *candidate) runs(pod *corev1.Pod) bool {
+	if r.group != nil {
+		return r.group.Selects(pod)
+	}
+	return r.Ref().Runs(pod)
 }
 
 // candidatesIn lists those of one namespace, or of all, in the order of their names.

@@ -50,6 +50,8 @@ type Policy struct {
 	types []networkingv1.PolicyType
 	// why explains a form that is not the obvious one.
 	why string
+	// where says in which namespaces a policy of pods by selector belongs.
+	where string
 }
 
 // Rule opens each of its ports to each of its peers.
@@ -134,7 +136,7 @@ func (w writer) policiesOf(name string, isolated []networkingv1.PolicyType) ([]P
 		standard.Name = name
 	}
 	standard.Selector = w.narrow(named(standard.Namespace), w.selectorOf(name), pods, func(other *party.Member) bool { return other.Party == name })
-	if pods[0].Anywhere {
+	if standard.where = w.whereOf(name); pods[0].Anywhere {
 		standard.Namespace = ""
 	}
 	cilium := standard

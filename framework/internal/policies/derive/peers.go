@@ -119,6 +119,9 @@ func (w writer) podsOf(name string, side plan.Side, home string) []peer {
 		namespaces = nil
 	}
 	peers := []peer{pods(home, namespaces, w.narrow(namespaces, w.selectorOf(name), members, side.Holds))}
+	if w.Contract.Parties[name].Pods != nil && w.Contract.Parties[name].Restricted {
+		peers[0].why = whoElse(peers[0])
+	}
 	if standIn != nil && len(standIn.RealLabels) > 0 {
 		peers = append(peers, pods(home, own, &metav1.LabelSelector{MatchLabels: standIn.RealLabels}))
 	}

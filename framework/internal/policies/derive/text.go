@@ -76,7 +76,9 @@ func (p Policy) write(file *yamltext.File, platforms int) {
 	metadata := map[string]string{"name": p.Name, "namespace": p.Namespace}
 	if p.Namespace == "" {
 		delete(metadata, "namespace")
-		file.Comment(0, "It names no namespace: it belongs in each one in which an instance is made.")
+	}
+	if p.where != "" {
+		file.Comment(0, p.where)
 	}
 	file.Key(0, "apiVersion", apiVersion)
 	file.Key(0, "kind", kind)

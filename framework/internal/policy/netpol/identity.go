@@ -73,3 +73,6 @@ func endpointTerms(selector *metav1.LabelSelector) (terms, reserved []term, err 
 	}
 	return identityTerms(terms), reserved, nil
 }
+
+// IsSeenByCilium reports whether a policy can select pods by a label there.
+func IsSeenByCilium(key string) bool { return !notInIdentity.MatchString(key) }

@@ -25,27 +25,21 @@ type census struct {
 	stop context.CancelFunc
 }
 
+// takeCensus goes on until stop. A pod that it does not see is an unknown end.
 func takeCensus(ctx context.Context, cluster *kube.Cluster) (*census, error) {
-	ctx, stop := context.WithCancel(ctx)
-	c := &census{stop: stop}
-	changes, err := cluster.Watch(ctx, &corev1.PodList{})
-	if err != nil {
-		stop()
-		return nil, err
-	}
-	go func() {
-		// The API server ends a watch after some time, and a new one starts with every pod again. One that is never seen is an unknown end.
-		for ended := error(nil); ended == nil; changes, ended = cluster.Watch(ctx, &corev1.PodList{}) {
-			for change := range changes.ResultChan() {
-				if pod, is := change.Object.(*corev1.Pod); is && !pod.Spec.HostNetwork && pod.Status.PodIP != "" {
-					c.pods.Store(pod.UID, pod)
-				} else if is && !pod.Spec.HostNetwork {
-					c.pods.LoadOrStore(pod.UID, pod)
-				}
-			}
+	ctx, stop := context.WithCancelCause(ctx)
+	c := &census{stop: func() { stop(nil) }}
+	err := kube.Follow(ctx, stop, cluster, &corev1.PodList{}, func(pod *corev1.Pod) {
+		if !pod.Spec.HostNetwork && pod.Status.PodIP != "" {
+			c.pods.Store(pod.UID, pod)
+		} else if !pod.Spec.HostNetwork {
+			c.pods.LoadOrStore(pod.UID, pod)
 		}
-	}()
-	return c, nil
+	})
+	if err != nil {
+		stop(err)
+	}
+	return c, err
 }
 
 // places reads whose each address is.

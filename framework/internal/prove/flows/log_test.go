@@ -67,3 +67,17 @@ func TestOnlyRequestsThatAPolicyCouldStopAreConnections(t *testing.T) {
 		5432: "between pods", 81: "between pods", 22: "dropped", 9443: "from the API server", 80: "from an unknown pod", 40000: "to the outside",
 	}))
 }
+
+func TestTwoPodsOfOneNameAreToldApartByAddress(t *testing.T) {
+	p := places{byName: map[types.NamespacedName]*corev1.Pod{}, byAddress: map[netip.Addr][]*corev1.Pod{}}
+	name, nodes := types.NamespacedName{Namespace: "shop", Name: "db-0"}, map[string]string{"10.244.1.1": "a", "10.244.2.2": "b"}
+	for address, node := range nodes {
+		p.addPod(&corev1.Pod{
+			ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: name.Name}, Spec: corev1.PodSpec{NodeName: node},
+			Status: corev1.PodStatus{PodIP: address, PodIPs: []corev1.PodIP{{IP: address}}},
+		})
+	}
+	for address, node := range nodes {
+		NewWithT(t).Expect(p.endOf(sighting{address: netip.MustParseAddr(address), pod: name}).NodeName).To(Equal(node))
+	}
+}

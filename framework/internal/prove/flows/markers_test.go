@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
@@ -78,7 +79,7 @@ func recorderOf(t *testing.T, nodes ...lateHubble) *Recorder {
 	g, objects := NewWithT(t), fake.NewClientBuilder().Build()
 	r := &Recorder{
 		cluster: &kube.Cluster{WithWatch: objects}, namespaces: []string{"shop"}, lossInterval: imitatedInterval,
-		census: &census{stop: func() {}}, feeds: map[string]*hubble.Feed{}, agents: map[string]*agentapi.Client{}, log: log{},
+		census: &census{stop: func() {}}, feeds: map[string]*hubble.Feed{}, agents: map[string]*agentapi.Client{}, log: log{}, marks: sets.New[mark](),
 	}
 	t.Cleanup(r.Close)
 	for _, node := range nodes {
@@ -92,7 +93,7 @@ func recorderOf(t *testing.T, nodes ...lateHubble) *Recorder {
 		socket, err := listener.Dial()
 		g.Expect(err).NotTo(HaveOccurred())
 		r.agents[name] = node.agent()
-		r.feeds[name], err = hubble.Subscribe(t.Context(), name, socket, requestFor(r.namespaces), r.recordFrom(name))
+		r.feeds[name], err = hubble.Subscribe(t.Context(), name, socket, request(), r.recordFrom(name))
 		g.Expect(err).NotTo(HaveOccurred())
 	}
 	return r
@@ -100,13 +101,20 @@ func recorderOf(t *testing.T, nodes ...lateHubble) *Recorder {
 
 func TestALossThatHubbleTellsOfLateIsNoticed(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(recorderOf(t, lateHubble{pod: podOn("a", "shop")}).awaitNewsOfLoss(t.Context())).To(Succeed())
+	g.Expect(recorderOf(t, lateHubble{pod: podOn("a", "shop")}).awaitNewsOfLoss(t.Context(), nil)).To(Succeed())
 	lossy := recorderOf(t, lateHubble{pod: podOn("a", "shop"), loses: true})
-	g.Expect(lossy.awaitNewsOfLoss(t.Context())).To(MatchError(ContainSubstring("on a could not keep up")))
+	g.Expect(lossy.awaitNewsOfLoss(t.Context(), nil)).To(MatchError(ContainSubstring("on a could not keep up")))
 }
 
-func TestALossOnANodeThatTheSubjectHasLeftIsNoticed(t *testing.T) {
-	r := recorderOf(t, lateHubble{pod: podOn("a", "shop")}, lateHubble{pod: podOn("b", "other"), loses: true})
-	r.census.pods.Store("gone", podOn("b", "shop"))
-	NewWithT(t).Expect(r.awaitNewsOfLoss(t.Context())).To(MatchError(ContainSubstring("on b could not keep up")))
+func TestALossOnANodeThatTheSubjectOrAnOperandHasLeftIsNoticed(t *testing.T) {
+	for _, gone := range []*corev1.Pod{podOn("b", "shop"), podOn("b", "tenant")} {
+		g, last := NewWithT(t), podOn("b", "other")
+		r := recorderOf(t, lateHubble{pod: podOn("a", "shop")}, lateHubble{pod: last, loses: true})
+		r.census.pods.Store("gone", gone)
+		if gone.Namespace == "tenant" {
+			g.Expect(r.cluster.Delete(t.Context(), last)).To(Succeed())
+		}
+		nodes := r.nodesOf([]*corev1.Pod{podOn("b", "tenant")})
+		g.Expect(r.awaitNewsOfLoss(t.Context(), nodes)).To(MatchError(ContainSubstring("on b could not keep up")))
+	}
 }

@@ -20,6 +20,8 @@ type Connection struct {
 	Port     contract.Port
 	// Dropped is set if a policy dropped some, and none was seen to arrive.
 	Dropped bool
+	// Arrived is set if some was seen to reach a pod.
+	Arrived bool
 }
 
 // End is a pod, a node or a host outside the cluster.
@@ -67,8 +69,11 @@ func (p *places) addRanges(blocks []string) {
 
 // endOf prefers Hubble's name for a pod, since an address may have been that of several.
 func (p *places) endOf(seen sighting) End {
-	pod := p.byName[seen.pod]
-	if holders := p.byAddress[seen.address]; pod == nil && len(holders) == 1 {
+	pod, holders := p.byName[seen.pod], p.byAddress[seen.address]
+	// A StatefulSet's next pod has the same name, and may be on another node.
+	if at := slices.IndexFunc(holders, func(holder *corev1.Pod) bool { return client.ObjectKeyFromObject(holder) == seen.pod }); at >= 0 {
+		pod = holders[at]
+	} else if pod == nil && len(holders) == 1 {
 		pod = holders[0]
 	}
 	node, isNode := p.nodes[seen.address.String()]
@@ -101,7 +106,7 @@ func (p *places) connections(seen log) (all []Connection) {
 	fates, ends := map[key]fate{}, map[key]Connection{}
 	for packet, fate := range seen {
 		from, to := p.endOf(packet.from), p.endOf(packet.to)
-		if to.Pod != nil && (from.Pod == to.Pod || (from.Node && from.Name == to.NodeName)) {
+		if to.Pod != nil && (from.Pod == to.Pod || from.Node && (from.Name == to.NodeName || isMarker(packet.port))) {
 			continue
 		}
 		joined := key{from.String(), to.String(), packet.port}
@@ -109,6 +114,7 @@ func (p *places) connections(seen log) (all []Connection) {
 	}
 	for joined, connection := range ends {
 		connection.Dropped = fates[joined].dropped && !fates[joined].delivered
+		connection.Arrived = fates[joined].delivered
 		all = append(all, connection)
 	}
 	slices.SortFunc(all, func(a, b Connection) int {

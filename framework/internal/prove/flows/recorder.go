@@ -1,4 +1,4 @@
-// Package flows records, through Hubble, the connections that the pods of some namespaces make and take.
+// Package flows records, through Hubble, the connections that a cluster's pods make and take.
 package flows
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/cilium/cilium/api/v1/flow"
 	"github.com/cilium/cilium/api/v1/observer"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
@@ -42,15 +43,18 @@ type Recorder struct {
 
 	mutex sync.Mutex
 	log   log
+	// marks are the markers that each node has shown.
+	marks sets.Set[mark]
 }
 
-// Start subscribes to the flows of some namespaces. Close ends that.
+// Start subscribes to all flows, since an operand may run anywhere. The namespaces are the subject's own. Close ends that.
 func Start(ctx context.Context, cluster *kube.Cluster, namespaces []string) (*Recorder, error) {
 	agents, err := party.NodeAgents(ctx, cluster)
 	if err != nil {
 		return nil, err
 	}
 	r := &Recorder{cluster: cluster, namespaces: namespaces, feeds: map[string]*hubble.Feed{}, agents: map[string]*agentapi.Client{}, log: log{}}
+	r.marks = sets.New[mark]()
 	if r.census, err = takeCensus(ctx, cluster); err != nil {
 		return nil, err
 	}
@@ -58,7 +62,7 @@ func Start(ctx context.Context, cluster *kube.Cluster, namespaces []string) (*Re
 	for node, agent := range agents {
 		socket, err := streams.Relay(agent, hubble.Socket)
 		if err == nil {
-			r.feeds[node], err = hubble.Subscribe(ctx, node, socket, requestFor(namespaces), r.recordFrom(node))
+			r.feeds[node], err = hubble.Subscribe(ctx, node, socket, request(), r.recordFrom(node))
 		}
 		stream, streamErr := streams.Open(ctx, &party.Member{Kind: party.Node, Pod: agent})
 		if streamErr == nil {
@@ -77,23 +81,16 @@ func (r *Recorder) recordFrom(node string) func(*flow.Flow) {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
 		r.log.add(node, event)
+		if port, _ := requestPort(event); isMarker(port) {
+			r.marks.Insert(mark{node, port})
+		}
 	}
 }
 
-func requestFor(namespaces []string) *observer.GetFlowsRequest {
-	var pods, markers []string
-	for marker := opening; marker <= afterNews; marker++ {
-		markers = append(markers, fmt.Sprint(marker))
-	}
-	for _, namespace := range namespaces {
-		pods = append(pods, namespace+"/")
-	}
-	events := []*flow.EventTypeFilter{{Type: dropEvent}, {Type: traceEvent}}
+func request() *observer.GetFlowsRequest {
 	return &observer.GetFlowsRequest{
-		Whitelist: []*flow.FlowFilter{
-			{EventType: events, SourcePod: pods}, {EventType: events, DestinationPod: pods},
-			{EventType: events, DestinationPort: markers},
-		},
+		Whitelist: []*flow.FlowFilter{{EventType: []*flow.EventTypeFilter{{Type: dropEvent}, {Type: traceEvent}}}},
+		Blacklist: []*flow.FlowFilter{{Reply: []bool{true}}},
 		FieldMask: &fieldmaskpb.FieldMask{Paths: []string{
 			"IP", "l4", "is_reply", "drop_reason_desc", "trace_observation_point", "destination_names",
 			"source.identity", "source.namespace", "source.pod_name", "destination.identity", "destination.namespace", "destination.pod_name",

@@ -107,7 +107,7 @@ func (d Directory) readyToProbe(ctx context.Context, h *holding) error {
 		if d.StandIns == nil || isSpokenFor || slices.Contains(makers, template.Of) || len(makers) == mostFromTemplates || usesHost(template) {
 			continue
 		}
-		pods, err := d.StandIns.fromTemplate(ctx, d.Contract, template)
+		pods, err := d.StandIns.fromTemplate(ctx, d.Contract, template, of.Annotations)
 		if err != nil {
 			return err
 		}
@@ -127,7 +127,7 @@ func usesHost(member *Member) bool {
 }
 
 // fromTemplate runs the agent under a template's labels, account and ports. A party that is to call itself gets two such pods.
-func (s *StandIns) fromTemplate(ctx context.Context, of *contract.Contract, template *Member) (members []*Member, err error) {
+func (s *StandIns) fromTemplate(ctx context.Context, of *contract.Contract, template *Member, annotations labels.Set) (members []*Member, err error) {
 	like, worn := template.Endpoint, labels.Merge(standInLabels(of.Name, template.Party), template.Endpoint.Labels)
 	if harm, err := harmOf(ctx, s.Cluster, s.Cluster.Run, like.Namespace, worn); err != nil || harm != "" {
 		return lacking(template.Party, fmt.Sprintf("no pod is made from the template of the %s, since %s", template.Of, harm)), err
@@ -148,6 +148,10 @@ func (s *StandIns) fromTemplate(ctx context.Context, of *contract.Contract, temp
 		name := s.Cluster.Run.Name(fmt.Sprintf("%s-template-%x-%d", template.Party, digest[:3], replica))
 		pod := agentPod(s.Cluster.Run, namespace, name, s.AgentImage, "", like.Ports)
 		pod.Labels, pod.Annotations = worn, map[string]string{specKey: fmt.Sprintf("%x", digest[:8])}
+		if s.Cluster.Run == nil {
+			// An operator's webhook may refuse its labels without them. In someone else's cluster they could claim a real pod's address.
+			pod.Annotations = labels.Merge(annotations, pod.Annotations)
+		}
 		pod.Spec.ServiceAccountName = like.ServiceAccount
 		giveController(s.Cluster.Run, pod, namespace)
 		if err := wait.For(ctx, wait.PodsPresent, func(ctx context.Context) error { return s.converge(ctx, pod) }); err != nil {
