@@ -174,7 +174,7 @@ faults:
   - number: 16
     title: The manager gets no TLS settings
     caughtBy: K-TLS-2
-    says: must refuse, but accepts
+    says: accepts .*, which the contract does not list
     edits:
       - {file: operand/tls-profiles.yaml, old: "Intermediate:\n", new: "Intermediate: {}\nUnused:\n"}
     signs:
@@ -314,3 +314,43 @@ faults:
     signs:
       - {of: *beta1, lacks: ownerReferences}
       - {of: *beta2, lacks: ownerReferences}
+
+  - number: 43
+    title: Anyone may list a ClusterQueue's pending workloads
+    caughtBy: K-NET-11
+    says: '8082/TCP answers 200, and must refuse, when a client with no token'
+    edits:
+      - file: operand/rbac.yaml
+        old: "apiVersion: v1\nkind: ServiceAccount\n"
+        new: |
+          apiVersion: rbac.authorization.k8s.io/v1
+          kind: ClusterRole
+          metadata: {name: kueue-pending-viewer}
+          rules: [{apiGroups: [visibility.kueue.x-k8s.io], resources: [clusterqueues/pendingworkloads], verbs: [get]}]
+          ---
+          apiVersion: rbac.authorization.k8s.io/v1
+          kind: ClusterRoleBinding
+          metadata: {name: kueue-pending-viewer}
+          roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: kueue-pending-viewer}
+          subjects: [{apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:unauthenticated"}]
+          ---
+          apiVersion: v1
+          kind: ServiceAccount
+    deleteOnRemoval:
+      - &viewers {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, name: kueue-pending-viewer}
+      - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: kueue-pending-viewer}
+    signs: [{of: *viewers, has: "system:unauthenticated"}]
+
+  - number: 44
+    title: A cipher of a Custom profile is given another suite's name
+    caughtBy: K-TLS-6
+    says: 'tls.cipherSuites is .*TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA.*, expected'
+    edits:
+      - {file: operand/cipher-names.yaml, old: "TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA\n", new: "TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA\n"}
+
+  - number: 45
+    title: Uninstalling forgets the certificates' Secrets
+    caughtBy: K-LIF-5
+    says: the Secret kueue-webhook-server-cert is still there
+    edits:
+      - {file: internal/controller/uninstall.go, old: " secrets, source.Certificates,", new: " secrets[:0], source.Certificates,"}

@@ -6,12 +6,12 @@ rights:
   - {apiGroups: [monitoring.coreos.com], resources: [servicemonitors], verbs: [get]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [kueue-webhook-server-cert, kueue-visibility-server-cert, metrics-server-cert], verbs: [get]}
   - {apiGroups: [kueue.x-k8s.io], resources: [resourceflavors, clusterqueues, localqueues, workloads], verbs: [get, create, delete]}
-  - {apiGroups: [visibility.kueue.x-k8s.io], resources: [clusterqueues/pendingworkloads], verbs: [get]}
+  - {apiGroups: [visibility.kueue.x-k8s.io], resources: [clusterqueues/pendingworkloads, localqueues/pendingworkloads], verbs: [get]}
   - {apiGroups: [apps], resources: [deployments], verbs: [create]}
   - {apiGroups: [""], resources: [configmaps], verbs: [create, delete]}
   - {apiGroups: [""], resources: [serviceaccounts], verbs: [get]}
   - {apiGroups: [""], resources: [serviceaccounts/token], verbs: [create]}
-  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles, clusterrolebindings], verbs: [get, create, delete]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings, clusterroles, clusterrolebindings], verbs: [get, create, delete]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
   - {nonResourceURLs: [/metrics], verbs: [get]}
 disruptive:
@@ -21,11 +21,13 @@ disruptive:
   - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [patch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [create]}
   - {apiGroups: [cert-manager.io], resources: [certificates], verbs: [list]}
+  - {apiGroups: [cert-manager.io], resources: [certificates, issuers], verbs: [get]}
   - {apiGroups: [cert-manager.io], resources: [certificates/status], verbs: [patch]}
-  - {apiGroups: [rbac.authorization.k8s.io], resources: [roles], verbs: [create, delete]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles, clusterrolebindings], verbs: [list]}
   - {apiGroups: [""], resources: [secrets], verbs: [get, create]}
 makes:
   - "K-NET-3: a ServiceAccount beside the managers, with a token, a ClusterRole and a ClusterRoleBinding that let it read /metrics"
   - "K-NET-9: two namespaces"
   - "K-NET-10: a namespace, a ResourceFlavor, a ClusterQueue, a LocalQueue, and a Workload that never gets quota"
+  - "K-NET-11: twice that, and two ServiceAccounts with tokens, of which one may list what is pending in its own namespace"
   - "K-CON-6: an empty ConfigMap beside the operator"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/certificate"
 	"github.com/wireproof/wireproof/framework/checks"
+	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -22,9 +23,7 @@ func certificateSpecs() {
 
 	It("K-TLS-2 accepts the listed TLS versions and suites on each port, and refuses the rest",
 		Label("certificates", "required"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
-			offers := append(versionOffers(), suiteOffers()...)
-			suite.Hold(negotiates(expectedTLS(ctx), offers...)(ctx))
-			suite.Notef("%d offers to each port of each manager", len(offers))
+			suite.Hold(negotiates(expectedTLS(ctx))(ctx))
 		})
 
 	It("K-TLS-3 gives the APIService a caBundle that is in date and for its Service", Label("certificates", "required"), func(ctx SpecContext) {
@@ -54,12 +53,29 @@ func certificateSpecs() {
 
 	It("K-TLS-5 refuses TLS 1.2 under the Modern profile",
 		Label("certificates", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
-			setTLSProfile(ctx, "Modern")
+			setTLSProfile(ctx, contract.TLSSettings{Profile: contract.ModernProfile})
 			suite.Await(ctx, "each port speaks only TLS 1.3", suite.WorkloadRolled, checks.InTurn(
 				configured("tls", map[string]any{"minVersion": fromTLS13}),
 				suite.RolledOut(managerDeployment()),
-				negotiates(tlsSettings{MinVersion: fromTLS13}, versionOffers()...),
+				negotiates(tlsSettings{MinVersion: fromTLS13}),
 			))
+		})
+
+	It("K-TLS-6 accepts only the suites of a Custom profile, and warns of an unknown one",
+		Label("certificates", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+			warns := warnsAnew(ctx, "InvalidTLSCipherSuites")
+			// Go serves HTTP/2 only with the first two. The default profile lacks the next two, and has four that are not here.
+			setTLSProfile(ctx, contract.TLSSettings{MinVersion: fromTLS12, CipherSuites: []string{
+				"ECDHE-ECDSA-AES128-GCM-SHA256", "ECDHE-RSA-AES128-GCM-SHA256", "ECDHE-ECDSA-AES256-SHA", "ECDHE-RSA-AES256-SHA", generatedName(),
+			}})
+			expected := tlsSettings{MinVersion: fromTLS12, CipherSuites: []string{
+				"TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256", "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256",
+				"TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA", "TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA",
+			}}
+			suite.Await(ctx, "the configuration has the known suites, by IANA's names", suite.OperatorReacts, configured("tls", expected.section()))
+			suite.Await(ctx, "the operator warns of the unknown suite", suite.OperatorReacts, warns)
+			suite.Await(ctx, "each port accepts just those in TLS 1.2", suite.WorkloadRolled,
+				checks.InTurn(suite.RolledOut(managerDeployment()), negotiates(expected)))
 		})
 }
 

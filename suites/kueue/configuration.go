@@ -59,11 +59,7 @@ func ifPresent(ctx context.Context, object *unstructured.Unstructured) *unstruct
 func expectedConfiguration(frameworks []string, settings tlsSettings) (map[string]any, error) {
 	var expected map[string]any
 	utilruntime.Must(yaml.Unmarshal(specifiedConfiguration, &expected))
-	tls := map[string]any{"minVersion": settings.MinVersion}
-	expected["tls"] = tls
-	if len(settings.CipherSuites) > 0 {
-		utilruntime.Must(unstructured.SetNestedStringSlice(tls, settings.CipherSuites, "cipherSuites"))
-	}
+	expected["tls"] = settings.section()
 	if len(frameworks) == 0 {
 		return expected, nil
 	}

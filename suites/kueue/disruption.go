@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -90,11 +89,4 @@ func configuredAgain(ctx context.Context, original map[string]string) suite.Chec
 		}
 		return err
 	})
-}
-
-// setTLSProfile changes the cluster's profile for the rest of the spec.
-func setTLSProfile(ctx context.Context, kind string) {
-	health(ctx).WillDisrupt(ctx, checks.Borrow(ctx, theAPIServer()))
-	profile := map[string]any{"type": kind, strings.ToLower(kind): map[string]any{}}
-	suite.Must(checks.Merge(ctx, theAPIServer(), profile, "spec", "tlsSecurityProfile"))
 }

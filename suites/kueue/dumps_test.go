@@ -16,6 +16,7 @@ import (
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/manifests"
@@ -124,7 +125,7 @@ func asYAML(t *testing.T, values map[string]any, keys ...string) (text string) {
 }
 
 func TestTheConfigurationIsTheDumps(t *testing.T) {
-	settings, err := settingsFor(theAPIServer())
+	settings, err := settingsFor(checks.ClusterTLSObject())
 	must(t, err)
 	expected, err := expectedConfiguration([]string{"TrainJob", "Deployment"}, settings)
 	must(t, err)

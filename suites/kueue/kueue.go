@@ -10,6 +10,7 @@ func Specs() {
 	metricsSpecs()
 	admissionSpecs()
 	visibilitySpecs()
+	authorizationSpecs()
 	objectSpecs()
 	certificateSpecs()
 	advisorySpecs()
@@ -18,5 +19,6 @@ func Specs() {
 	outageSpecs()
 	driftSpecs()
 	lifecycleSpecs()
+	removalSpecs()
 	experimentSpecs()
 }

@@ -41,10 +41,6 @@ func theKueue() *unstructured.Unstructured {
 	return suite.Object(kueueAPIVersion, kueueKind, singleton)
 }
 
-func theAPIServer() *unstructured.Unstructured {
-	return suite.Object("config.openshift.io/v1", "APIServer", singleton)
-}
-
 func managerDeployment() contract.Name { return suite.Contract().Parties[manager].Deployment }
 
 func apiServiceName(version string) contract.Name {

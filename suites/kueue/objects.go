@@ -81,7 +81,7 @@ func objectSpecs() {
 }
 
 func expectedTLS(ctx context.Context) tlsSettings {
-	settings, err := settingsFor(ifPresent(ctx, theAPIServer()))
+	settings, err := settingsFor(ifPresent(ctx, checks.ClusterTLSObject()))
 	suite.Must(err)
 	return settings
 }

@@ -65,7 +65,7 @@ func outageSpecs() {
 	It("K-CON-5 reports the Old TLS profile, and keeps the manager running",
 		Label("conditions", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 			keepsRunning := sameManagers(ctx)
-			setTLSProfile(ctx, "Old")
+			setTLSProfile(ctx, contract.TLSSettings{Profile: contract.OldProfile})
 			reported := suite.Conditions(kueueIs("Degraded", "True", "UnsupportedTLSProfile"))
 			suite.Await(ctx, "the Kueue refuses the profile, with the manager left running", suite.OperatorReacts, suite.All(reported, keepsRunning))
 			suite.Hold(suite.Throughout(ctx, staysUnchanged, suite.All(reported, keepsRunning)))

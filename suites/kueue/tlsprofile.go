@@ -1,14 +1,21 @@
 package kueue
 
 import (
+	"context"
 	"crypto/tls"
 	"fmt"
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
+
+	"github.com/wireproof/wireproof/framework/checks"
+	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
 )
 
 const (
@@ -22,11 +29,17 @@ type tlsSettings struct {
 	CipherSuites []string `json:"cipherSuites"`
 }
 
+func (s tlsSettings) section() map[string]any {
+	section := map[string]any{"minVersion": s.MinVersion}
+	if len(s.CipherSuites) > 0 {
+		utilruntime.Must(unstructured.SetNestedStringSlice(section, s.CipherSuites, "cipherSuites"))
+	}
+	return section
+}
+
 // A custom profile names the suites of TLS 1.2 as OpenSSL does.
 var toOpenSSL = strings.NewReplacer(
 	"TLS_RSA_WITH_", "", "TLS_", "", "WITH_", "", "3DES_EDE_CBC", "DES-CBC3", "AES_", "AES", "_CBC", "", "POLY1305_SHA256", "POLY1305", "_", "-")
-
-func goSuites() []*tls.CipherSuite { return append(tls.CipherSuites(), tls.InsecureCipherSuites()...) }
 
 // settingsFor returns what the TLS profile of APIServer/cluster asks of the manager.
 func settingsFor(apiServer *unstructured.Unstructured) (tlsSettings, error) {
@@ -43,7 +56,7 @@ func settingsFor(apiServer *unstructured.Unstructured) (tlsSettings, error) {
 	case kind == "Custom" && minVersion == fromTLS12:
 		settings := tlsSettings{MinVersion: fromTLS12}
 		ciphers, _, _ := unstructured.NestedStringSlice(profile, "custom", "ciphers")
-		for _, known := range goSuites() {
+		for _, known := range append(tls.CipherSuites(), tls.InsecureCipherSuites()...) {
 			if slices.Contains(ciphers, known.Name) || slices.Contains(ciphers, toOpenSSL.Replace(known.Name)) {
 				settings.CipherSuites = append(settings.CipherSuites, known.Name)
 			}
@@ -51,5 +64,39 @@ func settingsFor(apiServer *unstructured.Unstructured) (tlsSettings, error) {
 		return settings, nil
 	default:
 		return tlsSettings{}, fmt.Errorf("APIServer/cluster has a TLS profile of type %s that Kueue does not support", kind)
+	}
+}
+
+// negotiates passes when each port of each manager accepts all that the settings ask for, and nothing else.
+func negotiates(settings tlsSettings) suite.Check {
+	asked := contract.TLSSettings{MinVersion: settings.MinVersion, CipherSuites: settings.CipherSuites}
+	var ports []contract.TLSPort
+	for _, name := range allCertificates {
+		served := suite.Contract().Certificates[name]
+		ports = append(ports, contract.TLSPort{Party: served.Party, Port: served.Port, TLSSettings: asked})
+	}
+	return checks.SpeaksExactly(contract.TLS{Ports: ports})
+}
+
+// setTLSProfile changes the cluster's profile for the rest of the spec.
+func setTLSProfile(ctx context.Context, profile contract.TLSSettings) {
+	health(ctx).WillDisrupt(ctx, checks.Borrow(ctx, checks.ClusterTLSObject()))
+	checks.SetClusterTLS(ctx, profile)
+}
+
+// warnsAnew passes once the operator's namespace has a Warning event with the reason that it does not have now.
+func warnsAnew(ctx context.Context, reason string) suite.Check {
+	matching := []client.ListOption{client.InNamespace(namespace), client.MatchingFields{"type": corev1.EventTypeWarning, "reason": reason}}
+	earlier := map[string]bool{}
+	for _, event := range suite.List(ctx, &corev1.EventList{}, matching...).Items {
+		earlier[event.ResourceVersion] = true
+	}
+	return func(ctx context.Context) error {
+		var events corev1.EventList
+		err := suite.Cluster().List(ctx, &events, matching...)
+		if err == nil && !slices.ContainsFunc(events.Items, func(event corev1.Event) bool { return !earlier[event.ResourceVersion] }) {
+			err = fmt.Errorf("the namespace %s has no new Warning event %s", namespace, reason)
+		}
+		return err
 	}
 }

@@ -54,7 +54,7 @@ rules:
     verbs: [list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [list, watch]
+    verbs: [list, watch, delete]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]

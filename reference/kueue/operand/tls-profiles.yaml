@@ -1,4 +1,4 @@
-# Kueue's tls settings for each profile of APIServer/cluster. A profile that is not here is unsupported:
+# Kueue's tls settings for each named profile of APIServer/cluster. A profile that is not here is unsupported:
 # Old allows TLS 1.0, with which Kueue refuses to start.
 Intermediate:
   minVersion: VersionTLS12

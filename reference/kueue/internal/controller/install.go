@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -40,9 +38,13 @@ func (r *reconciler) install(ctx context.Context, resource *kueue, seen *observa
 	if err != nil {
 		return err
 	}
-	var tls manifests.TLS
-	if tls, seen.unsupportedTLS = source.TLS(profile); seen.unsupportedTLS != nil {
+	tls, unknownCiphers, err := source.TLS(profile)
+	if err != nil {
+		seen.unsupportedTLS = err
 		return nil
+	}
+	if err := r.warnOfCiphers(ctx, unknownCiphers); err != nil {
+		return err
 	}
 	manager, err := source.Manager(resource.Spec.Config.Integrations.Frameworks, tls)
 	if err != nil {
@@ -95,17 +97,4 @@ func (r *reconciler) allExist(ctx context.Context, kind schema.GroupVersionKind,
 		}
 	}
 	return true, nil
-}
-
-// tlsProfile returns the type of the cluster's TLS profile, or "" when none is set.
-func (r *reconciler) tlsProfile(ctx context.Context) (string, error) {
-	apiServer := objectOf(apiServerKind)
-	if err := r.live.Get(ctx, singleton, apiServer); err != nil && !apierrors.IsNotFound(err) {
-		return "", fmt.Errorf("read APIServer/cluster: %w", err)
-	}
-	profile, _, err := unstructured.NestedString(apiServer.Object, "spec", "tlsSecurityProfile", "type")
-	if err != nil {
-		return "", fmt.Errorf("read APIServer/cluster: %w", err)
-	}
-	return profile, nil
 }

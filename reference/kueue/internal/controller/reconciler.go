@@ -56,6 +56,8 @@ type reconciler struct {
 	cache   client.Reader
 	source  *manifests.Source
 	applier *applier
+	// unknownCiphers have been warned of.
+	unknownCiphers []string
 }
 
 func newReconciler(live client.Client, cache client.Reader, source *manifests.Source) *reconciler {

@@ -185,12 +185,16 @@ func TestDeletingTheKueue(t *testing.T) {
 	if c.deleted[len(c.deleted)-1] != apiServerPolicy || !slices.Contains(c.deleted, "ConfigMap/kueue-manager-config") {
 		t.Errorf("want the ConfigMap deleted, and the API server's policy last: %v", c.deleted)
 	}
+	if slices.Index(c.deleted, "Secret/metrics-server-cert") < slices.Index(c.deleted, "Certificate/metrics-certs") {
+		t.Errorf("want a Secret deleted after its Certificate: %v", c.deleted)
+	}
 	if err := c.Get(t.Context(), singleton, objectOf(kueueKind)); !apierrors.IsNotFound(err) {
 		t.Fatalf("the Kueue is still there: %v", err)
 	}
 
 	c.create(kueueKind, "", singleton.Name)
 	c.setFrameworks("TrainJob", "Deployment")
+	c.issueCertificates()
 	c.reconcileTo(short)
 	c.must(c.Get(t.Context(), inNamespace("kueue-manager-config"), &configMap))
 	if c.manager() == nil {

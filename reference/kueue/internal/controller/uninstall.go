@@ -15,7 +15,6 @@ import (
 
 // uninstall removes Kueue, and reports whether it has finished. The CRDs stay with their users' queues;
 // namespaces remain deletable, because the preferred version is the stored one and needs no conversion.
-// The Secrets stay too, so the CRDs' caBundles still hold for the next installation.
 func (r *reconciler) uninstall(ctx context.Context) (bool, error) {
 	source, manager := r.source, r.source.ManagerNames()
 	// The API server must stop calling the manager before the manager goes.
@@ -35,8 +34,16 @@ func (r *reconciler) uninstall(ctx context.Context) (bool, error) {
 		return false, client.IgnoreNotFound(err)
 	}
 
+	// The Secrets go after their Certificates, or cert-manager would issue them again.
+	var secrets []*manifests.Object
+	for _, name := range source.Secrets() {
+		secret := objectOf(secretKind)
+		secret.SetNamespace(manifests.Namespace)
+		secret.SetName(name)
+		secrets = append(secrets, secret)
+	}
 	err = r.deleteInReverse(ctx, slices.Concat(
-		source.Policies, source.Certificates, source.RBAC, source.Services, []*manifests.Object{manager.ConfigMap}))
+		source.Policies, secrets, source.Certificates, source.RBAC, source.Services, []*manifests.Object{manager.ConfigMap}))
 	return err == nil, err
 }
 

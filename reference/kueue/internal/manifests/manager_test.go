@@ -14,7 +14,7 @@ import (
 
 func render(t *testing.T, source *Source, profile string, frameworks ...string) Manager {
 	t.Helper()
-	tls, err := source.TLS(profile)
+	tls, _, err := source.TLS(TLSProfile{Type: profile})
 	must(t, err)
 	manager, err := source.Manager(frameworks, tls)
 	must(t, err)
@@ -34,10 +34,20 @@ func TestTLSProfiles(t *testing.T) {
 		}
 	}
 	for _, profile := range []string{"Old", "Custom"} {
-		want := `the TLS profile "` + profile + `" is not supported: use Intermediate or Modern`
-		if _, err := source.TLS(profile); err == nil || err.Error() != want {
+		want := `the TLS profile "` + profile + `" is not supported: use Intermediate, Modern or a Custom one from TLS 1.2 on`
+		if _, _, err := source.TLS(TLSProfile{Type: profile}); err == nil || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestACustomProfileGetsIANAsNames(t *testing.T) {
+	profile := TLSProfile{Type: "Custom"}
+	profile.Custom.MinTLSVersion, profile.Custom.Ciphers = "VersionTLS12", []string{"ECDHE-RSA-AES256-SHA", "DHE-RSA-AES128-GCM-SHA256"}
+	settings, unknown, err := load(t).TLS(profile)
+	must(t, err)
+	if known, left := strings.Join(settings.CipherSuites, " "), strings.Join(unknown, " "); known != "TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA" || left != "DHE-RSA-AES128-GCM-SHA256" {
+		t.Errorf("got %s, and left out %s", known, left)
 	}
 }
 

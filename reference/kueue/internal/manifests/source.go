@@ -32,6 +32,7 @@ type Source struct {
 	manager       *Object
 	configuration map[string]any
 	tlsProfiles   map[string]TLS
+	cipherNames   map[string]string
 	frameworks    map[string]framework
 	admission     admission
 	webhooks      []*Object
@@ -59,6 +60,7 @@ func Load(operand, upstream fs.FS, image string) (*Source, error) {
 		readValue(operand, "owner.yaml", &s.owner),
 		readValue(operand, "configuration.yaml", &s.configuration),
 		readValue(operand, "tls-profiles.yaml", &s.tlsProfiles),
+		readValue(operand, "cipher-names.yaml", &s.cipherNames),
 		readValue(operand, "frameworks.yaml", &s.frameworks),
 		readValue(operand, "admission.yaml", &s.admission),
 		readValue(operand, "conversion.yaml", &conversion),
