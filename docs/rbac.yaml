@@ -96,12 +96,12 @@ rules:
   - {apiGroups: [monitoring.coreos.com], resources: [servicemonitors], verbs: [get]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [kueue-webhook-server-cert, kueue-visibility-server-cert, metrics-server-cert], verbs: [get]}
   - {apiGroups: [kueue.x-k8s.io], resources: [resourceflavors, clusterqueues, localqueues, workloads], verbs: [get, create, delete]}
-  - {apiGroups: [visibility.kueue.x-k8s.io], resources: [clusterqueues/pendingworkloads], verbs: [get]}
+  - {apiGroups: [visibility.kueue.x-k8s.io], resources: [clusterqueues/pendingworkloads, localqueues/pendingworkloads], verbs: [get]}
   - {apiGroups: [apps], resources: [deployments], verbs: [create]}
   - {apiGroups: [""], resources: [configmaps], verbs: [create, delete]}
   - {apiGroups: [""], resources: [serviceaccounts], verbs: [get]}
   - {apiGroups: [""], resources: [serviceaccounts/token], verbs: [create]}
-  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles, clusterrolebindings], verbs: [get, create, delete]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings, clusterroles, clusterrolebindings], verbs: [get, create, delete]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
   - {nonResourceURLs: [/metrics], verbs: [get]}
 ---
@@ -116,8 +116,9 @@ rules:
   - {apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [patch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [create]}
   - {apiGroups: [cert-manager.io], resources: [certificates], verbs: [list]}
+  - {apiGroups: [cert-manager.io], resources: [certificates, issuers], verbs: [get]}
   - {apiGroups: [cert-manager.io], resources: [certificates/status], verbs: [patch]}
-  - {apiGroups: [rbac.authorization.k8s.io], resources: [roles], verbs: [create, delete]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles, clusterrolebindings], verbs: [list]}
   - {apiGroups: [""], resources: [secrets], verbs: [get, create]}
 ---
 # The maas suite. Without --disruptive it creates and patches Configs only as dry runs.
