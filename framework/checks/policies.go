@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -23,7 +24,9 @@ func Policies(owners ...*unstructured.Unstructured) suite.Check {
 				if !suite.Find(ctx, policy) {
 					continue
 				}
-				if err := OwnedBy(policy, owner); err != nil {
+				// A manifest gets its owner from whoever applies it.
+				isManifest := !kube.IsStored(policy) && len(policy.GetOwnerReferences()) == 0
+				if err := OwnedBy(policy, owner); err != nil && !isManifest {
 					failures = errors.Join(failures,
 						suite.About("NetworkPolicy", contract.Name(name), fmt.Errorf("the NetworkPolicy %s %w", policy.GetName(), err)))
 				}

@@ -46,6 +46,11 @@ func apiVersionsFlag(command *cobra.Command, apis *[]string) {
 	command.Flags().StringSliceVar(apis, "api-versions", nil, "the APIs beside Kubernetes' own that a Helm chart is told of, as GROUP/VERSION[/KIND]")
 }
 
+func unitFlags(command *cobra.Command, unit *string, exclude *[]string) {
+	command.Flags().StringVar(unit, "unit", "", "of an input's charts, overlays and variants, the one to read, by the name that audit gives it")
+	command.Flags().StringArrayVar(exclude, "exclude", nil, "leave out the files and folders with this name, path or pattern; repeatable")
+}
+
 var readAsPlugin = "read policies as this network plugin does: " + netpol.PluginIDs()
 
 func strictFlag(command *cobra.Command, request *judge.Request) {

@@ -24,6 +24,8 @@ type learnJob struct {
 	learn.Request
 	dump        string
 	apiVersions []string
+	unit        string
+	exclude     []string
 	output      learn.Output
 	options     cluster.Options
 }
@@ -58,12 +60,15 @@ func (p *program) learn() *cobra.Command {
 	flags.BoolVar(&job.options.Keep, "keep", false, "keep the cluster afterwards")
 	flags.StringVar(&job.options.Kubeconfig, "kubeconfig", "", "watch the operator that is installed in this existing cluster, which needs Hubble")
 	apiVersionsFlag(command, &job.apiVersions)
+	unitFlags(command, &job.unit, &job.exclude)
 	agentFlags(command, &job.options)
 	cli.ClusterFlags(command, &job.options)
 	command.MarkFlagsOneRequired("manifests", "contract", "kubeconfig", "dump")
 	for flag, others := range map[string][]string{
 		"contract":     {"manifests", "namespace", "operator", "image", "values", "cert-manager"},
 		"api-versions": {"manifests", "contract", "kubeconfig"},
+		"unit":         {"manifests", "contract", "kubeconfig"},
+		"exclude":      {"manifests", "contract", "kubeconfig"},
 		"kubeconfig":   ownClusterFlags,
 		"dump":         append([]string{"manifests", "operator", "image", "cert-manager", "contract", "kubeconfig"}, ownClusterFlags...),
 	} {
@@ -79,7 +84,7 @@ func (p *program) describeDump(command *cobra.Command, job *learnJob, args []str
 		return errors.New("with --dump no command is run")
 	}
 	input := dump.Input{Path: job.dump, Stdin: os.Stdin, Namespace: job.Install.Namespace, Values: job.Install.ValuesFiles}
-	input.APIVersions = job.apiVersions
+	input.APIVersions, input.Unit, input.Exclude = job.apiVersions, job.unit, job.exclude
 	described, err := job.FromDump(command.Context(), p.catalogue, input, policies.Unmet)
 	if err != nil {
 		return err

@@ -39,6 +39,7 @@ func inputFlags(command *cobra.Command, input *dump.Input, namespaceIsFor string
 	command.Flags().StringVarP(&input.Namespace, "namespace", "n", "", "namespace of "+namespaceIsFor+" that have none (default: default)")
 	command.Flags().StringArrayVar(&input.Values, "values", nil, "file of values for a Helm chart; repeatable")
 	apiVersionsFlag(command, &input.APIVersions)
+	unitFlags(command, &input.Unit, &input.Exclude)
 }
 
 func (p *program) audit() *cobra.Command {
@@ -46,12 +47,12 @@ func (p *program) audit() *cobra.Command {
 	var input dump.Input
 	var reportDir string
 	command := &cobra.Command{
-		Use:   "audit PATH",
-		Short: "Judge a must-gather, manifests, a chart, a kustomization, an OLM bundle or - (standard input), with no cluster",
-		Args:  cobra.ExactArgs(1),
+		Use:   "audit PATH...",
+		Short: "Judge a repository, a must-gather, manifests, a chart, a kustomization, an OLM bundle or - (standard input), with no cluster",
+		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			input.Path = args[0]
-			judged, err := audit.Run(command.Context(), p.catalogue, request, input, cli.Given(command, "focus", "label-filter", "report-dir"))
+			input.Path, input.MorePaths = args[0], args[1:]
+			judged, err := audit.Run(command.Context(), p.catalogue, request, input, cli.Given(command, "focus", "label-filter", "report-dir", "unit"))
 			if err != nil {
 				return err
 			}

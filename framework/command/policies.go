@@ -49,6 +49,7 @@ func (p *program) policies() *cobra.Command {
 	flags.StringVar(&job.request.Suite, "suite", "", "meet the contract of this built-in suite")
 	flags.StringVar(&job.request.KnownIssues, "known-issues", "", "file of overrides")
 	flags.StringVar(&job.request.Dump, "dump", "", "a dump or manifests that show the workloads and nodes (default: the contract's install.manifests)")
+	unitFlags(command, &job.request.Unit, &job.request.Exclude)
 	flags.BoolVar(&job.prove, "prove", false, "on our cluster, run the contract and the command under them, and take each rule away")
 	flags.BoolVar(&job.options.Keep, "keep", false, "keep the cluster afterwards")
 	cli.PluginFlag(command, &job.request.Plugin, "narrow the policies with what this network plugin has: "+netpol.PluginIDs())

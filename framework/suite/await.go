@@ -97,7 +97,7 @@ func Conditions(wanted ...contract.Condition) Check {
 		for _, condition := range wanted {
 			object, err := now.ObjectOf(ctx, Objects(), condition)
 			if err == nil && isManifest(object) {
-				err = fmt.Errorf("%s is a manifest: %w", kube.Describe(object), &kube.NotCollectedError{Kind: "its", Name: "status"})
+				err = &kube.NotCollectedError{Kind: condition.Kind, Reason: kube.Describe(object) + " is a manifest, and has no status to judge"}
 			} else if apierrors.IsNotFound(err) && slices.ContainsFunc(wanted, func(other contract.Condition) bool {
 				object, err := now.ObjectOf(ctx, Objects(), other)
 				return err == nil && isManifest(object)
@@ -140,7 +140,7 @@ func ConditionOf(object *unstructured.Unstructured, conditionType string) metav1
 }
 
 func isManifest(object *unstructured.Unstructured) bool {
-	return !Live() && object.Object["status"] == nil && object.GetUID() == ""
+	return !Live() && len(kube.Conditions(object)) == 0 && !kube.IsStored(object)
 }
 
 // recordCondition keeps each state that a condition passed through, once.

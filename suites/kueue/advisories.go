@@ -38,8 +38,9 @@ func advisorySpecs() {
 		for _, name := range allCertificates {
 			objects = append(objects, suite.Object("v1", "Secret", suite.Contract().Certificates[name].Secret))
 		}
-		if objects = slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool { return !suite.Find(ctx, object) }); len(objects) == 0 {
-			suite.NotCollected("none of the operator's objects is there")
+		objects = slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool { return !suite.Find(ctx, object) || isManifest(object) })
+		if len(objects) == 0 {
+			suite.NotCollected("none of the operator's objects is there as a cluster holds it")
 		}
 		var findings []suite.Finding
 		for _, object := range objects {

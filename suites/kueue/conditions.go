@@ -28,7 +28,11 @@ func conditionSpecs() {
 	})
 
 	It("K-CON-2 reports the conditions of a healthy Kueue, and two ready replicas", Label("conditions", "expected"), func(ctx SpecContext) {
-		healthy := suite.All(suite.Conditions(suite.Contract().Conditions...), suite.Meets(singleton, theKueue(), checkReadyReplicas))
+		healthy := suite.Conditions(suite.Contract().Conditions...)
+		// A manifest has no status.
+		if kueue := theKueue(); suite.Live() || !suite.Find(ctx, kueue) || !isManifest(kueue) || kueue.Object["status"] != nil {
+			healthy = suite.All(healthy, suite.Meets(singleton, theKueue(), checkReadyReplicas))
+		}
 		suite.Hold(suite.Within(ctx, suite.CachesFilled, healthy))
 	})
 

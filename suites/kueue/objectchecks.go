@@ -31,12 +31,21 @@ func equal[T comparable](what string, got, expected T) error {
 
 // checkOwner compares the UID only if it is given, since a dump may lack the Kueue.
 func checkOwner(kind string, object metav1.Object, uid types.UID) error {
+	if isManifest(object) {
+		return nil
+	}
 	owner := theKueue()
 	owner.SetUID(uid)
 	if err := checks.OwnedBy(object, owner); err != nil {
 		return fmt.Errorf("the %s %s %w", kind, object.GetName(), err)
 	}
 	return nil
+}
+
+// isManifest is true of an object that has yet to be applied, and so has neither an owner nor a status.
+func isManifest(object metav1.Object) bool {
+	created := object.GetCreationTimestamp()
+	return object.GetUID() == "" && object.GetResourceVersion() == "" && created.IsZero() && len(object.GetOwnerReferences()) == 0
 }
 
 func checkLabel(pod *corev1.Pod, label string) error {

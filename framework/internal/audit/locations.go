@@ -6,14 +6,14 @@ import (
 	"slices"
 
 	"github.com/wireproof/wireproof/framework/internal/dump"
-	"github.com/wireproof/wireproof/framework/internal/judge"
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
 
 // locate gives a file and a line to each object and rule in the evidence, and the contract to a failed spec that has neither.
-func locate(specs []result.Spec, objects *dump.Dump, selection *judge.Selection) {
-	for i := range specs {
-		spec, located := &specs[i], false
+func (a *audit) locate() {
+	for i := range a.run.Specs {
+		spec, located := &a.run.Specs[i], false
+		objects := a.units[slices.IndexFunc(a.units, func(unit dump.Unit) bool { return unit.Name == spec.Unit })]
 		place := func(object *result.Object, field string) {
 			object.Location = cmp.Or(object.Location, objects.Locate(*object, field))
 		}
@@ -38,7 +38,7 @@ func locate(specs []result.Spec, objects *dump.Dump, selection *judge.Selection)
 				rule(opening.Witness.Rule, false)
 			}
 		}
-		if suite := selection.Named(spec.Suite); suite != nil && spec.Outcome == result.Failed && !located && spec.Location.File == "" {
+		if suite := a.Named(spec.Suite); suite != nil && spec.Outcome == result.Failed && !located && spec.Location.File == "" {
 			spec.Location.File = filepath.ToSlash(suite.File)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/dump"
-	"github.com/wireproof/wireproof/framework/internal/inventory"
+	"github.com/wireproof/wireproof/framework/internal/judge"
 	"github.com/wireproof/wireproof/framework/internal/judge/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
@@ -32,9 +32,9 @@ allow:
 	gaps := func(namespace, labels string) []result.Gap {
 		input, err := dump.Read("-", strings.NewReader(fmt.Sprintf(objects, namespace, labels)))
 		g.Expect(err).NotTo(HaveOccurred())
-		var run result.Run
-		g.Expect(describeInput(t.Context(), &run, input, inventory.Asked{}, []*ginkgorun.Job{{Contract: of}})).To(Succeed())
-		return run.Gaps
+		a := &audit{Selection: &judge.Selection{}, units: []dump.Unit{{Dump: input}}, jobs: []job{{Job: &ginkgorun.Job{Contract: of}}}, run: &result.Run{}}
+		g.Expect(a.describeInput(t.Context())).To(Succeed())
+		return a.run.Gaps
 	}
 	g.Expect(gaps("shop", "")).To(ConsistOf(HaveField("Message", ContainSubstring("namespace shop has pods in Istio's ambient mesh"))))
 	g.Expect(gaps("shop", "istio.io/dataplane-mode: none")).To(BeEmpty())

@@ -12,19 +12,46 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
-// describeInput records what the dump lacks, which of its policies were not evaluated, and how it was taken.
-func describeInput(ctx context.Context, run *result.Run, objects *dump.Dump, asked inventory.Asked, jobs []*ginkgorun.Job) error {
-	in, err := inventory.New(ctx, objects, asked)
+const mostLines = 20
+
+// describeInput records what each unit lacks, and how it was taken. What several share is said once.
+func (a *audit) describeInput(ctx context.Context) error {
+	var ofInput, ofNetwork []string
+	sharing := map[string]int{}
+	for _, unit := range a.units {
+		gaps, notes, err := a.describePolicies(ctx, unit)
+		if err != nil {
+			return err
+		}
+		for _, gap := range slices.Concat(unit.Gaps(), gaps) {
+			a.run.Gaps = result.WithNew(a.run.Gaps, gap)
+		}
+		for _, note := range unit.Notes() {
+			ofInput = append(ofInput, note.Text)
+			sharing[note.Text]++
+		}
+		ofNetwork = append(ofNetwork, notes...)
+		a.run.BadInput = append(a.run.BadInput, unit.Unreadable()...)
+	}
+	slices.SortStableFunc(ofInput, func(x, y string) int { return sharing[y] - sharing[x] })
+	ofInput = prose.First(prose.Distinct(ofInput), mostLines*len(a.units), "note")
+	a.run.Notes = slices.Concat(ofInput, prose.Distinct(ofNetwork), whatIsMissing(a.run.Specs), a.run.Notes)
+	a.run.BadInput = prose.Distinct(a.run.BadInput)
+	return nil
+}
+
+// describePolicies says which of a unit's policies were not evaluated, and how the others were.
+func (a *audit) describePolicies(ctx context.Context, unit dump.Unit) (gaps []result.Gap, notes []string, err error) {
+	in, err := inventory.New(ctx, unit.Dump, a.Asked)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	policies, err := in.Policies(ctx, in.Plugin(ctx))
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	const mostLines = 20
-	var unread, notes, others []string
-	refused, isUnread := objects.UnreadPolicies(), map[string]bool{}
+	var unread, others []string
+	refused, isUnread := unit.UnreadPolicies(), map[string]bool{}
 	for _, policy := range policies.Unread() {
 		isUnread[policy.Policy.Name] = true
 		// One that was refused is among the bad input.
@@ -32,16 +59,16 @@ func describeInput(ctx context.Context, run *result.Run, objects *dump.Dump, ask
 			unread = append(unread, policy.String()+"; it may change what is allowed")
 		}
 	}
-	run.Gaps = slices.Concat(run.Gaps, objects.Gaps(), meshGaps(ctx, in, jobs))
+	var jobs []*ginkgorun.Job
+	for _, each := range a.jobs {
+		if each.Unit == unit.Name {
+			jobs = append(jobs, each.Job)
+		}
+	}
+	gaps, notes = meshGaps(ctx, in, jobs), in.Network(ctx).Notes()
 	for _, message := range prose.First(unread, mostLines, "gap") {
-		run.Gaps = append(run.Gaps, result.Gap{Message: message})
+		gaps = append(gaps, result.Gap{Message: message})
 	}
-
-	for _, note := range objects.Notes() {
-		notes = append(notes, note.Text)
-	}
-	notes = prose.First(notes, mostLines, "note")
-	notes = append(notes, in.Network(ctx).Notes()...)
 	all, err := in.OtherPolicies(ctx)
 	for i := range all {
 		if !isUnread[all[i].GetName()] {
@@ -51,16 +78,18 @@ func describeInput(ctx context.Context, run *result.Run, objects *dump.Dump, ask
 	if len(others) > 0 {
 		notes = append(notes, "traffic is computed with policies that only some plugins enforce: "+prose.Few(others, 5))
 	}
-	run.Notes = slices.Concat(notes, whatIsMissing(run.Specs), run.Notes)
-	return err
+	return gaps, notes, err
 }
 
-// whatIsMissing returns a note for each thing that is missing, with the requirements that wait for it.
+// whatIsMissing returns a note for each thing that is missing, with the requirements that wait for it in every unit.
 func whatIsMissing(specs []result.Spec) []string {
 	var notes []string
-	ids := map[string][]string{}
+	ids, isJudged := map[string][]string{}, map[string]bool{}
 	for _, spec := range specs {
-		if spec.Outcome != result.Skipped {
+		isJudged[spec.Name] = isJudged[spec.Name] || spec.Outcome != result.Skipped
+	}
+	for _, spec := range specs {
+		if isJudged[spec.Name] {
 			continue
 		}
 		reason, _, _ := strings.Cut(spec.Message, "\n")

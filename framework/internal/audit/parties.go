@@ -24,7 +24,7 @@ import (
 
 // checkPartiesIn refuses a user's contract that names a workload which the dump would hold if it existed.
 // What was not collected is no mistake: the specs list it.
-func checkPartiesIn(ctx context.Context, objects *dump.Dump, suite *subject.Suite) error {
+func checkPartiesIn(ctx context.Context, objects *dump.Dump, suite *subject.Suite, awaitsOperator bool) error {
 	// A workload may be in a file that could not be read, and that is the thing to report.
 	if suite.File == "" || len(objects.Unreadable()) > 0 {
 		return nil
@@ -35,7 +35,7 @@ func checkPartiesIn(ctx context.Context, objects *dump.Dump, suite *subject.Suit
 		if party.Optional || party.Workload() == "" || party.Job != "" {
 			continue
 		}
-		cause, err := whyAbsent(ctx, objects, kind, party.Workload())
+		cause, err := whyAbsent(ctx, objects, kind, party.Workload(), awaitsOperator && party.Restricted)
 		if cause != "" {
 			key := strings.ToLower(kind[:1]) + kind[1:]
 			return &subject.MistakeError{File: suite.File, Place: "parties." + name + "." + key, Cause: cause}
@@ -64,7 +64,7 @@ func isOtherOperatorsDump(ctx context.Context, objects *dump.Dump, of *contract.
 	return objects.List(ctx, &appsv1.DeploymentList{}, client.Limit(1)) == nil || objects.List(ctx, &corev1.PodList{}, client.Limit(1)) == nil
 }
 
-func whyAbsent(ctx context.Context, objects *dump.Dump, kind string, name contract.Name) (string, error) {
+func whyAbsent(ctx context.Context, objects *dump.Dump, kind string, name contract.Name, isOperand bool) (string, error) {
 	key := name.Key()
 	absent := fmt.Sprintf("there is no %s %s", kind, name)
 	kinds, err := workloadKinds(ctx, objects, key.Namespace)
@@ -87,6 +87,9 @@ func whyAbsent(ctx context.Context, objects *dump.Dump, kind string, name contra
 		return fmt.Sprintf("%s: that is a %s", absent, kinds[key.Name][0]), nil
 	default:
 		hint := spelling.Hint(key.Name, slices.Collect(maps.Keys(kinds)))
+		if hint == "" && isOperand {
+			return "", nil
+		}
 		return absent + cmp.Or(hint, "; if it need not be in this input, give the party `optional: true`"), nil
 	}
 }

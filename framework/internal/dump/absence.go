@@ -30,6 +30,13 @@ type refusedObject struct {
 // refusal is a cause of unreadability that concerns only one object, which is known by name.
 type refusal struct{ error }
 
+func (d *doubts) add(other doubts) {
+	d.anonymous, d.assumed = d.anonymous || other.anonymous, d.assumed || other.assumed
+	for namespace, objects := range other.refused {
+		d.refused[namespace] = append(d.refused[namespace], objects...)
+	}
+}
+
 func (d *doubts) addRefused(u *unstructured.Unstructured) {
 	object := refusedObject{kind: u.GetKind(), name: u.GetName()}
 	path := []string{"spec", "template", "metadata", "labels"}
@@ -46,9 +53,6 @@ func (d *doubts) addRefused(u *unstructured.Unstructured) {
 		for key, value := range written {
 			object.podLabels[key] = fmt.Sprint(value)
 		}
-	}
-	if d.refused == nil {
-		d.refused = map[string][]refusedObject{}
 	}
 	d.refused[u.GetNamespace()] = append(d.refused[u.GetNamespace()], object)
 }

@@ -131,6 +131,7 @@ func (d *Dump) readTar(f *file, stream io.Reader) error {
 		}
 		room -= header.Size + 512
 		switch {
+		case header.Typeflag != tar.TypeDir && d.isExcluded(f, name):
 		case header.Typeflag == tar.TypeSymlink && !filepath.IsLocal(path.Join(path.Dir(name), header.Linkname)),
 			header.Linkname != "" && (path.IsAbs(header.Linkname) || wanted(name) && !wanted(header.Linkname)):
 			d.skipLink(f.entry(name))
@@ -147,7 +148,7 @@ func (d *Dump) readTar(f *file, stream io.Reader) error {
 	}
 	names := slices.Sorted(maps.Keys(held))
 	if room >= 0 {
-		return d.readFiles(f, held, "", names)
+		return d.readFiles(f, held, "", names, nil)
 	}
 	for _, name := range names {
 		if err := d.readStreamedEntry(f, name, bytes.NewReader(held[name].Data)); err != nil {
@@ -162,6 +163,9 @@ func (d *Dump) readStreamedEntry(archive *file, name string, content io.Reader) 
 	if isMarker(name) {
 		d.report(archive.entry(name).name, errTooLargeToRender)
 		return nil
+	}
+	if sourceName.MatchString(name) {
+		d.skipSource(archive.entry(name), true)
 	}
 	return d.readEntry(archive.entry(name), func() (io.ReadCloser, error) { return io.NopCloser(content), nil })
 }

@@ -43,9 +43,16 @@ func latestGatherTime(text string, latest time.Time) time.Time {
 	return latest
 }
 
+func latestOf(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
 func later(latest time.Time, layout, text string) time.Time {
-	if t, err := time.Parse(layout, text); err == nil && t.After(latest) {
-		return t
+	if t, err := time.Parse(layout, text); err == nil {
+		return latestOf(latest, t)
 	}
 	return latest
 }

@@ -15,6 +15,8 @@ import (
 // addClusterServiceVersion adds what OLM would make of one that came without the folder of its bundle.
 func (r *fileReader) addClusterServiceVersion(csv *unstructured.Unstructured, written *object) error {
 	if deployments, _, _ := unstructured.NestedSlice(csv.Object, "spec", "install", "spec", "deployments"); len(deployments) == 0 {
+		r.hasBundleBase = true
+		r.note(wholeInput, "%s is the base from which operator-sdk generates a bundle, and makes no objects", r.file.name)
 		return nil
 	}
 	// A conversion webhook is set on a CRD of the bundle.

@@ -1,6 +1,7 @@
 package dump
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -14,11 +15,15 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/text/document"
 )
 
-// fileReader adds the objects of one file to a dump.
+// fileReader adds the objects of one file to a part.
 type fileReader struct {
-	*Dump
+	*part
 	file     *file
 	problems int
+	// text is that of the document that is being read.
+	text []byte
+	// stray are the errors of text that does not look like an object. They count only in a file that has one.
+	stray []error
 	// hasContent is set once a document has had a value.
 	hasContent bool
 	// items counts those of the list that is being read. kubectl writes a list's kind after them, so those that
@@ -27,25 +32,73 @@ type fileReader struct {
 	waiting []*document.Document
 }
 
-// readText keeps every object of a file that can be read, and reports the rest. Its error is that of the stream, or a limit.
+// readText makes a part of a file. Its error is that of the stream, or a limit.
 func (d *Dump) readText(f *file, raw io.Reader) error {
 	if path.Base(f.name) == timestampFile {
 		start, err := io.ReadAll(io.LimitReader(raw, 1024))
 		d.gathered = latestGatherTime(string(start), d.gathered)
 		return err
 	}
-	d.mustGather = d.mustGather || gatheredObject.MatchString(f.location)
-	r := &fileReader{Dump: d, file: f}
-	err := document.Stream(raw, r.take)
-	if errors.Is(err, document.ErrBinary) || errors.Is(err, document.ErrTooLarge) {
-		r.problem(err)
+	p := d.newPart(f.name, f.location)
+	if p == nil {
 		return nil
+	}
+	p.folder, p.isOptional = path.Dir(f.name), f.isInProject
+	err := p.readFile(f, raw)
+	if len(p.kinds)+len(p.unreadable)+len(p.gaps)+len(p.notes) > 0 {
+		d.parts = append(d.parts, p)
 	}
 	return err
 }
 
+// readFile keeps every object that can be read, and reports the rest.
+func (p *part) readFile(f *file, raw io.Reader) error {
+	p.mustGather = gatheredObject.MatchString(f.location)
+	r := &fileReader{part: p, file: f}
+	start := bufio.NewReaderSize(raw, 4096)
+	opening, _ := start.Peek(start.Size())
+	mayBeData := r.mayBeData(opening)
+	err := document.Stream(start, r.take)
+	r.text = nil
+	switch {
+	case errors.Is(err, document.ErrTooLarge) && mayBeData && !mentionsObject(start):
+		r.stray, err = append(r.stray, err), nil
+	case errors.Is(err, document.ErrBinary) || errors.Is(err, document.ErrTooLarge):
+		r.problem(err)
+		err = nil
+	}
+	if len(p.kinds) > 0 || p.mustGather {
+		for _, stray := range r.stray {
+			r.problem(stray)
+		}
+	}
+	return err
+}
+
+// objectKeys are in an object or a policy, however it is broken. Other tools' settings have these keys with other values.
+var objectKeys = regexp.MustCompile(`apiVersion\W{0,2}[:=]\s*\W{0,2}(([\w.-]+/)?v\d|\{|\$)|\bkind\W{0,2}[:=]\s*\W{0,2}[A-Z]|` +
+	`NetworkPolicy|podSelector|endpointSelector|policyTypes`)
+
+// mayBeData reports whether text that cannot be parsed may be passed over. What the user named may not.
+func (r *fileReader) mayBeData(text []byte) bool {
+	return r.file.isEntry && r.items == 0 && !objectKeys.Match(text)
+}
+
+// mentionsObject looks at what follows a document that is too large to be parsed.
+func mentionsObject(rest *bufio.Reader) bool {
+	return objectKeys.MatchReader(bufio.NewReader(io.LimitReader(rest, document.MaxBytes)))
+}
+
+// placeholder is where a template, or a script, puts a value.
+var placeholder = regexp.MustCompile(`\{\{|\{%|\$\{|\$\(`)
+
 // problem reports only the first few of a file.
 func (r *fileReader) problem(err error) {
+	if errors.Is(err, errNoKind) || placeholder.Match(r.text) {
+		r.needsInput = true
+	} else {
+		r.isBroken = true
+	}
 	const most = 10
 	r.problems++
 	if r.problems <= most {
@@ -56,6 +109,7 @@ func (r *fileReader) problem(err error) {
 // take reads one document or item, and counts it against the limits.
 func (r *fileReader) take(d *document.Document) error {
 	before := r.objects + len(r.waiting)
+	r.text = d.Text
 	if d.List != nil {
 		r.items++
 	}
@@ -70,7 +124,10 @@ func (r *fileReader) take(d *document.Document) error {
 		return nil
 	}
 	if r.objects+len(r.waiting) == before {
-		r.otherValues += d.Values()
+		r.otherValues += min(d.Values(), document.MaxValues)
+	}
+	if r.needsInput && r.isOptional {
+		r.mayHoldPolicy = r.mayHoldPolicy || len(r.withheld) > 0 || policyWords.Match(d.Text)
 	}
 	switch {
 	case r.objects+len(r.waiting) > MaxObjects:
@@ -129,7 +186,7 @@ func (r *fileReader) addDocument(d *document.Document) {
 	}
 	before := r.objects
 	r.add(sourceOf(d), d.Value, anyKind)
-	if r.objects == before && r.problems == 0 && kind.Kind == "" && policyInside.Match(d.Text) {
+	if r.objects == before && r.problems == 0 && kind.Kind == "" && policyInside.Match(d.Text) && bytes.Contains(d.Text, []byte("spec")) {
 		r.gap(r.file.name+" has a policy inside other data, which was not evaluated", "Pass that policy itself.")
 	}
 }
@@ -149,6 +206,9 @@ func (r *fileReader) decode(d *document.Document) bool {
 	case err == nil:
 		r.hasContent = r.hasContent || d.Value != nil
 		return true
+	case d.List == nil && r.mayBeData(d.Text):
+		r.stray = append(r.stray[:min(len(r.stray), 1)], err)
+		return false
 	case d.Value == nil && templateAction.Match(d.Text):
 		err = errUnrendered
 	}

@@ -16,17 +16,19 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
 
-// Dump is the objects of one input. It is safe for concurrent use.
+// Dump is the objects of one input, or of one of its units. It is safe for concurrent use.
 type Dump struct {
-	input Input
+	*reading
 	// kinds has an entry for each namespace in which a kind was collected, even
 	// if none was found. Cluster-scoped objects are in the namespace "".
 	kinds map[schema.GroupKind]map[string]map[string]*object
 	// withheld says why a policy is not served.
 	withheld   map[reference]error
 	mustGather bool
-	// operator is set by the manifests of an operator, and hasChart by a chart.
-	operator, hasChart bool
+	// operator is set by the manifests of an operator, and hasBundleBase by a ClusterServiceVersion that makes no objects.
+	operator, hasBundleBase bool
+	// unmade says why an object that is not there is not missing.
+	unmade string
 	// gathered is from a timestamp file, and latestEvent from the objects.
 	gathered, latestEvent time.Time
 	// unreadable has the lines of Unreadable, by file.
@@ -34,15 +36,16 @@ type Dump struct {
 	gaps       map[string]result.Gap
 	notes      map[Note]bool
 	doubts
-
-	// namespace is that of the objects in defaulted, which name none.
-	namespace                    string
+	// defaultedPolicies and defaulted name the objects that name no namespace.
 	defaultedPolicies, defaulted []string
-	// generated counts the names made from a generateName.
-	generated int
-	// spent is what files declare, and streamed what has been read.
-	spent, streamed      budget
-	objects, otherValues int
+}
+
+func (r *reading) newDump() *Dump {
+	return &Dump{
+		reading: r, kinds: map[schema.GroupKind]map[string]map[string]*object{}, withheld: map[reference]error{},
+		notes: map[Note]bool{}, gaps: map[string]result.Gap{}, unreadable: map[string][]string{},
+		doubts: doubts{refused: map[string][]refusedObject{}},
+	}
 }
 
 type reference struct {
@@ -70,6 +73,9 @@ func (d *Dump) CapturedAt() time.Time {
 
 // IsMustGather reports whether the input is laid out as a must-gather, which holds a part of a cluster.
 func (d *Dump) IsMustGather() bool { return d.mustGather }
+
+// IsManifests reports whether most of the input has yet to be applied.
+func (d *Dump) IsManifests() bool { return !isCapture(&part{Dump: d}) }
 
 // ShipsOperator reports whether the input holds the manifests of an operator, which makes objects that it lacks.
 func (d *Dump) ShipsOperator() bool { return d.operator }

@@ -12,32 +12,38 @@ import (
 
 // keep adds an object. Of two captures the newer counts, and a capture counts before a manifest.
 // Which of two manifests is applied last, or whether one patches the other, cannot be told.
-func (r *fileReader) keep(ref reference, o *object) {
-	byName := r.collect(ref.GroupKind, ref.namespace)
+func (d *Dump) keep(ref reference, o *object) {
+	byName := d.collect(ref.GroupKind, ref.namespace)
 	other := byName[ref.name]
-	if other == nil || other.file != o.file {
-		r.objects++
-	}
 	if other == nil {
 		byName[ref.name] = o
 		return
 	}
+	later := o.file.name
 	if !o.isNewerThan(other) {
 		o, other = other, o
 	}
 	byName[ref.name] = o
-	if other.stored || bytes.Equal(o.packed, other.packed) || isPolicy(ref.Kind) && sameSpec(o, other) {
+	if other.stored || !differ(ref, o, other) {
 		return
 	}
 	differs := fmt.Sprintf("differs between %s and %s", o.place(), other.place())
 	switch {
 	case o.stored:
-		r.note(ref.object(), "%s %s: the first is from a cluster, and counts", ref, differs)
+		d.note(ref.object(), "%s %s: the first is from a cluster, and counts", ref, differs)
 	case !affectsVerdicts(ref.Kind):
-		r.gap(fmt.Sprintf("%s %s", ref, differs), "Pass one of them, or the kustomization that joins them.", ref.object())
+		d.gap(fmt.Sprintf("%s %s", ref, differs), "Pass one of them, or the kustomization that joins them.", ref.object())
 	default:
-		r.refuse(0, ref, fmt.Errorf("it %s: pass one of them, or the kustomization that joins them", differs))
+		cause := fmt.Errorf("it %s: pass one of them, or the kustomization that joins them", differs)
+		d.report(later, refusal{fmt.Errorf("%s: %w", ref, cause)})
+		if isPolicy(ref.Kind) {
+			d.markUnread(ref, cause)
+		}
 	}
+}
+
+func differ(ref reference, a, b *object) bool {
+	return !bytes.Equal(a.packed, b.packed) && (!a.isInert || !b.isInert) && (!isPolicy(ref.Kind) || !sameSpec(a, b))
 }
 
 // isNewerThan ends on the file's name so that a folder and its archive agree, whatever the order of the archive.

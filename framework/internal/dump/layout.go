@@ -20,12 +20,14 @@ type file struct {
 	// nesting counts the archives and compressions around it, and isEntry is false of the input itself.
 	nesting int
 	isEntry bool
+	// isOneOfSeveral is set for an input whose name its entries need. isInProject is set for a file among source code.
+	isOneOfSeveral, isInProject bool
 }
 
 // entry returns a file of a folder or an archive.
 func (f *file) entry(name string) *file {
-	inner := &file{name: name, location: f.location + "/" + name, nesting: f.nesting, isEntry: true}
-	if f.isEntry {
+	inner := &file{name: name, location: path.Join("/", f.location, name), nesting: f.nesting, isEntry: true}
+	if f.isEntry || f.isOneOfSeveral {
 		inner.name = path.Join(f.name, name)
 	}
 	if f.path != "" {
@@ -40,7 +42,7 @@ var (
 	manifestName = regexp.MustCompile(`(?i)\.(ya?ml|json|jsonl|ndjson)` + compressed)
 	archiveName  = regexp.MustCompile(`(?i)\.(tar|tgz|txz|tzst|tbz2?|zip)` + compressed)
 	// sourceName is of a file that some other tool makes manifests from.
-	sourceName = regexp.MustCompile(`(?i)\.(ya?ml|json)\.(j2|jinja2?|tmpl|tpl|template|gotmpl|erb|in|txt)$|\.(jsonnet|cue)$`)
+	sourceName = regexp.MustCompile(`(?i)\.(ya?ml|json)\.(j2|jinja2?|tmpl|tpl|template|gotmpl|erb|in|txt)$|\.(jsonnet|libsonnet|cue)$`)
 )
 
 func isManifest(name string) bool { return manifestName.MatchString(name) }

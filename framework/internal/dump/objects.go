@@ -51,6 +51,7 @@ func (r *fileReader) addObject(at source, u *unstructured.Unstructured) {
 	}
 	o := &object{file: r.file, position: at.positionOf(gvk.Kind)}
 	if slices.Contains(otherPolicyKinds, gvk.GroupKind().String()) {
+		r.mayHoldPolicy = true
 		r.gap(fmt.Sprintf("%s, of %s, is not evaluated, and may change what is allowed", referenceTo(u), gvk.Group),
 			"Leave it out to judge the network policies alone.")
 	}
@@ -64,6 +65,9 @@ func (r *fileReader) addObject(at source, u *unstructured.Unstructured) {
 		r.addRefused(u)
 		r.refuse(o.line, referenceTo(u), err)
 		return
+	}
+	if r.collect(gvk.GroupKind(), u.GetNamespace())[u.GetName()] == nil {
+		r.objects++
 	}
 	r.keep(referenceTo(u), o)
 	r.operator = r.operator || gvk.Kind == "CustomResourceDefinition" && !o.stored
@@ -102,6 +106,7 @@ func (r *fileReader) fill(o *object, at source, u *unstructured.Unstructured) er
 	// A manifest has no version, which makes it older than any capture.
 	o.resourceVersion, _ = strconv.ParseUint(u.GetResourceVersion(), 10, 64)
 	o.hasConditions = has(u, "status", "conditions")
+	o.isInert = ref.Kind == "CustomResourceDefinition" && !has(u, "spec", "conversion", "webhook") && !o.hasConditions
 
 	repeated := at.repeated()
 	if isPolicy(ref.Kind) {
@@ -147,16 +152,26 @@ func (r *fileReader) checkManifest(ref reference, u *unstructured.Unstructured, 
 	if len(repeated) > 0 {
 		r.note(ref.object(), "%s in %s repeats the field %s, of which the last counts", ref, r.file.name, strings.Join(repeated, ", "))
 	}
-	if ref.Group == "apps" && !has(u, "spec", "template", "metadata", "labels") {
+	if ref.Group == "apps" && !has(u, "spec", "template", "metadata", "labels") && (!r.isPackage || !isScaledToZero(u)) {
+		r.needsInput = r.needsInput || !r.isPackage
 		r.gap(fmt.Sprintf("%s in %s gives its pods no labels, as if it were a patch", ref, r.file.name), fixPatch, ref.object())
 	}
 }
 
+func isScaledToZero(u *unstructured.Unstructured) bool {
+	replicas, isSet, _ := unstructured.NestedFieldNoCopy(u.Object, "spec", "replicas")
+	return isSet && fmt.Sprint(replicas) == "0"
+}
+
+func isWorkload(kind string) bool {
+	return slices.Contains([]string{
+		"Pod", "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "ReplicationController", "Job", "CronJob", "DeploymentConfig", "Rollout",
+	}, kind)
+}
+
 func affectsVerdicts(kind string) bool {
-	return isPolicy(kind) || slices.Contains([]string{
-		"Namespace", "Pod", "Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "ReplicationController", "Job", "CronJob",
-		"DeploymentConfig", "Rollout", "Service",
-		"Secret", "Certificate", "APIService", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration",
+	return isPolicy(kind) || isWorkload(kind) || slices.Contains([]string{
+		"Namespace", "Service", "Secret", "Certificate", "APIService", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration",
 	}, kind)
 }
 

@@ -1,6 +1,8 @@
 package dump
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/wireproof/wireproof/framework/internal/render"
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
@@ -38,52 +42,92 @@ type packages struct {
 	*Dump
 	top  *file
 	tree fs.FS
-	// folder is where the tree is on disk.
-	folder string
+	// folder is where the tree is on disk. That of an archive is temporary.
+	folder      string
+	isTemporary bool
+	// names are all the files of the tree.
+	names  []string
+	layout layout
 	// sources holds the files that objects were rendered from, each read as it is.
 	sources map[string]*Dump
 }
 
-// renderPackages adds the objects of each chart, kustomization and OLM bundle, and returns the files that belong to none.
-func (d *Dump) renderPackages(top *file, tree fs.FS, folder string, names []string) (rest []string, err error) {
+// renderAll makes a part of each chart, kustomization and OLM bundle, and returns the files that belong to none.
+func (p *packages) renderAll(names []string) (rest []string, err error) {
 	hasMarker := slices.ContainsFunc(names, isMarker)
 	if !hasMarker && !slices.ContainsFunc(names, isBundleFile) {
 		return names, nil
 	}
-	p := &packages{Dump: d, top: top, tree: tree, folder: folder, sources: map[string]*Dump{}}
-	if folder == "" {
-		if p.folder, err = os.MkdirTemp("", "wireproof-"); err != nil {
-			return nil, err
-		}
-		defer func() { _ = os.RemoveAll(p.folder) }()
-		if err := p.unpack(names); err != nil {
-			if errors.Is(err, errTooLargeToRender) && !hasMarker {
-				return names, nil
-			}
-			return nil, err
-		}
+	if err := p.unpack(); errors.Is(err, errTooLargeToRender) && !hasMarker {
+		return names, nil
+	} else if err != nil {
+		return nil, err
 	}
-
-	charts := foldersOf(names, isChartFile)
-	for _, chart := range charts {
-		if !within(chart, charts) {
-			p.render(chart)
+	all, charts := p.kustomizations(), sets.New(foldersOf(names, isChartFile)...)
+	for _, chart := range sets.List(charts) {
+		if !within(chart, charts) && !all.takeOutputOf(chart) {
+			p.renderChart(chart)
 		}
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return within(name, charts) })
-	names = p.renderKustomizations(names)
+	names = p.renderKustomizations(all, names)
 	for _, bundle := range foldersOf(names, isBundleFile) {
-		if render.FormatOf(filepath.Join(p.folder, bundle)) == render.Bundle {
-			p.render(bundle)
-			names = slices.DeleteFunc(names, func(name string) bool { return path.Dir(name) == bundle })
+		if !p.isBundle(bundle, names) {
+			continue
 		}
+		if rendered := p.render(bundle); rendered != nil {
+			// A bundle takes no input.
+			rendered.isBroken, p.parts = true, append(p.parts, rendered)
+		}
+		names = slices.DeleteFunc(names, func(name string) bool { return path.Dir(name) == bundle })
 	}
 	return names, nil
 }
 
-func (p *packages) unpack(names []string) error {
+// isBundle is false of a folder with several versions, and of one with only the base that a bundle is generated from.
+func (p *packages) isBundle(folder string, names []string) bool {
+	versions := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return path.Dir(name) != folder || !isBundleFile(name) })
+	hasMetadata := slices.Contains(p.names, path.Join(folder, "../metadata/annotations.yaml"))
+	return render.FormatOf(filepath.Join(p.folder, folder)) == render.Bundle && (hasMetadata || len(versions) == 1 && !p.source(versions[0]).hasBundleBase)
+}
+
+func (p *packages) renderChart(folder string) {
+	rendered := p.render(folder)
+	if rendered == nil {
+		return
+	}
+	p.parts = append(p.parts, rendered)
+	own := sets.New(folder)
+	templates := slices.DeleteFunc(slices.Clone(p.names), func(name string) bool { return !within(name, own) || !strings.Contains(name, "templates/") })
+	switch hasPolicy := slices.ContainsFunc(templates, func(name string) bool { return policyInside.Match(startOf(p.tree, name)) }); {
+	case rendered.needsInput:
+		rendered.mayHoldPolicy = hasPolicy || p.mentionPolicy(templates) || bytes.Contains(startOf(p.tree, path.Join(folder, chartFile)), []byte("dependencies:"))
+	case hasPolicy && rendered.hasObjects() && !rendered.holds(isPolicy):
+		rendered.note(wholeInput, "the Helm chart %s has policies, which its values turn off; --values turns them on", rendered.name)
+	}
+}
+
+func (p *packages) mentionPolicy(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return policyWords.Match(startOf(p.tree, name)) })
+}
+
+func (p *packages) removeUnpacked() {
+	if p.isTemporary {
+		_ = os.RemoveAll(p.folder)
+	}
+}
+
+// unpack puts an archive on disk, once.
+func (p *packages) unpack() (err error) {
+	if p.folder != "" {
+		return nil
+	}
+	if p.folder, err = os.MkdirTemp("", "wireproof-"); err != nil {
+		return err
+	}
+	p.isTemporary = true
 	room := int64(maxRenderedBytes)
-	for _, name := range names {
+	for _, name := range p.names {
 		info, err := fs.Stat(p.tree, name)
 		if err != nil {
 			return err
@@ -111,10 +155,8 @@ func foldersOf(names []string, marks func(string) bool) []string {
 }
 
 // within reports whether a name is below one of the folders.
-func within(name string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool {
-		return name != folder && (folder == "." || strings.HasPrefix(name, folder+"/"))
-	})
+func within(name string, folders sets.Set[string]) bool {
+	return name != "." && (folders.Has(path.Dir(name)) || within(path.Dir(name), folders))
 }
 
 // shown names a folder of the tree in a message.
@@ -125,45 +167,82 @@ func (p *packages) shown(folder string) string {
 	return p.top.entry(folder).name
 }
 
-func (p *packages) render(folder string) {
+// render returns nil for a folder that has been read already.
+func (p *packages) render(folder string) *part {
+	name := p.shown(folder)
+	made := p.newPart(name, path.Join(p.top.location, folder)+"/")
+	if made == nil {
+		return nil
+	}
+	made.isPackage, made.isOptional = true, folder != "." && len(p.input.Values) == 0
 	target := render.Target{MoreAPIVersions: p.input.APIVersions, IsUnknown: p.input.APIVersions == nil}
-	onDisk := filepath.Join(p.folder, folder)
-	rendering, err := render.Path(onDisk, render.Options{Namespace: p.input.Namespace, ValuesFiles: p.input.Values, Target: target})
+	onDisk, _ := filepath.Abs(filepath.Join(p.folder, folder))
+	rendering, err := render.Path(onDisk, render.Options{Namespace: p.input.Namespace, ValuesFiles: p.input.Values, Target: target, Partial: true})
 	if err != nil {
-		p.report(p.shown(folder), errors.New(strings.ReplaceAll(err.Error(), onDisk, p.shown(folder))))
-		return
+		made.needsInput = true
+		made.report(name, p.asOpened(err))
+		return made
 	}
 	p.hasChart = p.hasChart || rendering.Format == render.Chart
+	made.operator = rendering.Format == render.Bundle
+	made.describe(rendering, onDisk)
+	for _, rendered := range rendering.Objects {
+		inside, err := filepath.Rel(onDisk, rendered.File)
+		if err != nil {
+			inside = "."
+		}
+		name := path.Join(folder, filepath.ToSlash(inside))
+		// A kustomization that makes a chart's templates has placeholders in these.
+		r := &fileReader{part: made, file: p.top.entry(name), text: []byte(rendered.GetNamespace() + rendered.GetName())}
+		p.seen[r.file.location] = true
+		r.add(source{position: p.written(made, name, referenceTo(rendered.Unstructured))}, rendered.Object, anyKind)
+	}
+	made.mayHoldPolicy = len(made.withheld) > 0 || made.holds(isPolicy)
+	made.assumesNamespace = rendering.Format != render.Kustomization || len(made.defaulted)+len(made.defaultedPolicies) > 0
+	return made
+}
+
+// asOpened gives the files in a renderer's error the paths that the user would open them by.
+func (p *packages) asOpened(err error) error {
+	absolute, _ := filepath.Abs(p.folder)
+	resolved, _ := filepath.EvalSymlinks(absolute)
+	opened := path.Clean(cmp.Or(p.top.path, p.top.name))
+	inside := strings.TrimPrefix(opened+"/", "./")
+	return errors.New(strings.NewReplacer(absolute+"/", inside, resolved+"/", inside, absolute, opened, resolved, opened).Replace(err.Error()))
+}
+
+// describe says how a package was rendered, and what that leaves open.
+func (p *part) describe(rendering render.Rendering, onDisk string) {
 	switch {
+	case len(rendering.Objects) == 0:
+		p.note(wholeInput, "the %s %s makes no objects", rendering.Format, p.name)
 	case rendering.Format == render.Chart && len(p.input.Values) == 0:
 		p.note(wholeInput, "the Helm chart %s was rendered with its default values, in namespace %s; --values and --namespace change that",
-			p.shown(folder), rendering.Namespace)
+			p.name, rendering.Namespace)
 	case rendering.Namespace != "" && p.input.Namespace == "":
-		p.note(wholeInput, "the %s %s was taken to be installed in namespace %s; --namespace names another",
-			rendering.Format, p.shown(folder), rendering.Namespace)
+		p.note(wholeInput, "the %s %s was taken to be installed in namespace %s; --namespace names another", rendering.Format, p.name, rendering.Namespace)
 	}
-	for _, name := range rendering.Unneeded {
-		p.note(wholeInput, "the Helm chart %s lacks its dependency %s, which the values turn off", p.shown(folder), name)
-	}
-	p.sayUnanswered(folder, rendering.Unanswered)
-	p.operator = p.operator || rendering.Format == render.Bundle
-	for _, rendered := range rendering.Objects {
-		name, err := filepath.Rel(p.folder, rendered.File)
-		if err != nil {
-			name = folder
+	for _, lacking := range rendering.Lacking {
+		lacks := fmt.Sprintf("the Helm chart %s lacks its dependency %s", p.name, lacking.Name)
+		switch {
+		case !lacking.IsOn:
+			p.note(wholeInput, "%s, which the values turn off", lacks)
+		case lacking.IsForCRDs:
+			p.note(wholeInput, "%s, which by its name or its switch holds CRDs", lacks)
+		default:
+			p.gap(lacks+", which may hold policies", "Nothing is downloaded: run `helm dependency build` first.")
 		}
-		r := &fileReader{Dump: p.Dump, file: p.top.entry(filepath.ToSlash(name))}
-		r.add(source{position: p.written(filepath.ToSlash(name), referenceTo(rendered.Unstructured))}, rendered.Object, anyKind)
 	}
+	p.sayUnanswered(onDisk, rendering.Unanswered)
 }
 
 // sayUnanswered names the templates that depend on APIs which only the cluster could tell of. A policy among them is a gap.
-func (p *packages) sayUnanswered(folder string, open render.Unanswered) {
+func (p *part) sayUnanswered(onDisk string, open render.Unanswered) {
 	const fix = "Give those that the cluster serves with --api-versions, or --api-versions= for none."
-	asks := fmt.Sprintf("the Helm chart %s was rendered for a cluster without %s", p.shown(folder), prose.Few(open.APIs, 4))
+	asks := fmt.Sprintf("the Helm chart %s was rendered for a cluster without %s", p.name, prose.Few(open.APIs, 4))
 	var policies, others []string
 	for _, object := range open.Objects {
-		name, _ := filepath.Rel(filepath.Join(p.folder, folder), object.File)
+		name, _ := filepath.Rel(onDisk, object.File)
 		name = filepath.ToSlash(name)
 		if object.IsPolicy() {
 			policies = append(policies, name)
@@ -182,26 +261,32 @@ func (p *packages) sayUnanswered(folder string, open render.Unanswered) {
 	}
 }
 
-// written finds the manifest that an object was rendered from, for its lines. Its name may have gained a prefix or a suffix.
-func (p *packages) written(name string, ref reference) (found position) {
+// source reads a file as it is.
+func (p *packages) source(name string) *Dump {
 	if p.sources[name] == nil {
-		p.sources[name] = newDump(Input{})
+		plain := &part{Dump: newReading(Input{}).newDump()}
 		if content, err := os.Open(filepath.Join(p.folder, name)); err == nil {
 			// A template does not parse, and its objects have no line.
-			_, _ = p.sources[name].readText(&file{name: name}, content), content.Close()
+			_, _ = plain.readFile(&file{name: name}, content), content.Close()
 		}
+		p.sources[name] = plain.Dump
 	}
+	return p.sources[name]
+}
+
+// written finds the manifest that an object was rendered from, for its lines. Its name may have gained a prefix or a suffix.
+func (p *packages) written(made *part, name string, ref reference) (found position) {
 	longest := 0
-	for _, byName := range p.sources[name].kinds[ref.GroupKind] {
+	for _, byName := range p.source(name).kinds[ref.GroupKind] {
 		for original, o := range byName {
 			if len(original) > longest && strings.Contains(ref.name, original) {
 				found, longest = o.position, len(original)
 			}
 		}
 	}
-	for refused, cause := range p.sources[name].withheld {
+	for refused, cause := range p.source(name).withheld {
 		if refused.name == ref.name && errors.Is(cause, errRepeatedField) {
-			p.note(ref.object(), "%s in %s has the %s, of which the last counts", ref, name, briefly(cause))
+			made.note(ref.object(), "%s in %s has the %s, of which the last counts", ref, name, briefly(cause))
 		}
 	}
 	return found

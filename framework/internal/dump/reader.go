@@ -49,6 +49,8 @@ func (d *Dump) Get(_ context.Context, key client.ObjectKey, obj client.Object, _
 		return fmt.Errorf("%s could not be read: %s", ref, briefly(cause))
 	case found != nil:
 		return fill(obj, found.json())
+	case d.unmade != "":
+		return &kube.NotCollectedError{Kind: gvk.Kind, Reason: d.unmade}
 	case key.Namespace == "":
 		return &kube.NotCollectedError{Kind: gvk.Kind, Name: key.Name, MustGather: d.mustGather}
 	case !collected:
@@ -57,6 +59,31 @@ func (d *Dump) Get(_ context.Context, key client.ObjectKey, obj client.Object, _
 		resource, _ := meta.UnsafeGuessKindToResource(gvk)
 		return apierrors.NewNotFound(resource.GroupResource(), key.Name)
 	}
+}
+
+// BeforeItsOperatorRuns returns the dump as manifests that lack what an operator makes. No object is then NotFound, for the reason given.
+func (d *Dump) BeforeItsOperatorRuns(reason string) *Dump {
+	before := *d
+	before.unmade = reason
+	return &before
+}
+
+// WithoutAssets returns the dump without the manifests that a program has built in, and completes when it runs.
+func (d *Dump) WithoutAssets() *Dump {
+	isAsset := func(o *object) bool { return o.file.isInProject && strings.Contains("/"+o.file.name, "/bindata/") }
+	others, hasAssets := *d, false
+	others.kinds = map[schema.GroupKind]map[string]map[string]*object{}
+	for ref, o := range d.all() {
+		if isAsset(o) {
+			hasAssets = true
+		} else {
+			others.collect(ref.GroupKind, ref.namespace)[ref.name] = o
+		}
+	}
+	if !hasAssets {
+		return d
+	}
+	return &others
 }
 
 // List fills list in order of namespace and name, or returns a
@@ -84,7 +111,7 @@ func (d *Dump) List(_ context.Context, list client.ObjectList, opts ...client.Li
 		namespaces = []string{options.Namespace}
 	}
 	if len(namespaces) == 0 {
-		return &kube.NotCollectedError{Kind: kind.Kind, Namespace: options.Namespace, MustGather: d.mustGather}
+		return &kube.NotCollectedError{Kind: kind.Kind, Namespace: options.Namespace, MustGather: d.mustGather, Reason: d.unmade}
 	}
 
 	var found []*object

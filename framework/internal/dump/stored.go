@@ -16,7 +16,9 @@ type object struct {
 	created               time.Time
 	resourceVersion       uint64
 	stored, hasConditions bool
-	file                  *file
+	// isInert is set if no verdict rests on what is in it.
+	isInert bool
+	file    *file
 	position
 }
 

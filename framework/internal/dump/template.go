@@ -58,6 +58,7 @@ func (r *fileReader) addTemplate(at source, template *unstructured.Unstructured)
 			r.refuse(at.firstLine(), referenceTo(u), fmt.Errorf("its Template gives %s no value: pipe in the output of oc process", lacking))
 			continue
 		case lacking != "" && affectsVerdicts(u.GetKind()):
+			r.needsInput = true
 			r.gap(fmt.Sprintf("the Template in %s gives %s no value", r.file.name, lacking), "Pipe in the output of oc process.")
 		case len(values) > 0:
 			r.note(wholeInput, "the Template in %s was read with the default values of its parameters", r.file.name)

@@ -7,33 +7,46 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // readTree measures the whole tree before it reads any of it. folder is where it is on disk, if it is.
 func (d *Dump) readTree(top *file, tree fs.FS, folder string) error {
-	var names, links []string
+	var names []string
+	// oddities say what is wrong with the entries that are no files. They are called for those that are not left out.
+	oddities := map[string]func(){}
 	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		unreadable := func(cause error) { oddities[name] = func() { d.report(top.entry(name).name, withoutPath(cause)) } }
 		switch {
-		case err != nil:
-			d.report(top.entry(name).name, withoutPath(err))
-			return nil
-		case entry.IsDir() && entry.Name() == ".git":
+		case err == nil && entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
-		case entry.IsDir():
+		case err == nil && entry.IsDir():
 			return d.spent.spend("", 0)
+		case d.isExcluded(top, name):
+			return nil
+		case err != nil:
+			unreadable(err)
+			return nil
 		}
 		// Unlike entry.Info, Stat follows a link to a file.
 		info, err := fs.Stat(tree, name)
 		switch {
 		case err != nil && wanted(name):
-			d.report(top.entry(name).name, withoutPath(err))
+			unreadable(err)
 		case err != nil:
 		case info.IsDir() && !leadsInside(folder, name):
-			links = append(links, name)
+			oddities[name] = func() {
+				// Helm and kustomize follow the links that they need.
+				if !within(name, sets.New(foldersOf(names, isMarker)...)) {
+					d.gap(top.entry(name).name+" is a link to a folder outside the input, which was not followed", "Copy that folder in.")
+				}
+			}
 		case info.Mode()&fs.ModeSymlink != 0:
-			d.skipLink(top.entry(name))
+			oddities[name] = func() { d.skipLink(top.entry(name)) }
 		case !info.IsDir() && !info.Mode().IsRegular() && wanted(name):
-			d.report(top.entry(name).name, errors.New("it is not a regular file"))
+			unreadable(errors.New("it is not a regular file"))
 		case info.Mode().IsRegular():
 			names = append(names, name)
 			return d.spent.spend(name, info.Size())
@@ -43,14 +56,7 @@ func (d *Dump) readTree(top *file, tree fs.FS, folder string) error {
 	if err != nil {
 		return err
 	}
-	// Helm and kustomize follow the links that they need.
-	rendered := foldersOf(names, isMarker)
-	for _, link := range links {
-		if !within(link, rendered) {
-			d.gap(top.entry(link).name+" is a link to a folder outside the input, which was not followed", "Copy that folder in.")
-		}
-	}
-	return d.readFiles(top, tree, folder, names)
+	return d.readFiles(top, tree, folder, names, oddities)
 }
 
 // leadsInside is true of a link to something that is read under its own name.
@@ -69,20 +75,78 @@ func (d *Dump) skipLink(f *file) {
 	}
 }
 
-// readFiles renders what an installer would, and reads the other files as they are.
-func (d *Dump) readFiles(top *file, tree fs.FS, folder string, names []string) error {
-	rest, err := d.renderPackages(top, tree, folder, names)
+// readFiles renders what an installer would, and reads the other files as they are. It leaves out what is not installed,
+// unless the tree is a dump, in which a folder may be named after any namespace.
+func (d *Dump) readFiles(top *file, tree fs.FS, folder string, names []string, oddities map[string]func()) error {
+	p := &packages{Dump: d, top: top, tree: tree, folder: folder, names: names, layout: layoutOf(names), sources: map[string]*Dump{}}
+	defer p.removeUnpacked()
+	var kept, others []string
+	for _, name := range names {
+		switch {
+		case p.layout.isOwnReport(name):
+		case p.layout.notInstalled(top, name) == "":
+			kept = append(kept, name)
+		default:
+			others = append(others, name)
+		}
+	}
+	first := len(d.parts)
+	if err := p.read(kept); err != nil {
+		return err
+	}
+	isDump := isCapture(d.parts[first:]...)
+	if !isDump && !p.layout.projects["."] && !slices.ContainsFunc(d.parts[first:], (*part).hasObjects) {
+		isDump = p.isCapture(others)
+	}
+	for name, say := range oddities {
+		if isDump || p.layout.notInstalled(top, name+"/") == "" {
+			say()
+		}
+	}
+	if isDump {
+		return p.read(others)
+	}
+	for _, name := range others {
+		d.leaveOut(top.entry(name), tree, name, top.entry(p.layout.notInstalled(top, name)).name)
+	}
+	return nil
+}
+
+// isCapture tries some files, and keeps nothing of them.
+func (p *packages) isCapture(names []string) bool {
+	trial := newReading(Input{}).newDump()
+	for _, name := range names {
+		if isManifest(name) && trial.readEntry(p.top.entry(name), func() (io.ReadCloser, error) { return p.tree.Open(name) }) != nil {
+			break
+		}
+	}
+	return isCapture(trial.parts...)
+}
+
+func (p *packages) read(names []string) error {
+	rest, err := p.renderAll(names)
 	for i := 0; i < len(rest) && err == nil; i++ {
-		err = d.readEntry(top.entry(rest[i]), func() (io.ReadCloser, error) { return tree.Open(rest[i]) })
+		f := p.top.entry(rest[i])
+		f.isInProject = p.layout.isInProject(rest[i])
+		if sourceName.MatchString(f.name) {
+			p.skipSource(f, policyWords.Match(startOf(p.tree, rest[i])))
+		}
+		err = p.readEntry(f, func() (io.ReadCloser, error) { return p.tree.Open(rest[i]) })
 	}
 	return err
 }
 
+// skipSource is for a file that some other tool makes manifests from.
+func (d *Dump) skipSource(f *file, mentionsPolicy bool) {
+	if p := d.newPart(f.name, f.location); p != nil {
+		p.folder, p.needsInput, p.isOptional, p.mayHoldPolicy = path.Dir(f.name), true, f.isInProject, mentionsPolicy
+		p.gap(fmt.Sprintf("files named *%s in %s/ were not read, and may hold policies", path.Ext(f.name), p.folder), "Render or rename them.")
+		d.parts = append(d.parts, p)
+	}
+}
+
 // readEntry reports a file that cannot be read. Only a limit is an error.
 func (d *Dump) readEntry(f *file, open func() (io.ReadCloser, error)) error {
-	if sourceName.MatchString(f.name) {
-		d.gap(fmt.Sprintf("files named *%s in %s/ were not read, and may hold policies", path.Ext(f.name), path.Dir(f.name)), "Render or rename them.")
-	}
 	if !wanted(f.name) {
 		return nil
 	}

@@ -13,6 +13,8 @@ import (
 
 var anyKind schema.GroupVersionKind
 
+var errNoKind = errors.New("an object has no kind, as if it were a patch or cut off")
+
 const fixPatch = "Pass the kustomization that uses it."
 
 // add takes an object, a list or an array of either, and passes over other data. implied is the kind of a typed list's items.
@@ -60,8 +62,9 @@ func (r *fileReader) addUntyped(at source, u *unstructured.Unstructured) {
 	case u.GetAPIVersion() != "" && has(u, "items"):
 		cause = errors.New("it has no kind, as if the file were cut off")
 	case u.GetAPIVersion() != "" && has(u, "metadata"), has(u, "metadata", "name") && has(u, "spec"), likePolicy:
-		cause = errors.New("an object has no kind, as if it were a patch or cut off")
+		cause = errNoKind
 	case has(u, "op") && has(u, "path"):
+		r.needsInput = true
 		r.gap(r.file.name+" is a JSON patch, which was not applied", fixPatch)
 		return
 	case has(u, "items"):

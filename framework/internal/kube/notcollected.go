@@ -18,11 +18,15 @@ type NotCollectedError struct {
 	// MustGather is true if the input is laid out as a must-gather, which holds
 	// a part of a cluster. Other inputs may be all that there is.
 	MustGather bool
+	// Reason, if set, says why no input of this sort could have it.
+	Reason string
 }
 
 // Error names what is missing.
 func (e *NotCollectedError) Error() string {
 	switch {
+	case e.Reason != "":
+		return e.Reason
 	case e.Name != "":
 		return fmt.Sprintf("%s %s was not collected", e.Kind, e.Name)
 	case e.Namespace != "":

@@ -31,6 +31,9 @@ type Request struct {
 	Platform platform.ID
 	// Dump shows the workloads and nodes, in place of the contract's manifests.
 	Dump string
+	// Unit and Exclude choose from it.
+	Unit    string
+	Exclude []string
 }
 
 // Write prints the policies, and returns the exit status.
@@ -92,7 +95,7 @@ func (r Request) derive(ctx context.Context, suite *subject.Suite, isTrial bool)
 			`give it "version: 3", and the parties dns and api-server`,
 			suite.Name())
 	}
-	input := dump.Input{Path: r.Dump, Stdin: os.Stdin, Namespace: suite.Contract.Install.Namespace}
+	input := dump.Input{Path: r.Dump, Stdin: os.Stdin, Namespace: suite.Contract.Install.Namespace, Unit: r.Unit, Exclude: r.Exclude}
 	// The policies that a chart may have for some APIs have no bearing on those that are derived.
 	input.APIVersions = []string{}
 	if r.Dump == "" {

@@ -55,6 +55,7 @@ func (p Prover) judge(ctx context.Context, planned []plan.Cell, read func() (net
 				return Result{}, err
 			}
 			cell = p.amongOthers(cell, p.withPolicies(cell, one, policies), one, policies)
+			cell = p.unlessLabelsAreUnknown(ctx, cell, one, policies)
 		}
 		if p.Observer.WhyNoPackets() == "" && isOpen(cell) && cell.Verdict == result.Allowed && cell.Proof == result.Computed {
 			cell.Limit = result.NoPacket

@@ -24,6 +24,8 @@ type Prover struct {
 	Run *kube.Run
 	// Hosts has the addresses of each name that our outside host answers to.
 	Hosts map[string][]string
+	// IsUsersOwn is set for a contract that is not built in. What a dump lacks to show one of its paths is then a gap.
+	IsUsersOwn bool
 	// Known are the known issues of the spec's requirement.
 	Known []contract.KnownIssue
 }

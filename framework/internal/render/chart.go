@@ -18,6 +18,7 @@ import (
 var (
 	neverRun         = []release.HookEvent{release.HookTest, release.HookPreRollback, release.HookPostRollback}
 	notInReleaseName = regexp.MustCompile(`[^a-z0-9.-]`)
+	forCRDs          = regexp.MustCompile(`(?i)crds?\b`)
 	// sourceComment starts each document of a release, before the name of its template.
 	sourceComment = regexp.MustCompile(`(?m)^---\n# Source: `)
 )
@@ -32,11 +33,13 @@ func renderChart(root string, options Options) (Rendering, error) {
 	if filepath.Base(root) == chartutil.ChartfileName {
 		root = filepath.Dir(root)
 	}
-	loaded, err := loader.Load(root)
+	loaded, err := load(root, maxLocalDepth)
 	if err != nil {
-		return Rendering{}, loadError(err, root)
+		return Rendering{}, err
 	}
-	if loaded.Metadata.Type == "library" {
+	if loaded.Metadata.Type == "library" && options.Partial {
+		return Rendering{}, nil
+	} else if loaded.Metadata.Type == "library" {
 		return Rendering{}, errors.New("it is a library chart, which cannot be installed")
 	}
 	values, err := options.overrides()
@@ -46,11 +49,9 @@ func renderChart(root string, options Options) (Rendering, error) {
 	options.Release = cmp.Or(options.Release, notInReleaseName.ReplaceAllString(strings.ToLower(loaded.Name()), "-"))
 	options.Namespace = cmp.Or(options.Namespace, "default")
 	files := map[string][]byte{}
-	for _, file := range loaded.Raw {
-		files[file.Name] = file.Data
-	}
+	addFiles(files, "", loaded)
 	rendering := Rendering{Namespace: options.Namespace, Digest: digest(files, values, options.Release, options.Namespace)}
-	if err := rendering.addCRDs(root, values); err != nil {
+	if err := rendering.addCRDs(root, values, options.Partial); err != nil {
 		return Rendering{}, err
 	}
 	helm, err := helmFor(options.Target, rendering.Objects)
@@ -77,24 +78,63 @@ func renderChart(root string, options Options) (Rendering, error) {
 	return rendering, nil
 }
 
+// maxLocalDepth ends a circle of charts that depend on each other.
+const maxLocalDepth = 5
+
+// load also takes the dependencies that a chart names by a path, as `helm dependency build` would.
+func load(root string, depth int) (*chart.Chart, error) {
+	loaded, err := loader.Load(root)
+	if err != nil {
+		return nil, loadError(err, root)
+	}
+	for _, needed := range lackedBy(loaded) {
+		path, isLocal := strings.CutPrefix(needed.Repository, "file://")
+		path = filepath.Join(root, path)
+		if !isLocal || depth == 0 || !isChart(path) || holds(loaded, needed) {
+			continue
+		}
+		local, err := load(path, depth-1)
+		if err != nil {
+			return nil, err
+		}
+		loaded.AddDependency(local)
+	}
+	return loaded, nil
+}
+
+func holds(loaded *chart.Chart, needed *chart.Dependency) bool {
+	return slices.ContainsFunc(loaded.Dependencies(), func(held *chart.Chart) bool { return held.Name() == needed.Name })
+}
+
+func lackedBy(loaded *chart.Chart) []*chart.Dependency {
+	return slices.DeleteFunc(slices.Clone(loaded.Metadata.Dependencies), func(needed *chart.Dependency) bool { return holds(loaded, needed) })
+}
+
+func addFiles(files map[string][]byte, prefix string, loaded *chart.Chart) {
+	for _, file := range loaded.Raw {
+		files[prefix+file.Name] = file.Data
+	}
+	for _, inner := range loaded.Dependencies() {
+		addFiles(files, prefix+"charts/"+inner.Name()+"/", inner)
+	}
+}
+
 // addCRDs adds crds/ of the chart, and of the dependencies that the values leave on.
 // It loads a copy of its own, since working those out changes a chart.
-func (r *Rendering) addCRDs(root string, values map[string]any) error {
-	loaded, err := loader.Load(root)
+func (r *Rendering) addCRDs(root string, values map[string]any, partial bool) error {
+	loaded, err := load(root, maxLocalDepth)
 	if err != nil {
 		return err
 	}
-	missing := slices.DeleteFunc(slices.Clone(loaded.Metadata.Dependencies), func(needed *chart.Dependency) bool {
-		return slices.ContainsFunc(loaded.Dependencies(), func(held *chart.Chart) bool { return held.Name() == needed.Name })
-	})
+	missing := lackedBy(loaded)
 	if err := chartutil.ProcessDependencies(loaded, values); err != nil {
 		return chartError(err, loaded, values)
 	}
 	for _, needed := range missing {
-		if needed.Enabled {
+		if needed.Enabled && !partial {
 			return fmt.Errorf("its dependency %s is not in charts/, and nothing is downloaded: run `helm dependency build` first", needed.Name)
 		}
-		r.Unneeded = append(r.Unneeded, needed.Name)
+		r.Lacking = append(r.Lacking, Dependency{needed.Name, needed.Enabled, forCRDs.MatchString(needed.Name + " " + needed.Condition)})
 	}
 	for _, crd := range loaded.CRDObjects() {
 		if err := r.add(onDisk(root, crd.Filename), crd.File.Data); err != nil {

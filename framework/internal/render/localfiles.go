@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -105,12 +106,12 @@ func (l *localFiles) localPaths(key string, value any) (err error) {
 	case map[string]any:
 		for key, inner := range value {
 			if !slices.Contains([]string{"metadata", "commonAnnotations", "annotations"}, key) {
-				err = errors.Join(err, l.localPaths(key, inner))
+				err = cmp.Or(err, l.localPaths(key, inner))
 			}
 		}
 	case []any:
 		for _, inner := range value {
-			err = errors.Join(err, l.localPaths(key, inner))
+			err = cmp.Or(err, l.localPaths(key, inner))
 		}
 	case string:
 		isPath := slices.ContainsFunc(pathKeys, func(known string) bool { return strings.EqualFold(known, key) })

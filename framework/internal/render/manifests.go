@@ -11,8 +11,10 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/kube"
 )
 
-// notInstalled are the folders that projects keep beside their manifests, and that are read only when named.
-var notInstalled = []string{"example", "examples", "sample", "samples", "test", "tests", "testdata"}
+// IsNotInstalled is true of the folders that projects keep beside their manifests, and that are read only when named.
+func IsNotInstalled(folder string) bool {
+	return slices.Contains([]string{"example", "examples", "sample", "samples", "test", "tests", "testdata"}, folder)
+}
 
 func renderManifests(path string, options Options) (Rendering, error) {
 	objects, err := readManifests(path, !options.Flat)
@@ -70,7 +72,7 @@ func manifestFiles(path string, nested bool) ([]string, error) {
 			if isManifest(inner) {
 				files = append(files, inner)
 			}
-		case nested && !slices.Contains(notInstalled, entry.Name()):
+		case nested && !IsNotInstalled(entry.Name()):
 			if format := FormatOf(inner); format != Manifests {
 				return nil, fmt.Errorf("%s holds the %s %s: give the path of each one that is to be installed", path, format, inner)
 			}

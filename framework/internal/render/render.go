@@ -35,8 +35,10 @@ type Options struct {
 	ValuesFiles []string       `json:"valuesFiles,omitempty"`
 	Values      map[string]any `json:"values,omitempty"`
 	// Flat leaves out the folders inside a folder of manifests.
-	Flat   bool   `json:"flat,omitempty"`
-	Target Target `json:"target,omitzero"`
+	Flat bool `json:"flat,omitempty"`
+	// Partial takes what there is, for reading and not for installing: a chart without the dependencies that it lacks, or no object at all.
+	Partial bool   `json:"partial,omitempty"`
+	Target  Target `json:"target,omitzero"`
 }
 
 // Target is what a chart's templates may ask about the cluster. The zero value has the APIs that every cluster serves.
@@ -59,9 +61,16 @@ type Rendering struct {
 	Objects   []Object
 	// Digest changes when the source or the options do, and not with keys or passwords that are made afresh each time.
 	Digest string
-	// Unneeded lists the dependencies that a chart lacks, and that the values turn off.
-	Unneeded   []string
+	// Lacking lists the dependencies that a chart does not have.
+	Lacking    []Dependency
 	Unanswered Unanswered
+}
+
+// Dependency is a chart that another names.
+type Dependency struct {
+	Name string
+	// IsOn is false if the values turn it off. IsForCRDs is set if its name or that value says so.
+	IsOn, IsForCRDs bool
 }
 
 // Object is a rendered object.
@@ -102,7 +111,7 @@ func Path(path string, options Options) (Rendering, error) {
 	if err != nil {
 		return Rendering{}, fmt.Errorf("the %s %s: %w", name, path, err)
 	}
-	if len(rendering.Objects) == 0 {
+	if len(rendering.Objects) == 0 && !options.Partial {
 		return Rendering{}, fmt.Errorf("%s holds no Kubernetes object", path)
 	}
 	rendering.Format = name

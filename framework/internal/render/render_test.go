@@ -140,7 +140,7 @@ func TestADependencyThatIsOffMayBeMissing(t *testing.T) {
 	g, incomplete := NewWithT(t), maps.Clone(shopChart)
 	maps.DeleteFunc(incomplete, func(name, _ string) bool { return strings.HasPrefix(name, "charts/") })
 	off := render.Options{Values: map[string]any{"till": map[string]any{"enabled": false}}}
-	g.Expect(rendered(t, folder(t, incomplete), off).Unneeded).To(ConsistOf("till"))
+	g.Expect(rendered(t, folder(t, incomplete), off).Lacking).To(ConsistOf(render.Dependency{Name: "till"}))
 }
 
 // chartOf has one template.

@@ -60,7 +60,7 @@ func renderJUnit(run result.Run, s overview.Suite) ([]byte, error) {
 	properties := runProperties(run, subjects)
 	for _, row := range run.Platforms {
 		if row.Suite == s.Name {
-			addProperty(&properties, "platform."+row.ID, describeRow(overview.Row{Platform: row}))
+			addProperty(&properties, result.InUnit("platform."+row.ID, row.Unit), describeRow(overview.Row{Platform: row}))
 		}
 	}
 	for i, count := range s.Specs.LeftOut() {
@@ -72,6 +72,7 @@ func renderJUnit(run result.Run, s overview.Suite) ([]byte, error) {
 func specCase(spec *overview.Spec) reporters.JUnitTestCase {
 	testCase := reporters.JUnitTestCase{Name: spec.Name, Time: spec.Seconds, Properties: &reporters.JUnitProperties{}}
 	addProperty(testCase.Properties, "id", spec.ID)
+	addProperty(testCase.Properties, "unit", spec.Unit)
 	addProperty(testCase.Properties, "level", string(spec.Level))
 	addProperty(testCase.Properties, "outcome", string(spec.Outcome))
 	addProperty(testCase.Properties, "labels", strings.Join(spec.Labels, ","))

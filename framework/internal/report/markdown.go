@@ -21,7 +21,7 @@ func renderMarkdown(o overview.Overview) ([]byte, error) {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "## %s wireproof: %s\n\nIn %s, with exit status %d: %s.\n\n",
 		o.Verdict.Tone.Mark(), o.Verdict.Word, prose.Duration(o.Run.Seconds), o.Verdict.Status, o.Verdict.Detail)
-	for _, suite := range o.Suites {
+	for _, suite := range o.Specs.ByUnit() {
 		fmt.Fprintf(&out, "- Suite %s: %s\n", prose.CodeSpan(suite.Name), suite.Specs.Tally())
 	}
 	for _, subject := range o.Run.Subjects {

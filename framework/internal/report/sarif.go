@@ -38,7 +38,7 @@ func renderSARIF(o overview.Overview) ([]byte, error) {
 		}
 	}
 	for _, row := range o.Run.Platforms {
-		text := row.Suite + " on " + row.ID + ": " + describeRow(overview.Row{Platform: row})
+		text := result.InUnit(row.Suite, row.Unit) + " on " + row.ID + ": " + describeRow(overview.Row{Platform: row})
 		notifications = append(notifications, sarif{"level": "note", "message": sarifMessage(text)})
 	}
 	invocation := sarif{
@@ -51,8 +51,15 @@ func renderSARIF(o overview.Overview) ([]byte, error) {
 	return encodeJSON(sarif{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": []sarif{run}})
 }
 
+func unitOf(cause *overview.Entry) string {
+	if len(cause.Specs) == 0 {
+		return ""
+	}
+	return cause.Specs[0].Unit
+}
+
 func sarifRule(cause *overview.Entry) sarif {
-	name := prose.Headline(cause.Title)
+	name := prose.Headline(strings.TrimSuffix(cause.Title, result.InUnit("", unitOf(cause))))
 	help := name + "\nEach alert gives its cause. " + pageFile + ", among the run's reports, has the evidence."
 	return sarif{"id": cause.Key, "shortDescription": sarifMessage(name), "fullDescription": sarifMessage(name), "help": sarifMessage(help)}
 }
@@ -69,7 +76,7 @@ func sarifResult(cause *overview.Entry, level string) sarif {
 	found := sarif{
 		"ruleId":    cause.Key,
 		"level":     level,
-		"message":   sarifMessage(cmp.Or(text, cause.Title)),
+		"message":   sarifMessage(prose.Join("\n", cmp.Or(text, cause.Title), prose.Prefixed("in ", unitOf(cause)))),
 		"locations": []sarif{sarifLocation(cause.Location)},
 		// The upload action adds the hash of the line, which GitHub itself goes by.
 		"partialFingerprints": sarif{"wireproofCause/v1": cause.Anchor},

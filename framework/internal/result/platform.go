@@ -18,6 +18,7 @@ const (
 // Platform is one row of a suite's table of platforms.
 type Platform struct {
 	Suite string `json:"suite"`
+	Unit  string `json:"unit,omitempty"`
 	ID    string `json:"id"`
 	// Listed is set if the contract asks for it. Only then does a spec fail for it.
 	Listed bool `json:"listed,omitempty"`
@@ -100,7 +101,7 @@ func (p *Platform) takeIn(specs []Spec) (brokeByPacket, heldByPacket bool) {
 	p.Unknowns = slices.DeleteFunc(slices.Clone(p.Unknowns), ofSpec)
 	whole, sent := p.Here.AllSelected, false
 	for _, spec := range specs {
-		if spec.Suite != p.Suite || !spec.ShowsPaths() {
+		if spec.Suite != p.Suite || spec.Unit != p.Unit || !spec.ShowsPaths() {
 			continue
 		}
 		problem := Problem{Path: spec.Name, Cause: spec.Message, Spec: spec.ID, Known: spec.Known}

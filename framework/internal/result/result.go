@@ -22,6 +22,8 @@ type Run struct {
 	Shard *Shard `json:"shard,omitempty"`
 	// Dump is the audited path. It is empty when a cluster was judged.
 	Dump string `json:"dump,omitempty"`
+	// Units are the charts, overlays and other parts of it that were each judged alone, if there are several.
+	Units []string `json:"units,omitempty"`
 	// Strict makes advisory findings fail the run.
 	Strict bool `json:"strict,omitempty"`
 	// Interrupted is set when a signal ended the run before all specs had run.
@@ -107,6 +109,8 @@ func (o Outcome) Word() string {
 type Spec struct {
 	Suite string `json:"suite"`
 	ID    string `json:"id"`
+	// Unit is the chart, overlay or other part of an audit's input that it judged, if there are several. Name ends with it.
+	Unit string `json:"unit,omitempty"`
 	// Name starts with the ID, and is the same in every run.
 	Name    string   `json:"name"`
 	Level   Level    `json:"level"`
@@ -128,6 +132,14 @@ type Spec struct {
 	// Timeline is the spec's log. A pass has none.
 	Timeline string   `json:"timeline,omitempty"`
 	Evidence Evidence `json:"evidence,omitzero"`
+}
+
+// InUnit tells a suite or a spec from the same one in the other units of an audit.
+func InUnit(name, unit string) string {
+	if unit == "" {
+		return name
+	}
+	return name + " (in " + unit + ")"
 }
 
 // Same reports whether two results are of one spec.

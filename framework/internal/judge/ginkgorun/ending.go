@@ -5,6 +5,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
+	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
 
@@ -13,6 +14,10 @@ func (s *Spec) Hold(err error) {
 	ginkgo.GinkgoHelper()
 	switch severityOf(err) {
 	case notCollected:
+		// Such a reason is the same for every spec, whatever was being read.
+		if missing, is := errors.AsType[*kube.NotCollectedError](err); is && missing.Reason != "" {
+			err = missing
+		}
 		s.Skip(result.NotCollected, err.Error())
 	case outOfReach:
 		s.Skip(result.OutOfReach, err.Error())

@@ -40,6 +40,8 @@ type Job struct {
 	Specs func() `json:"-"`
 	// Dump takes the place of a cluster in an audit.
 	Dump *dump.Dump `json:"-"`
+	// Unit names that dump among several.
+	Unit string `json:"-"`
 
 	cluster  *kube.Cluster
 	network  *probe.Network

@@ -26,6 +26,7 @@ func (j *Job) Platforms(ctx context.Context, allSelected bool) []result.Platform
 	// A cluster of someone else's is a platform only if it shows that: --platform makes it none.
 	isShown := j.Detected().Platform.ID == on.ID && j.Asked.Platform == ""
 	for i := range rows {
+		rows[i].Unit = j.Unit
 		if rows[i].ID == string(on.ID) && (j.Dump != nil || j.Platform != "" || isShown) {
 			rows[i].Here = &result.Here{AllSelected: allSelected, Caveat: j.caveat(on)}
 		}

@@ -59,6 +59,7 @@ func (j *Job) Plugin() netpol.Plugin { return j.Detected().Plugin }
 // Prover judges the job's traffic.
 func (j *Job) Prover() prove.Prover {
 	prover := prove.Prover{Contract: j.Contract, Reader: j.Objects(), Run: j.Run, Plugin: j.Plugin(), Observer: prove.Dump{Directory: j.Directory()}}
+	prover.IsUsersOwn = j.UsersOwn
 	if j.Dump == nil {
 		prover.Hosts = j.Hosts
 		witnesses := &party.Witnesses{Cluster: j.cluster, AgentImage: j.AgentImage}

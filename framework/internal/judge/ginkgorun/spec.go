@@ -51,7 +51,7 @@ func describe(report types.SpecReport) result.Spec {
 func (s *Spec) result(report types.SpecReport) result.Spec {
 	s.recordEnding(report)
 	spec := describe(report)
-	spec.Seconds, spec.Evidence = report.RunTime.Seconds(), s.Evidence
+	spec.Unit, spec.Seconds, spec.Evidence = s.Unit, report.RunTime.Seconds(), s.Evidence
 	spec.LeftChanged = len(report.AdditionalFailures) > 0 || report.Failure.FailureNodeType == types.NodeTypeCleanupAfterEach
 	spec.Message = result.Describe(slices.Concat(s.Evidence.Failures, s.Evidence.Findings, s.Evidence.Gaps))
 	switch {

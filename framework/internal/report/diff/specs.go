@@ -26,7 +26,7 @@ func pairSpecs(old, now overview.Specs) []pair {
 	for _, byName := range []bool{true, false} {
 		for i, p := range pairs {
 			at := slices.IndexFunc(left, func(spec *overview.Spec) bool {
-				return spec.Suite == p.now.Suite && spec.ID == p.now.ID && (!byName || spec.Name == p.now.Name)
+				return spec.Suite == p.now.Suite && spec.Unit == p.now.Unit && spec.ID == p.now.ID && (!byName || spec.Name == p.now.Name)
 			})
 			if p.old == nil && at >= 0 {
 				pairs[i].old = left[at]

@@ -63,10 +63,17 @@ func (s *Spec) StandingOfCell(cell result.Cell) Standing {
 }
 
 func (g *grouping) entry(spec *Spec, standing Standing, known, cause string) *Entry {
+	return g.entryOf(identityOf(spec, cause), spec, standing, known)
+}
+
+func identityOf(spec *Spec, cause string) string {
+	return result.InUnit(spec.Suite, spec.Unit) + " " + cause
+}
+
+func (g *grouping) entryOf(identity string, spec *Spec, standing Standing, known string) *Entry {
 	if standing == Known {
 		known = cmp.Or(known, spec.Known)
 	}
-	identity := spec.Suite + " " + cause
 	key := strings.Join([]string{identity, standing.Name, known}, "\x00")
 	if g.byKey[key] == nil {
 		g.byKey[key] = &Entry{Identity: identity, Standing: standing, Known: known}
@@ -148,7 +155,7 @@ func (g *grouping) cellCause(spec *Spec, cell result.Cell) string {
 			return ruleCause(cell.Rule)
 		}
 		for _, cause := range []string{unisolatedCause(cell.To.Party, Ingress), unisolatedCause(cell.From.Party, Egress)} {
-			if slices.ContainsFunc(g.entries, func(entry *Entry) bool { return entry.Identity == spec.Suite+" "+cause }) {
+			if slices.ContainsFunc(g.entries, func(entry *Entry) bool { return entry.Identity == identityOf(spec, cause) }) {
 				return cause
 			}
 		}
@@ -173,7 +180,12 @@ func (g *grouping) addFindings(spec *Spec) {
 		if standing := spec.standingOfPart(true, false, finding.Known); standing != (Standing{}) {
 			cause := spec.ID + About(finding)
 			g.findings[cause]++
-			entry := g.entry(spec, standing, finding.Known, fmt.Sprint(cause, " ", g.findings[cause]))
+			identity := fmt.Sprint(spec.Suite, " ", cause, " ", g.findings[cause])
+			if spec.Unit != "" && len(finding.Objects) > 0 {
+				// Units that share a file share what is wrong in it.
+				identity = fmt.Sprint(spec.Suite, " ", cause, " ", finding.Objects[0].Location.File, " ", finding.Message)
+			}
+			entry := g.entryOf(identity, spec, standing, finding.Known)
 			entry.Failures, entry.IsFinding = []result.Failure{finding}, true
 		}
 	}

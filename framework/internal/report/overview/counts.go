@@ -13,9 +13,13 @@ import (
 // Fact is a named line about the whole run.
 type Fact struct{ Name, Text string }
 
-// Facts returns those that the run has, of its dump, bridge, denials and known issues.
+// Facts returns those that the run has, of its dump, units, bridge, denials and known issues.
 func (o Overview) Facts() []Fact {
-	facts := []Fact{{"Dump", o.Run.Dump}, {"Bridge", o.Run.Bridge}, {"Denials", o.denials()}, {"Known issues", o.Accepted()}}
+	units := ""
+	if len(o.Run.Units) > 0 {
+		units = prose.Number(len(o.Run.Units)) + ", each judged alone: " + prose.Few(o.Run.Units, 100)
+	}
+	facts := []Fact{{"Dump", o.Run.Dump}, {"Units", units}, {"Bridge", o.Run.Bridge}, {"Denials", o.denials()}, {"Known issues", o.Accepted()}}
 	return slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Text == "" })
 }
 

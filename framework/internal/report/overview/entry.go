@@ -129,6 +129,8 @@ func (e *Entry) Details() string {
 	for _, spec := range e.Specs {
 		if spec.ID != e.Key {
 			others = append(others, spec.ID)
+		} else if spec.Unit != e.Specs[0].Unit {
+			others = append(others, spec.Unit)
 		}
 	}
 	return prose.Join("\n", prose.Prefixed("at ", DescribeLocation(e.Location)),

@@ -19,9 +19,10 @@ type Row struct{ result.Platform }
 // Tables returns one for each suite that has rows.
 func (o Overview) Tables() (tables []Table) {
 	for _, row := range o.Run.Platforms {
-		at := slices.IndexFunc(tables, func(table Table) bool { return table.Suite == row.Suite })
+		suite := result.InUnit(row.Suite, row.Unit)
+		at := slices.IndexFunc(tables, func(table Table) bool { return table.Suite == suite })
 		if at < 0 {
-			at, tables = len(tables), append(tables, Table{Suite: row.Suite})
+			at, tables = len(tables), append(tables, Table{Suite: suite})
 		}
 		tables[at].Rows = append(tables[at].Rows, Row{row})
 	}

@@ -119,13 +119,23 @@ type Suite struct {
 }
 
 func (specs Specs) bySuite() []Suite {
+	return specs.by(func(spec *Spec) string { return spec.Suite })
+}
+
+// ByUnit returns each suite once for each unit that it judged.
+func (specs Specs) ByUnit() []Suite {
+	return specs.by(func(spec *Spec) string { return result.InUnit(spec.Suite, spec.Unit) })
+}
+
+func (specs Specs) by(name func(*Spec) string) []Suite {
 	var all []Suite
+	place := map[string]int{}
 	for _, spec := range specs {
-		i := slices.IndexFunc(all, func(s Suite) bool { return s.Name == spec.Suite })
-		if i < 0 {
-			i, all = len(all), append(all, Suite{Name: spec.Suite})
+		if _, seen := place[name(spec)]; !seen {
+			place[name(spec)], all = len(all), append(all, Suite{Name: name(spec)})
 		}
-		all[i].Specs = append(all[i].Specs, spec)
+		suite := &all[place[name(spec)]]
+		suite.Specs = append(suite.Specs, spec)
 	}
 	return all
 }

@@ -78,7 +78,7 @@ func Render(o overview.Overview) ([]byte, error) {
 	}
 	p.addSpecs()
 	// The environment suite runs first, but the reader came for the subjects.
-	suites := slices.Clone(o.Suites)
+	suites := o.Specs.ByUnit()
 	if len(suites) > 0 && suites[0].Name == result.EnvironmentSuite {
 		suites = append(suites[1:], suites[0])
 	}

@@ -48,7 +48,7 @@ func pictures(o overview.Overview, suite overview.Suite) []picture {
 			}
 			p := picture{Anchor: o.Anchors.New(suite.Name, opening.Party), Suite: suite.Name, Party: opening.Party, Tone: overview.Good}
 			for _, cause := range o.Causes {
-				if cause.Specs[0].Suite == suite.Name {
+				if slices.Contains(suite.Specs, cause.Specs[0]) {
 					p.addFailures(cause)
 				}
 			}
