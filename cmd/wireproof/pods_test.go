@@ -201,7 +201,7 @@ func TestAStandInDoesNotPassForRealPodsThatNoPartyHas(t *testing.T) {
 	made := func(group, labels string) string {
 		return workloadOf("StatefulSet", "mill/big"+ownedBy(group+"/v1", "Wheel", "big"), labels) + wheelsPolicy
 	}
-	mistyped := auditOf(t, contract, made("mill.test", "app: weel")+isolating("mill/closed", "", ""), "")
+	mistyped := auditOf(t, contract, made("mill.test", "app: weel")+isolating("mill/closed", "app: weel", ""), "")
 	mistyped.expect(t, 3)
 	mistyped.expectSpec(t, "C-POD-1", "inconclusive", "StatefulSet mill/big (labels app=weel)")
 	auditOf(t, contract, made("mill.test", "app: wheel"), "").expect(t, 0)
