@@ -43,8 +43,11 @@ func judgeOperands(spec *result.Spec, of *contract.Contract, set derive.Set, fou
 	}
 	for _, name := range of.RestrictedParties() {
 		ran := func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodPending && set.PartyOf(pod) == name }
+		hasOperands, hasOthers := slices.ContainsFunc(found.Pods(), ran), slices.ContainsFunc(found.Others, ran)
 		switch described := of.Parties[name]; {
-		case !party.ComesLate(described) || slices.ContainsFunc(slices.Concat(found.Pods(), found.Others), ran):
+		case described.Pods != nil && hasOperands && hasOthers:
+			limits = append(limits, "NOT ONLY OPERANDS: the labels of "+name+" are also on other pods.")
+		case !party.ComesLate(described) || hasOperands || hasOthers:
 		case described.Pods == nil:
 			limits = append(limits, "NOT RUN: no pod of "+name+" started under them.")
 		default:

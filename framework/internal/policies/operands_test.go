@@ -27,13 +27,14 @@ var orders = operandtest.Instance("a", "orders", "app: broker, queue: orders", "
 
 func TestAPolicyThatMissesTheRealOperandsIsNotProved(t *testing.T) {
 	revised := strings.ReplaceAll(orders, "controller-revision-hash: orders-", "rev: ")
-	found := operandtest.Findings(t, strings.Replace(revised, "mesh.test/injected", "first", 1))
+	found := operandtest.Findings(t, strings.Replace(revised, "mesh.test/injected", "first", 1)+operandtest.Pod("a", "theirs", "app: web", ""))
 	for _, each := range []struct {
 		party   string
 		outcome result.Outcome
 		limit   string
 	}{
 		{"pods: {matchLabels: {app: broker}}", result.Passed, ""},
+		{"pods: {matchExpressions: [{key: app, operator: In, values: [broker, web]}]}", result.Passed, "NOT ONLY OPERANDS"},
 		{"pods: {matchLabels: {app: borker}}", result.Unproved, "NOT RESTRICTED"},
 		{"namespace: b, pods: {matchLabels: {app: broker}}", result.Unproved, "NOT RESTRICTED"},
 		{"pods: {matchLabels: {queue: orders}}", result.Unproved, ""},
