@@ -49,7 +49,8 @@ func othersIn(pod *corev1.Pod) string {
 		return name + " shares its node's network, so only the ports that it declares, or that a Service or a probe leads to, were scanned"
 	}
 	if mesh, _ := proxyOf(pod); mesh != "" {
-		return fmt.Sprintf("%s was scanned behind %s's proxy, whose own ports were left out: the mesh may encrypt what the pod serves in plaintext", name, mesh)
+		return fmt.Sprintf("%s was scanned behind %s's proxy, whose own ports were left out: "+
+			"the mesh may encrypt what the pod serves in plaintext", name, mesh)
 	}
 	return ""
 }
@@ -58,8 +59,8 @@ func (p scannedPod) isOwn(socket netip.AddrPort) bool {
 	if p.Endpoint.HostNetwork {
 		return p.declares(int32(socket.Port()))
 	}
-	_, proxys := proxyOf(p.Pod)
-	return !slices.Contains(proxys, socket.Port())
+	_, reserved := proxyOf(p.Pod)
+	return !slices.Contains(reserved, socket.Port())
 }
 
 func (p scannedPod) declares(number int32) bool {

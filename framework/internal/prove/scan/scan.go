@@ -59,7 +59,7 @@ func Port(ctx context.Context, target Target) (scanned.Port, error) {
 			port.ClientCertificate = scanned.Required
 		}
 		port.Protocol = secure.protocol
-		port.Pages = append(secure.pages, slices.DeleteFunc(plain.pages, isBadRequest)...)
+		port.Pages = slices.Concat(secure.pages, slices.DeleteFunc(plain.pages, isBadRequest))
 		port.PagesUnclear = cmp.Or(secure.unclear, plain.unclear)
 	case recognise(answer) != "" || plain.isServed():
 		port = scanned.Port{Speaks: scanned.Plaintext, Protocol: plain.protocol, Pages: plain.pages, PagesUnclear: plain.unclear}

@@ -201,8 +201,9 @@ func TestRecordsMayBeSplitOrJoined(t *testing.T) {
 	}
 }
 
-// ancient answers with the first suite that it has among those that it reads, and with a DHE prime of 512 bits.
-func ancient(version tlsname.Version, reads int, has ...tlsname.Suite) func(*net.TCPConn) {
+// ancient answers in SSL 3.0 with the first suite that it has among those that it reads, and with a DHE prime of 512 bits.
+// If the failing suite comes before that, it gives an internal error.
+func ancient(reads int, failing tlsname.Suite, has []tlsname.Suite) func(*net.TCPConn) {
 	return func(client *net.TCPConn) {
 		words := fieldsOf(firstWords(client))
 		words.take(5 + 4 + 2 + 32)
@@ -214,7 +215,7 @@ func ancient(version tlsname.Version, reads int, has ...tlsname.Suite) func(*net
 				answer[6] = byte(internalError)
 			} else if slices.Contains(has, suite) {
 				answer = append([]byte{handshakeRecord, 3, 0}, sized(2,
-					[]byte{serverHello}, sized(3, numbers(version), make([]byte, 32), sized(1), numbers(suite), []byte{0}),
+					[]byte{serverHello}, sized(3, numbers(tlsname.SSL30), make([]byte, 32), sized(1), numbers(suite), []byte{0}),
 					[]byte{certificate}, sized(3, sized(3, sized(3, rsaPair().Certificate[0]))),
 					[]byte{serverKeyExchange}, sized(3, sized(2, []byte{0x80, 63: 1})),
 					[]byte{serverHelloDone}, sized(3),
@@ -228,17 +229,17 @@ func ancient(version tlsname.Version, reads int, has ...tlsname.Suite) func(*net
 	}
 }
 
-// failing is a suite on which an ancient server fails: TLS_DH_DSS_WITH_DES_CBC_SHA.
-const failing = 0x000C
-
 func TestAnAncientServerIsSeenWhole(t *testing.T) {
-	suites := []tlsname.Suite{0x0003, 0x000A, 0x0015, 0x0035, 0xC012, 0xC08A}
-	g, got := NewWithT(t), scanOf(t, serve(t, ancient(tlsname.SSL30, fewSuites, suites...)))
-	g.Expect(got.Unclear).To(BeEmpty())
-	g.Expect(got.Versions).To(Equal([]scanned.Version{{Version: tlsname.SSL30, Suites: suites}}))
-	g.Expect(got.DHBits).To(Equal(512))
-	g.Expect(leavesOf(got)).To(ConsistOf("rsa.test"))
-	g.Expect(got.PagesUnclear).To(ContainSubstring("cannot finish a handshake"))
+	const none, ecdheRSAWithRC4 = 0, 0xC011
+	suites := []tlsname.Suite{0x0003, 0x000A, 0x0015, 0x0035, 0xC050, 0xC08C}
+	for _, server := range []func(*net.TCPConn){ancient(fewSuites, none, suites), ancient(1000, ecdheRSAWithRC4, suites)} {
+		g, got := NewWithT(t), scanOf(t, serve(t, server))
+		g.Expect(got.Unclear).To(BeEmpty())
+		g.Expect(got.Versions).To(Equal([]scanned.Version{{Version: tlsname.SSL30, Suites: suites}}))
+		g.Expect(got.DHBits).To(Equal(512))
+		g.Expect(leavesOf(got)).To(ConsistOf("rsa.test"))
+		g.Expect(got.PagesUnclear).To(ContainSubstring("cannot finish a handshake"))
+	}
 }
 
 func TestAServerThatTakesNoLargeHelloIsSeenWhole(t *testing.T) {
