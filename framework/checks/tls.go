@@ -42,7 +42,8 @@ func fixed(asked contract.TLS, exact bool) ports.Demand {
 }
 
 func following(asked contract.TLS, profile ports.Profile) ports.Demand {
-	return ports.Demand{TLS: asked, Applies: contract.TLSSettings.FollowCluster, Profile: func(contract.TLSSettings) ports.Profile { return profile }}
+	forAll := func(contract.TLSSettings) ports.Profile { return profile }
+	return ports.Demand{TLS: asked, Applies: contract.TLSSettings.FollowCluster, Profile: forAll}
 }
 
 func speaks(demand ports.Demand) suite.Check {

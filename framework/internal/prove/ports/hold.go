@@ -136,7 +136,8 @@ func (p Profile) hold(row result.Port, mayBePlaintext bool) (failures []result.F
 			"set the server's least version: MinVersion in Go's tls.Config, or a flag such as --tls-min-version")
 	}
 	// The suites of a version that must go need no mention.
-	current := scanned.Port{Versions: slices.DeleteFunc(slices.Clone(row.Versions), func(one scanned.Version) bool { return one.Version < p.MinVersion })}
+	mustGo := func(one scanned.Version) bool { return one.Version < p.MinVersion }
+	current := scanned.Port{Versions: slices.DeleteFunc(slices.Clone(row.Versions), mustGo)}
 	if extra := without(Suites(current), p.Suites); len(p.Suites) > 0 && len(extra) > 0 {
 		fix := "give the server that list: CipherSuites in Go's tls.Config, or a flag such as --tls-cipher-suites"
 		if slices.ContainsFunc(extra, isOfTLS13) {
@@ -204,7 +205,8 @@ func (s Scan) Keeps(earlier Scan, demand Demand, sameVersions bool) (failures []
 		}
 		var pods []string
 		for _, row := range now {
-			if Identity(row) == Identity(was) && row.Speaks != scanned.Plaintext && (!sameVersions || slices.Equal(Versions(row.Port), Versions(was.Port))) {
+			versionsFit := !sameVersions || slices.Equal(Versions(row.Port), Versions(was.Port))
+			if Identity(row) == Identity(was) && row.Speaks != scanned.Plaintext && versionsFit {
 				pods = append(pods, row.Pods...)
 			}
 		}

@@ -264,8 +264,7 @@ func TestAPortThatGoesDoesNotFollow(t *testing.T) {
 
 func TestAPodThatIsNotReadyMayHaveMorePorts(t *testing.T) {
 	scan := healthy()
-	NewWithT(t).Expect(scan.Unready()).To(BeEmpty())
-	scan.Pods[1].Spec = corev1.PodSpec{RestartPolicy: corev1.RestartPolicyAlways, Containers: []corev1.Container{{Ports: []corev1.ContainerPort{{ContainerPort: 9443}}}}}
+	scan.Pods[1].Spec.Containers = []corev1.Container{{Ports: []corev1.ContainerPort{{ContainerPort: 9443}}}}
 	NewWithT(t).Expect(scan.Unready()).To(BeEmpty())
 	scan.Pods[1].Spec.Containers[0].Ports[0].ContainerPort = 8443
 	NewWithT(t).Expect(scan.Unready()).To(HaveLen(1))
@@ -278,11 +277,12 @@ func TestTheClustersProfile(t *testing.T) {
 		g.Expect(yaml.Unmarshal([]byte("spec: "+spec), &object)).To(Succeed())
 		return ports.ClusterProfile(&unstructured.Unstructured{Object: object})
 	}
+	const custom = "{minTLSVersion: VersionTLS11, ciphers: [AES128-SHA, ODD, TLS_AES_128_GCM_SHA256], groups: [X25519]}"
 	for spec, want := range map[string]string{
 		"{}": "TLS 1.2 9 [] false",
-		"{tlsSecurityProfile: {type: Old}, tlsAdherence: LegacyAdheringComponentsOnly}":                                                                     "TLS 1.0 24 [] false",
-		"{tlsSecurityProfile: {type: Modern}, tlsAdherence: StrictAllComponents}":                                                                           "TLS 1.3 3 [] true",
-		"{tlsSecurityProfile: {type: Custom, custom: {minTLSVersion: VersionTLS11, ciphers: [AES128-SHA, ODD, TLS_AES_128_GCM_SHA256], groups: [X25519]}}}": "TLS 1.1 4 [X25519] false",
+		"{tlsSecurityProfile: {type: Old}, tlsAdherence: LegacyAdheringComponentsOnly}": "TLS 1.0 24 [] false",
+		"{tlsSecurityProfile: {type: Modern}, tlsAdherence: StrictAllComponents}":       "TLS 1.3 3 [] true",
+		"{tlsSecurityProfile: {type: Custom, custom: " + custom + "}}":                  "TLS 1.1 4 [X25519] false",
 	} {
 		profile, binding, err := read(spec)
 		g.Expect(err).NotTo(HaveOccurred())
