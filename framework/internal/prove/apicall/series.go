@@ -37,7 +37,8 @@ type Series struct {
 }
 
 type attempt struct {
-	began   time.Time
+	// at is when a refused call began, or when an answer came: a call may hang all through an outage, and be answered after it.
+	at      time.Time
 	outcome error
 }
 
@@ -60,15 +61,18 @@ func (c Caller) Repeat(ctx context.Context, call Call) (*Series, error) {
 // Call makes one more call of the series.
 func (s *Series) Call(ctx context.Context) error {
 	call, id, outcome := s.current(ctx)
-	began := time.Now()
+	at := time.Now()
 	if outcome != nil {
 		outcome = unproved(outcome)
 	} else if id != "" {
 		outcome = call.outcome(id, s.caller.dryRun(ctx, id, call.sample))
 	}
+	if outcome == nil {
+		at = time.Now()
+	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.attempts = append(s.attempts, attempt{began, outcome})
+	s.attempts = append(s.attempts, attempt{at, outcome})
 	return outcome
 }
 
@@ -135,7 +139,7 @@ func (s *Series) Stop() Outage {
 }
 
 func outageOf(attempts []attempt) (outage Outage) {
-	slices.SortFunc(attempts, func(a, b attempt) int { return a.began.Compare(b.began) })
+	slices.SortFunc(attempts, func(a, b attempt) int { return a.at.Compare(b.at) })
 	outage.Calls = len(attempts)
 	var first *attempt
 	for _, next := range attempts {
@@ -151,7 +155,7 @@ func outageOf(attempts []attempt) (outage Outage) {
 			first = &next
 		default:
 			outage.Refused++
-			if lasted := next.began.Sub(first.began); lasted > outage.Longest {
+			if lasted := next.at.Sub(first.at); lasted > outage.Longest {
 				outage.Longest, outage.Cause = lasted, first.outcome
 			}
 		}
