@@ -70,7 +70,12 @@ func (d *Draft) onPlatformsThatWork(ctx context.Context, paths []rolePath, polic
 		if read == nil {
 			return mistakes
 		}
-		return unmet(ctx, read)
+		for _, name := range read.RestrictedParties() {
+			if problems := unmet(ctx, partOf(*read, name)); len(problems) > 0 {
+				return problems
+			}
+		}
+		return nil
 	}
 	paths, listed := d.openRoles(paths, policies, wanted)
 	chosen := d.withRoles(paths, listed...)
@@ -98,6 +103,22 @@ func (d *Draft) onPlatformsThatWork(ctx context.Context, paths []rolePath, polic
 		chosen.Lackf("no policies meet it exactly: %s", problem)
 	}
 	return chosen
+}
+
+// partOf leaves out the other restricted parties, since to try every pair takes minutes on a large dump.
+// No path of a draft joins two, and noteOverlaps has compared their pods. The platforms and the roles stay those of the whole.
+func partOf(whole contract.Contract, name string) *contract.Contract {
+	part := whole
+	part.Parties, part.Allow, part.Unjudged = maps.Clone(whole.Parties), maps.Clone(whole.Allow), maps.Clone(whole.Unjudged)
+	maps.DeleteFunc(part.Parties, func(other string, party contract.Party) bool { return party.Restricted && other != name })
+	isOfAnotherParty := func(_ string, path contract.Path) bool { return path.From[0] != name && path.To[0] != name }
+	maps.DeleteFunc(part.Allow, isOfAnotherParty)
+	maps.DeleteFunc(part.Unjudged, isOfAnotherParty)
+	part.Groups = map[string][]string{"the roles": slices.DeleteFunc(whole.Expand(contract.Everyone), func(one string) bool { return !whole.IsRole(one) })}
+	if len(whole.Platforms) == 0 {
+		part.Platforms = []string{string(whole.Platform().ID)}
+	}
+	return &part
 }
 
 // openRoles returns the paths that the policies open on some platform, and the wanted platforms on which they open them all, or else any others.
