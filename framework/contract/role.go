@@ -34,7 +34,7 @@ func (c *Contract) namedRoles() []string {
 	var names []string
 	for _, section := range []map[string]Path{c.Allow, c.Unjudged} {
 		for _, path := range section {
-			names = slices.Concat(names, path.From, path.To)
+			names = append(append(names, path.From...), path.To...)
 		}
 	}
 	for _, members := range c.Groups {

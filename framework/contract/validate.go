@@ -91,7 +91,7 @@ func (m *mistakes) err() error {
 
 // RestrictedParties returns the parties whose traffic is denied unless allowed.
 func (c *Contract) RestrictedParties() []string {
-	return slices.DeleteFunc(c.Expand(Everyone), func(name string) bool { return !c.Parties[name].Restricted })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.Parties)), func(name string) bool { return !c.Parties[name].Restricted })
 }
 
 func (m *mistakes) party(place, name string, party Party) {
