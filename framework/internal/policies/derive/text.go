@@ -103,7 +103,7 @@ func (r Rule) comments(platforms int) []string {
 		if slices.ContainsFunc(r.peers, func(peer peer) bool { return peer.host != "" }) {
 			comments = append(comments, "For the host "+host+".")
 		} else {
-			comments = append(comments, "It also opens the way to the host "+host+", which so needs no rule for outside addresses.")
+			comments = append(comments, "It also opens the way to the host "+host+". Without this rule, that needs one for outside addresses.")
 		}
 	}
 	if len(r.NeededOn) < platforms {
