@@ -40,6 +40,11 @@ func unlistedDirections(_ context.Context, s *survey, policy *networkingv1.Netwo
 // overriddenRules finds a restriction that something wider makes void. Saying the same thing twice is no mistake.
 func overriddenRules(_ context.Context, s *survey, policy *networkingv1.NetworkPolicy) {
 	opensAll := func(rule netpol.Rule) bool { return len(rule.Peers)+len(rule.Ports) == 0 }
+	wideOpen, _ := s.wideOpen.Get(policy.Namespace, func() ([]*networkingv1.NetworkPolicy, error) {
+		return slices.DeleteFunc(slices.Clone(s.policies[policy.Namespace]), func(other *networkingv1.NetworkPolicy) bool {
+			return !slices.ContainsFunc(netpol.Rules(&other.Spec), opensAll)
+		}), nil
+	})
 	everyPod := func(peer networkingv1.NetworkPolicyPeer) bool {
 		return peer.NamespaceSelector != nil && netpol.Pods(nil, nil).Minus(netpol.Pods(peer.NamespaceSelector, peer.PodSelector)).Empty()
 	}
@@ -56,7 +61,7 @@ func overriddenRules(_ context.Context, s *survey, policy *networkingv1.NetworkP
 				}
 			}
 		}
-		for _, other := range s.policies[policy.Namespace] {
+		for _, other := range wideOpen {
 			rules := netpol.Rules(&other.Spec)
 			wide := slices.IndexFunc(rules, func(r netpol.Rule) bool { return r.Direction == rule.Direction && opensAll(r) })
 			// Only a rule for all of the same pods counts: some may well be allowed more than the rest.

@@ -168,14 +168,9 @@ func (s *survey) portsOf(ctx context.Context, rule netpol.Rule, w *workload.Work
 	}
 }
 
-func (s *survey) servicesOf(ctx context.Context, w *workload.Workload) (found []*corev1.Service) {
-	services, _ := s.Services(ctx, w.Namespace)
-	for i := range services {
-		if w.Behind(&services[i]) {
-			found = append(found, &services[i])
-		}
-	}
-	return found
+func (s *survey) servicesOf(ctx context.Context, w *workload.Workload) []*corev1.Service {
+	services, _ := s.ServicesOf(ctx, w)
+	return services
 }
 
 func (s *survey) reportOneSided(ctx context.Context, e evaluator, by opener, a *attempt) {

@@ -58,7 +58,9 @@ func (s *survey) acrossNamespaces(ctx context.Context, peer networkingv1.Network
 	var gap error
 	candidates, listed := netpol.NamedNamespaces(peer.NamespaceSelector)
 	if !listed {
-		candidates = s.Namespaces
+		if candidates = s.NamespacesSelected(peer.NamespaceSelector); len(candidates) == len(s.Namespaces) && peer.PodSelector != nil {
+			candidates, gap = s.NamespacesWithPods(ctx, peer.PodSelector)
+		}
 		if s.Dump != nil {
 			gap = fmt.Errorf("a selector may match namespaces outside the dump, whose %w", &kube.NotCollectedError{Kind: "Pod"})
 		}

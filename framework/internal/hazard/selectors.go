@@ -184,10 +184,7 @@ func whyImpossible(peer networkingv1.NetworkPolicyPeer) (problem, fix string) {
 
 // namespaceProblem needs a sign of a slip, since the namespace that is meant may be outside the input or yet to come.
 func (s *survey) namespaceProblem(selector *metav1.LabelSelector, alone bool) (problem, fix string) {
-	if slices.ContainsFunc(s.Namespaces, func(name string) bool {
-		labels, _ := s.Labels(name)
-		return netpol.SelectsNamespace(selector, name, labels)
-	}) {
+	if len(s.NamespacesSelected(selector)) > 0 {
 		return "", ""
 	}
 	problem = fmt.Sprintf("its namespaceSelector %s matches no namespace", metav1.FormatLabelSelector(selector))

@@ -56,12 +56,12 @@ func (s *survey) routesFrom(ctx context.Context, port networkingv1.NetworkPolicy
 	}
 	var routes []route
 	for _, pod := range pods {
-		services, err := s.Services(ctx, pod.Namespace)
+		services, err := s.ServicesOf(ctx, pod)
 		if !s.have(err) {
 			return nil
 		}
-		for i := range services {
-			routes = append(routes, routesTo(pod, &services[i], port)...)
+		for _, service := range services {
+			routes = append(routes, routesTo(pod, service, port)...)
 		}
 	}
 	s.checked = true
@@ -69,9 +69,6 @@ func (s *survey) routesFrom(ctx context.Context, port networkingv1.NetworkPolicy
 }
 
 func routesTo(pod *workload.Workload, service *corev1.Service, port networkingv1.NetworkPolicyPort) []route {
-	if !pod.Behind(service) {
-		return nil
-	}
 	var routes []route
 	for _, exposed := range service.Spec.Ports {
 		protocol := workload.OrTCP(exposed.Protocol)

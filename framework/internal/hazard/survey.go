@@ -39,6 +39,7 @@ type survey struct {
 	said       map[string]bool
 
 	// These are by namespace.
+	wideOpen        workload.Memo[[]*networkingv1.NetworkPolicy]
 	openersByPort   workload.Memo[map[string][]opener]
 	writersBySecret workload.Memo[map[string][]writer]
 	requests        map[string][]certManagerCertificate

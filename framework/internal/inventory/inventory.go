@@ -22,6 +22,8 @@ type Inventory struct {
 	networkPolicies workload.Memo[policiesByNamespace]
 	otherPolicies   workload.Memo[[]unstructured.Unstructured]
 	policies        workload.Memo[netpol.Policies]
+	bySubject       workload.Memo[netpol.Index]
+	asksForLabels   workload.Memo[bool]
 	nodeCache       workload.Memo[Peer]
 	network         Network
 }

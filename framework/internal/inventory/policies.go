@@ -33,9 +33,21 @@ func (in *Inventory) NetworkPolicies(ctx context.Context) (map[string][]*network
 func (in *Inventory) Isolating(ctx context.Context, pod netpol.Endpoint, direction networkingv1.PolicyType) []*networkingv1.NetworkPolicy {
 	// A failure to list them has been met by whoever evaluated them.
 	all, _ := in.NetworkPolicies(ctx)
-	return slices.DeleteFunc(slices.Clone(all[pod.Namespace]), func(policy *networkingv1.NetworkPolicy) bool {
-		return !netpol.Isolates(&policy.Spec, direction) || !netpol.Selects(&policy.Spec.PodSelector, pod.Labels)
+	own := all[pod.Namespace]
+	index, _ := in.bySubject.Get(pod.Namespace, func() (netpol.Index, error) {
+		subjects := make([]netpol.Peers, len(own))
+		for i, policy := range own {
+			subjects[i] = netpol.Pods(nil, &policy.Spec.PodSelector)
+		}
+		return netpol.NewIndex(subjects), nil
 	})
+	var isolating []*networkingv1.NetworkPolicy
+	for _, place := range index.MayHold(pod) {
+		if spec := &own[place].Spec; netpol.Isolates(spec, direction) && netpol.Selects(&spec.PodSelector, pod.Labels) {
+			isolating = append(isolating, own[place])
+		}
+	}
+	return isolating
 }
 
 // LacksLabels reports whether a pod's policies ask for the labels of a namespace whose object is not there.
@@ -43,6 +55,14 @@ func (in *Inventory) LacksLabels(ctx context.Context, pod netpol.Endpoint, direc
 	if in.Objects[namespace] != nil || namespace == "" {
 		return false
 	}
+	// It is asked of one pod for each of its peers.
+	asks, _ := in.asksForLabels.Get(fmt.Sprintf("%s %q %q", direction, pod.Namespace, pod.Labels), func() (bool, error) {
+		return in.readsNamespaceLabels(ctx, pod, direction), nil
+	})
+	return asks
+}
+
+func (in *Inventory) readsNamespaceLabels(ctx context.Context, pod netpol.Endpoint, direction networkingv1.PolicyType) bool {
 	others, _ := in.OtherPolicies(ctx)
 	return slices.ContainsFunc(others, func(policy unstructured.Unstructured) bool { return mayReadNamespaceLabels(&policy, pod.Namespace) }) ||
 		slices.ContainsFunc(in.Isolating(ctx, pod, direction), func(policy *networkingv1.NetworkPolicy) bool {

@@ -3,7 +3,6 @@ package workload
 import (
 	"context"
 	"maps"
-	"net/netip"
 	"slices"
 	"sync"
 
@@ -11,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 )
 
 // Index is the namespaces, workloads and Services of a cluster or a dump, each read once. It is not safe for concurrent use.
@@ -24,6 +24,10 @@ type Index struct {
 	services  Memo[[]corev1.Service]
 
 	everyService Memo[serviceIndex]
+	bySelector   Memo[netpol.Index]
+	roster       Memo[netpol.Roster]
+	selected     Memo[[]string]
+	byPodLabel   Memo[map[label][]string]
 }
 
 // NewIndex reads the namespaces. The rest is read when it is asked for.
@@ -69,22 +73,6 @@ func (x *Index) Services(ctx context.Context, namespace string) ([]corev1.Servic
 		err := x.List(ctx, &list, client.InNamespace(namespace))
 		return list.Items, err
 	})
-}
-
-// ServiceAt returns the Service that has a cluster address, or nil.
-func (x *Index) ServiceAt(ctx context.Context, address netip.Addr) (*corev1.Service, error) {
-	for _, namespace := range x.Namespaces {
-		services, err := x.Services(ctx, namespace)
-		if err := kube.IgnoreNotCollected(err); err != nil {
-			return nil, err
-		}
-		for i := range services {
-			if spec := &services[i].Spec; spec.ClusterIP == address.String() || slices.Contains(spec.ClusterIPs, address.String()) {
-				return &services[i], nil
-			}
-		}
-	}
-	return nil, nil
 }
 
 // Service returns one by name, or nil.

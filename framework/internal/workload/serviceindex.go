@@ -33,6 +33,7 @@ type serviceIndex map[any][]*corev1.Service
 
 type (
 	serviceName string
+	clusterIP   string
 	nodePort    int32
 	anyService  struct{}
 )
@@ -59,6 +60,9 @@ func (index serviceIndex) add(service *corev1.Service) {
 	for key, value := range service.Labels {
 		keys = append(keys, label{key, value})
 	}
+	for _, address := range append(slices.Clone(service.Spec.ClusterIPs), service.Spec.ClusterIP) {
+		keys = append(keys, clusterIP(address))
+	}
 	for _, address := range outerAddresses(service) {
 		keys = append(keys, address)
 	}
@@ -75,6 +79,33 @@ func (index serviceIndex) add(service *corev1.Service) {
 // ServicesNamed returns those of any namespace that have a name.
 func (x *Index) ServicesNamed(ctx context.Context, name string) ([]*corev1.Service, error) {
 	return x.servicesUnder(ctx, serviceName(name))
+}
+
+// ServiceAt returns the Service that has a cluster address, or nil.
+func (x *Index) ServiceAt(ctx context.Context, address netip.Addr) (*corev1.Service, error) {
+	services, err := x.servicesUnder(ctx, clusterIP(address.String()))
+	if len(services) == 0 {
+		return nil, err
+	}
+	return services[0], nil
+}
+
+// ServicesOf returns those that select any of a workload's pods.
+func (x *Index) ServicesOf(ctx context.Context, w *Workload) (found []*corev1.Service, err error) {
+	services, err := x.Services(ctx, w.Namespace)
+	index, _ := x.bySelector.Get(w.Namespace, func() (netpol.Index, error) {
+		selected := make([]netpol.Peers, len(services))
+		for i := range services {
+			selected[i] = netpol.Pods(nil, &metav1.LabelSelector{MatchLabels: services[i].Spec.Selector})
+		}
+		return netpol.NewIndex(selected), nil
+	})
+	for _, place := range index.MayHold(w.Pods()...) {
+		if w.Behind(&services[place]) {
+			found = append(found, &services[place])
+		}
+	}
+	return found, err
 }
 
 // ServicesOutsideAt returns those that have an address among their externalIPs, or as their load balancer's. Several may share one.

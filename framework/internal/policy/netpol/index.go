@@ -77,8 +77,14 @@ func (e Endpoint) anchors() []anchor {
 	return all
 }
 
-// MayHold returns, in order, the places of all the sets that hold an endpoint, and perhaps of some others.
-func (x Index) MayHold(e Endpoint) []int { return x.at(e.anchors()) }
+// MayHold returns, in order, the places of all the sets that hold one of the endpoints, and perhaps of some others.
+func (x Index) MayHold(endpoints ...Endpoint) []int {
+	var anchors []anchor
+	for _, e := range endpoints {
+		anchors = append(anchors, e.anchors()...)
+	}
+	return x.at(anchors)
+}
 
 func (x Index) at(anchors []anchor) (places []int) {
 	for _, a := range anchors {
