@@ -197,6 +197,9 @@ func (s *survey) missingCertificate(ctx context.Context, one *server, c apihook.
 	}
 	var near []string
 	for _, other := range others {
+		if other.Name == key.Name && !s.areApart(other.Namespace, key.Namespace) {
+			return
+		}
 		near = append(near, other.Namespace+"/"+other.Name)
 	}
 	if len(near) > 0 || apierrors.IsNotFound(s.Get(ctx, key, kube.Object("cert-manager.io/v1", "Certificate", key))) {

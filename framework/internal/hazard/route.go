@@ -76,7 +76,7 @@ func (s *survey) isHidden(one *server) bool {
 // In a cluster it needs a surer sign than in manifests, since many operators name and label their objects alike.
 func (s *survey) inOtherNamespace(ctx context.Context, one *server, called string) (reported bool) {
 	first, namespace := one.callers[0], one.Service.Namespace
-	if s.Dump != nil && s.Dump.IsMustGather() {
+	if s.Dump != nil && (s.Dump.IsMustGather() || s.isEmbedded(first.Object())) {
 		return false
 	}
 	if one.found == nil {

@@ -6,10 +6,15 @@ import (
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
+	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
+	"testing/fstest"
 	"time"
 
+	"github.com/wireproof/wireproof/framework/internal/dump"
 	"github.com/wireproof/wireproof/framework/internal/platform"
 )
 
@@ -222,6 +227,7 @@ func TestSoundServers(t *testing.T) {
 		"its own certificate, and others": castle.with(injectSeal, "labels: {}", gateHost, "gauges.castle.svc", "", labeller, `[""], resources: [namespaces]`, `["*"], resources: ["*"]`),
 
 		"a cluster's dump without the pods": onOpenShift.with("castle, name: guard", "keep, name: guard", "secretName: keys", "secretName: own", "name: tolls,", "name: tolls, uid: u,", gateClient, gateClient+", caBundle: "+ca.crt()),
+		"a Certificate with no namespace":   castle.with("namespace: castle, name: seal", "name: seal", "namespace: castle, name: crown", "name: crown"),
 		"a workload with no namespace":      onOpenShift.with("namespace: castle, name: guard", "name: guard"),
 		"an unreadable server":              castle.with("containerPort: 8443", "containerPort: many", "", deployment("castle/cook", "app: cook", "")+" "+unreadable),
 		"an unreadable Service":             castle.with("port: 444, target", "port: many, target", "", object("v1 Service", "castle/well", "spec: {}")+" "+unreadable),
@@ -235,4 +241,17 @@ func TestSoundServers(t *testing.T) {
 		"a namespace that gets labelled": selecting(unlessFree).with("", object("v1 Namespace", "castle", "spec: {}"), "", labeller),
 		"a condition":                    selecting(`matchConditions: [{name: others, expression: "request.namespace != 'castle'"}]`).with("Validating", "Mutating"),
 	})
+}
+
+func TestAnOperatorGivesItsEmbeddedManifestsTheirNamespace(t *testing.T) {
+	manifests := onOpenShift.with("castle, name: gate, port", "upstream, name: gate, port").text
+	for folder, want := range map[string]string{"deploy": "but Service castle/gate does", "bindata": notCollected} {
+		path := filepath.Join(t.TempDir(), folder)
+		err := os.CopyFS(path, fstest.MapFS{"all.yaml": {Data: []byte("---\n" + manifests)}})
+		objects, readErr := dump.Read(path, nil)
+		if err := errors.Join(err, readErr); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, "G-ADV-6", objects, now, want)
+	}
 }

@@ -2,6 +2,7 @@ package hazard
 
 import (
 	"context"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/dump"
+	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
@@ -87,6 +89,11 @@ func (s *survey) elsewhere(ctx context.Context, namespace string, selector *meta
 		return all[at]
 	}
 	return nil
+}
+
+// isEmbedded reports whether a manifest is among those that an operator carries in its program, and gives a namespace when it applies them.
+func (s *survey) isEmbedded(object result.Object) bool {
+	return slices.Contains(strings.Split(filepath.ToSlash(s.Dump.Locate(object, "").File), "/"), "bindata")
 }
 
 // areApart is false if either namespace was only assumed, and so may be the other once the manifests are applied.
