@@ -71,6 +71,16 @@ func TestAnOperatorsManifestsLackNothingThatItMakes(t *testing.T) {
 	wireproof(t, captured, "audit", "-").expectSpec(t, "K-NET-6", "inconclusive", "not found")
 }
 
+func TestACertificateWithNoNamespaceMayBeInTheOneThatIsNamed(t *testing.T) {
+	const hook = `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration,
+  metadata: {name: sieve, annotations: {cert-manager.io/inject-ca-from: mill/seal}},
+  webhooks: [{name: a.example.com, clientConfig: {service: {namespace: mill, name: stone}}}]}
+---
+{apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: seal}, spec: {secretName: seal, dnsNames: [stone.mill.svc]}}`
+	wireproof(t, hook, "audit", "-", "--strict", "--focus", "G-ADV-5").expect(t, 0)
+	wireproof(t, hook, "audit", "-", "--strict", "--focus", "G-ADV-5", "-n", "barn").expect(t, 1, "barn/seal")
+}
+
 func TestTheLabelsOfANamespaceThatIsNotInTheInputAreUnknown(t *testing.T) {
 	dump := referenceDump(t)
 	NewWithT(t).Expect(os.Remove(filepath.Join(dump, "namespace.yaml"))).To(Succeed())

@@ -50,17 +50,21 @@ type leftFile struct {
 type layout struct {
 	// projects are the tops of source code, environments the folders that list those, and reports the folders of wireproof's.
 	projects, environments, reports map[string]bool
+	// uninstalled remembers the answers of notInstalled, by folder.
+	uninstalled map[string]string
 }
 
 func layoutOf(names []string) layout {
-	l := layout{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	l := layout{map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]string{".": ""}}
+	walked := map[string]bool{".": true}
 	for _, name := range names {
 		folder := path.Dir(name)
 		if base := path.Base(name); buildFile.MatchString(base) || projectFile.MatchString(base) || strings.HasPrefix(name, "README") {
 			l.projects[folder] = true
 		}
 		l.reports[folder] = l.reports[folder] || path.Base(name) == ownReport
-		for ; folder != "." && isManifest(name); folder = path.Dir(folder) {
+		for ; !walked[folder] && isManifest(name); folder = path.Dir(folder) {
+			walked[folder] = true
 			parent := path.Dir(folder)
 			l.environments[parent] = l.environments[parent] || anotherEnvironment.MatchString(path.Base(folder))
 		}
@@ -78,16 +82,20 @@ func (l layout) isOwnReport(name string) bool {
 }
 
 // notInstalled returns the topmost folder around a file that holds tests, samples, docs or other projects' code, or "".
-func (l layout) notInstalled(top *file, name string) (found string) {
-	for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
-		base, parent := path.Base(folder), path.Dir(folder)
-		isListed := listOfEnvironments.MatchString(path.Base(path.Join(top.location, parent)))
-		isEnvironment := isListed || l.environments[parent] && !l.projects[parent] && (base == "test" || base == "e2e")
-		isFixture := render.IsNotInstalled(base) || fixtureFolder.MatchString(base) && !hiddenManifests.MatchString(base)
-		if isFixture && !isEnvironment || l.projects[parent] && developersFolder.MatchString(base) {
-			found = folder
-		}
+func (l layout) notInstalled(top *file, name string) string {
+	folder := path.Dir(name)
+	if found, known := l.uninstalled[folder]; known {
+		return found
 	}
+	base, parent := path.Base(folder), path.Dir(folder)
+	isListed := listOfEnvironments.MatchString(path.Base(path.Join(top.location, parent)))
+	isEnvironment := isListed || l.environments[parent] && !l.projects[parent] && (base == "test" || base == "e2e")
+	isFixture := render.IsNotInstalled(base) || fixtureFolder.MatchString(base) && !hiddenManifests.MatchString(base)
+	found := l.notInstalled(top, folder)
+	if found == "" && (isFixture && !isEnvironment || l.projects[parent] && developersFolder.MatchString(base)) {
+		found = folder
+	}
+	l.uninstalled[folder] = found
 	return found
 }
 

@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
@@ -131,6 +132,30 @@ func joinCaptures(path string, parts []*part) []*part {
 		return others
 	}
 	return append(others, joined(captures[0].name, captures))
+}
+
+// joinOneClusters joins the dumps of several paths, unless an object was made at another time in one, which is then another cluster's.
+func joinOneClusters(parts []*part) []*part {
+	isDump := func(p *part) bool { return p.folder == "" && !p.isPackage }
+	var dumps []*part
+	created := map[reference]time.Time{}
+	for _, p := range parts {
+		if isDump(p) {
+			dumps = append(dumps, p)
+		}
+	}
+	if len(dumps) < 2 {
+		return parts
+	}
+	for _, p := range dumps {
+		for ref, o := range p.all() {
+			if earlier, seen := created[ref]; seen && !earlier.Equal(o.created) {
+				return parts
+			}
+			created[ref] = o.created
+		}
+	}
+	return append(slices.DeleteFunc(parts, isDump), joined(dumps[0].name, dumps))
 }
 
 // sortOut joins the plain files of each folder, and returns the parts that have objects. It takes in the others.

@@ -139,6 +139,7 @@ func (in Input) read() (whole *Dump, parts []*part, err error) {
 	if slices.Contains(in.Paths(), "") {
 		return nil, nil, errors.New("a path is empty")
 	}
+	whole.parts = joinOneClusters(whole.parts)
 	parts = whole.sortOut()
 	whole.countLeftOut()
 	isUnread := len(whole.unreadable) > 0 || slices.ContainsFunc(parts, func(p *part) bool { return len(p.unreadable) > 0 })

@@ -68,24 +68,6 @@ func (d *Dump) BeforeItsOperatorRuns(reason string) *Dump {
 	return &before
 }
 
-// WithoutAssets returns the dump without the manifests that a program has built in, and completes when it runs.
-func (d *Dump) WithoutAssets() *Dump {
-	isAsset := func(o *object) bool { return o.file.isInProject && strings.Contains("/"+o.file.name, "/bindata/") }
-	others, hasAssets := *d, false
-	others.kinds = map[schema.GroupKind]map[string]map[string]*object{}
-	for ref, o := range d.all() {
-		if isAsset(o) {
-			hasAssets = true
-		} else {
-			others.collect(ref.GroupKind, ref.namespace)[ref.name] = o
-		}
-	}
-	if !hasAssets {
-		return d
-	}
-	return &others
-}
-
 // List fills list in order of namespace and name, or returns a
 // *kube.NotCollectedError. With no namespace given it lists what was collected,
 // which may be less than the cluster had.

@@ -65,8 +65,15 @@ func tie(parts []*part) {
 	}
 }
 
-// serviceNamespace is in the JSON of a webhook or an APIService.
+// serviceNamespace is in the JSON of a webhook, an APIService or a CRD.
 var serviceNamespace = regexp.MustCompile(`"service":\{[^}]*"namespace":"([^"]+)"`)
+
+func (o *object) calledNamespaces() (names []string) {
+	for _, match := range serviceNamespace.FindAllSubmatch(o.json(), -1) {
+		names = append(names, string(match[1]))
+	}
+	return names
+}
 
 func (p *part) findTies() {
 	p.ties = ties{pods: map[string][]map[string]string{}, namespaces: sets.New[string](), rivals: sets.New[*part]()}
@@ -84,9 +91,7 @@ func (p *part) findTies() {
 		case ref.namespace == "" && isPolicy(ref.Kind):
 			p.isClusterWide = true
 		case ref.namespace == "" && affectsVerdicts(ref.Kind):
-			for _, match := range serviceNamespace.FindAllSubmatch(o.json(), -1) {
-				p.namespaces.Insert(string(match[1]))
-			}
+			p.namespaces.Insert(o.calledNamespaces()...)
 		case ref.Kind == "Service" || isPolicy(ref.Kind):
 			selections = append(selections, p.selectionsOf(ref, o)...)
 		}

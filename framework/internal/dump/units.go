@@ -58,10 +58,11 @@ func (d *Dump) compose(parts []*part) (units []Unit) {
 		unit := Unit{d.newDump(), lead.name, names}
 		unit.absorb(d, unit.keep)
 		for _, member := range members {
-			if unit.underlay(member.Dump) {
+			if unit.underlay(member.Dump) || member.hasAssets() && !member.holds(affectsVerdicts) {
 				counted.Insert(member)
 			}
 		}
+		unit.dropUnwiredAssets()
 		if len(beside) > 0 && slices.ContainsFunc(members, func(p *part) bool { return p.isPackage || p.hasRivals() }) {
 			unit.note(wholeInput, "%s was judged together with %s", lead.name, prose.Few(beside, 5))
 		}

@@ -218,3 +218,21 @@ func TestARenderersErrorNamesTheFileAsItIsOpened(t *testing.T) {
 	t.Chdir(files{"deploy/web/kustomization.yaml": "resources: [https://example.invalid/base]"}.folder(t))
 	NewWithT(t).Expect(readPath(t, "deploy").Unreadable()).To(ConsistOf(ContainSubstring(" deploy/web/kustomization.yaml: resources")))
 }
+
+func TestTheDumpsOfOneClusterAreOneUnit(t *testing.T) {
+	capture := func(day, name string) string {
+		return oneFile(t, "a.yaml", pod("x", "a")+"  creationTimestamp: '2026-01-"+day+"T00:00:00Z'\n---\n"+pod("x", name)+"  uid: u\n")
+	}
+	g := NewWithT(t)
+	g.Expect(contents(t, Input{Path: capture("01", "b"), MorePaths: []string{capture("01", "c")}})).To(ConsistOf("TOP: a b c"))
+	g.Expect(contents(t, Input{Path: capture("01", "b"), MorePaths: []string{capture("02", "c")}})).To(HaveLen(2))
+}
+
+func TestAnOperatorCompletesItsAssets(t *testing.T) {
+	const api = "---\n{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: to-%s}, spec: {service: {name: s, namespace: %[1]s}}}\n"
+	assets := fmt.Sprintf(api, "x") + fmt.Sprintf(api, "upstream") + "---\n{apiVersion: v1, kind: Service, metadata: {name: s, namespace: x}}"
+	folder := files{"go.mod": "", "deploy/a.yaml": pod("x", "a"), "bindata/b.yaml": assets + "\n---\n" + pod("x", "b")}.folder(t)
+	g := NewWithT(t)
+	g.Expect(contents(t, Input{Path: folder})).To(ConsistOf("bindata/: a b s to-x"))
+	g.Expect(podNames(t, readPath(t, folder).WithoutAssets())).To(Equal("x/a"))
+}
