@@ -101,7 +101,11 @@ func (p *packages) renderChart(folder string) {
 	templates := slices.DeleteFunc(slices.Clone(p.names), func(name string) bool { return !within(name, own) || !strings.Contains(name, "templates/") })
 	switch hasPolicy := slices.ContainsFunc(templates, func(name string) bool { return policyInside.Match(startOf(p.tree, name)) }); {
 	case rendered.needsInput:
-		rendered.mayHoldPolicy = hasPolicy || p.mentionPolicy(templates) || bytes.Contains(startOf(p.tree, path.Join(folder, chartFile)), []byte("dependencies:"))
+		hasDependencies := bytes.Contains(startOf(p.tree, path.Join(folder, chartFile)), []byte("dependencies:")) ||
+			slices.ContainsFunc(p.names, func(name string) bool {
+				return name == path.Join(folder, "requirements.yaml") || path.Dir(name) == path.Join(folder, "charts")
+			})
+		rendered.mayHoldPolicy = rendered.mayHoldPolicy || hasDependencies || p.mentionPolicy(templates)
 	case hasPolicy && rendered.hasObjects() && !rendered.holds(isPolicy):
 		rendered.note(wholeInput, "the Helm chart %s has policies, which its values turn off; --values turns them on", rendered.name)
 	}

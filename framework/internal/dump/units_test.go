@@ -193,6 +193,7 @@ func TestOnlyWhatMayBeAPolicyOrAManifestChangesTheStatusOfARepository(t *testing
 		"jsonnet with a policy":          {files{"b.libsonnet": "networkPolicy.new()"}, "gap"},
 		"a chart that needs values":      {chartOf("c", needsHost), ""},
 		"one with a policy":              {chartOf("c", needsHost+"\n"+fence("", "gate", "", "")), "gap"},
+		"one with a packed dependency":   {chartOf("c", needsHost).with(files{"c/charts/db-1.0.0.tgz": ""}), "gap"},
 		"a dependency that is not there": {dependsOn("{name: db, version: 1.0.0}"), "gap"},
 		"one for CRDs":                   {dependsOn("{name: api, version: 1.0.0, condition: crds.install}"), ""},
 		"a remote base":                  {files{"k/kustomization.yaml": "resources: [https://example.invalid/base]"}, "gap"},
