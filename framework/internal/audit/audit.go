@@ -81,7 +81,7 @@ func (a *audit) runSpecs() error {
 	}
 	formatter.ColorableStdOut = io.Discard
 	ginkgorun.Run(a.Filter)
-	if len(a.run.Specs) == 0 {
+	if len(a.run.Specs) == 0 || a.Suite == result.EnvironmentSuite {
 		return errors.New("no spec is selected; `wireproof list` shows them all, with their labels")
 	}
 	place := map[[2]string]int{}
