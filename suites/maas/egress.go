@@ -25,6 +25,8 @@ func egressSpecs() {
 		needsDefaultEgress(ctx)
 		suite.Await(ctx, "the policy exists", suite.Reconciled, policyMeets(governsEgress))
 		reachesOnly(ctx, "the default", everything)
+		// Nothing is beyond a rule that allows all. This lists the policy's openings for the report.
+		traffic.EgressBeyond(ctx, api, networkingv1.NetworkPolicyEgressRule{})
 	})
 
 	It("M-NET-1 gets real DNS answers over UDP and TCP by default", Label("traffic", "required"), suite.Needs(suite.ACluster), func(ctx SpecContext) {

@@ -33,7 +33,7 @@ func (p phase) partsOf(suite string) (plain, watching, disruptive part) {
 	for _, spec := range p.specs {
 		switch {
 		case spec.Suite != suite:
-		case IsDisruptive(spec):
+		case spec.ChangesSubject():
 			disruptive.names = append(disruptive.names, spec.Name)
 		case slices.Contains(spec.Labels, ginkgorun.Watching):
 			watching.names = append(watching.names, spec.Name)
@@ -43,9 +43,6 @@ func (p phase) partsOf(suite string) (plain, watching, disruptive part) {
 	}
 	return plain, watching, disruptive
 }
-
-// IsDisruptive reports whether a spec changes its subject.
-func IsDisruptive(spec result.Spec) bool { return slices.Contains(spec.Labels, ginkgorun.Disruptive) }
 
 // fitness is the phase that shows that the cluster is fit to judge on. No filter narrows it, but --namespaces leaves it out.
 func (s *Selection) fitness() phase {
@@ -61,7 +58,7 @@ func (s *Selection) phases() []phase {
 	for _, suite := range s.Subjects() {
 		alone := phase{clusterWide: allBuiltIn}
 		for _, spec := range s.specsOf(suite.Name()) {
-			if IsDisruptive(spec) && (!allBuiltIn || slices.Contains(spec.Labels, ginkgorun.Alone)) {
+			if spec.ChangesSubject() && (!allBuiltIn || slices.Contains(spec.Labels, ginkgorun.Alone)) {
 				alone.specs = append(alone.specs, spec)
 			} else {
 				together.specs = append(together.specs, spec)

@@ -70,7 +70,7 @@ func divide(specs []result.Spec, count int, measured map[string]float64) (plan [
 		switch took, timed := measured[spec.ID]; {
 		case timed:
 			seconds[spec.ID] = took
-		case IsDisruptive(spec):
+		case spec.ChangesSubject():
 			seconds[spec.ID] += untimedDisruptive
 		default:
 			seconds[spec.ID] += untimed

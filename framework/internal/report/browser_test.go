@@ -42,6 +42,21 @@ func TestThePageInChromium(t *testing.T) {
 		}
 	})
 
+	t.Run("the contents stay in view, and only what needs a look is unfolded", func(t *testing.T) {
+		for _, width := range []int{360, 1280} {
+			page.emulate(t, width, "light")
+			page.open(t, url+"#section:specs")
+			const below = `document.querySelector(":target h2").getBoundingClientRect().top >= document.querySelector("nav").getBoundingClientRect().bottom`
+			if !eval[bool](t, page, `document.querySelector("nav").getBoundingClientRect().top == 0 && `+below) {
+				t.Errorf("%d wide: the contents are out of view, or hide the heading", width)
+			}
+		}
+		const marks = `[...document.querySelectorAll(":target summary > .mark")].filter(mark => mark.checkVisibility()).map(mark => mark.textContent).join("")`
+		if shown := eval[string](t, page, marks); !strings.HasPrefix(shown, "✕") || strings.ContainsAny(shown, "✓○") {
+			t.Errorf("the specs on show are %q", shown)
+		}
+	})
+
 	t.Run("every link leads somewhere", func(t *testing.T) {
 		page.open(t, url)
 		for _, link := range eval[[]string](t, page, `[...new Set([...document.querySelectorAll("a")].map(a => a.getAttribute("href")))]`) {

@@ -23,7 +23,7 @@ func textOf(markup string) string {
 func TestPageShowsAllThatARunHolds(t *testing.T) {
 	wantInOrder(t, textOf(written(t, saying(t, ""))["index.html"]),
 		"✕ Failed", "must-gather.tar.gz", "2 by a policy drop",
-		"What to look at", "the agent never became ready", "isolated by kueue-deny-all", "wireproof run --focus K-NET-6",
+		"Why it did not pass", "the agent never became ready", "isolated by kueue-deny-all", "wireproof run --focus K-NET-6",
 		"pods.yaml: line 3", "mended in the next release", "narrowed to the API server", "Hubble lost 3 events",
 		"Who reached what", "api-server → manager", "expected open", "manager-1 on worker2", "kueue-webhook-service", "9443/TCP",
 		"by a policy drop 2.5 ms ingress on worker2: POLICY_DENIED", "isolated by kueue-deny-all", "no policy allows it", "one replica is the leader", "STEP: probing",
@@ -34,18 +34,18 @@ func TestPageShowsAllThatARunHolds(t *testing.T) {
 
 var wideDrawing = regexp.MustCompile(`(?s)<svg class="wide".*?</svg>`)
 
-func TestThePictureHasTheFirstOpeningsAndAllMisses(t *testing.T) {
+func TestThePictureHasTheInstalledOpeningsAndAllFailures(t *testing.T) {
 	run := stored(t, version2)
 	later := probing(result.Failed, cell("api-server", "web", "8082/TCP", result.Open, result.Denied, result.PolicyDrop))
 	later.Suite, later.Evidence.Openings = "shop", []result.Opening{
 		{Party: "web", Direction: "egress", Peers: "only for a while", Ports: "1/TCP", Standing: result.Granted},
 		{Party: "web", Direction: "egress", Peers: "anything", Ports: "every port", Standing: result.Excess, Proof: result.Computed},
 	}
-	run.Specs = append(run.Specs, later)
+	run.Specs = append(run.Specs, changing(later))
 	drawn := textOf(wideDrawing.FindString(written(t, run)["index.html"]))
-	wantInOrder(t, drawn, "web", "✕ every port", "team=payments", "confirmed by a packet", "✕ 8082/TCP from api-server must be open, but is denied",
+	wantInOrder(t, drawn, "web", "✕ every port", "team=payments", "confirmed by a packet", "✕ 8082/TCP from api-server while K-NET-1 had changed the subject must be open, but is denied",
 		"known issue △ 6060/TCP", "allowed ✓ 8443/TCP", "unjudged ○ 9443/TCP from the nodes the API server bridge",
-		"✕ 5432/TCP to 10.20.0.0/16", "computed, not observed", "to anything no policy isolates it for egress")
+		"✕ 5432/TCP to 10.20.0.0/16", "computed, not observed", "to anything while K-NET-1 had changed the subject no policy isolates it for egress")
 	if strings.Contains(drawn, "only for a while") {
 		t.Errorf("a later spec's policies are drawn: %s", drawn)
 	}
@@ -123,6 +123,8 @@ func TestSquaresSayInTextWhatHappened(t *testing.T) {
 	leak := to("8081/TCP", result.Closed, result.Allowed)
 	bridged, local, accepted := to("9443/TCP", result.Unjudged, ""), to("22/TCP", result.Unjudged, ""), leak
 	bridged.Passes, local.Passes, local.Limit, accepted.Known = true, true, result.BeyondPolicy, "soon"
+	itself := local
+	itself.To.Name = itself.From.Name
 	for name, test := range map[string]struct {
 		specs []result.Spec
 		want  []string
@@ -130,12 +132,14 @@ func TestSquaresSayInTextWhatHappened(t *testing.T) {
 		"allowed":        {[]result.Spec{probing(result.Passed, open, open, to("53/UDP", result.Open, result.Allowed))}, []string{"53/UDP 8443"}},
 		"denied":         {[]result.Spec{probing(result.Passed, closed)}, []string{"–"}},
 		"unjudged":       {[]result.Spec{probing(result.Passed, to("1/TCP", result.Unjudged, ""))}, []string{"·"}},
-		"open unjudged":  {[]result.Spec{probing(result.Passed, closed, bridged, local)}, []string{"○ 9443 ○ any"}},
+		"open unjudged":  {[]result.Spec{probing(result.Passed, closed, bridged, local)}, []string{"○ 9443 ○ own node"}},
 		"accepted cell":  {[]result.Spec{probing(result.Failed, accepted)}, []string{"△ 8081 allowed"}},
 		"inconclusive":   {[]result.Spec{probing(result.Unproved, closed, to("1/TCP", result.Closed, result.Inconclusive))}, []string{"? 1"}},
 		"surprise":       {[]result.Spec{probing(result.Failed, open, leak)}, []string{"✕ 8081 allowed 8443"}},
 		"not listening":  {[]result.Spec{probing(result.Failed, to("1/TCP", result.Open, result.NotListening))}, []string{"✕ 1 not-listening"}},
 		"known surprise": {[]result.Spec{knownForNow(probing(result.Failed, leak))}, []string{"△ 8081 allowed"}},
+		"to itself":      {[]result.Spec{probing(result.Passed, open, itself)}, []string{"8443"}},
+		"changed":        {[]result.Spec{changing(probing(result.Passed, closed)), probing(result.Passed, open)}, []string{"8443", "–"}},
 		"specs differ":   {[]result.Spec{probing(result.Passed, open), probing(result.Passed, closed)}, []string{"~8443"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -43,6 +43,11 @@ func knownForNow(s result.Spec) result.Spec {
 	return s
 }
 
+func changing(s result.Spec) result.Spec {
+	s.Labels = []string{result.Disruptive}
+	return s
+}
+
 func inSuite(suite string) result.Spec {
 	s := spec("C-1", result.Required, result.Passed)
 	s.Suite = suite

@@ -13,6 +13,12 @@ type Failure struct {
 	Context string `json:"context,omitempty"`
 	Message string `json:"message"`
 	Fix     string `json:"fix,omitempty"`
+	// Add is what to add to the contract, as YAML, where the fix asks for that.
+	Add string `json:"add,omitempty"`
+	// Dropped are calls that the subject or the API server made by itself, and that the policies turned away.
+	Dropped []Cell `json:"dropped,omitempty"`
+	// Output is the end of what the user's command printed.
+	Output string `json:"output,omitempty"`
 	// Key tells it from the others of its spec, and is the same in every run that has it.
 	Key string `json:"key,omitempty"`
 	// Objects are those concerned, the one to change first.

@@ -64,6 +64,9 @@ type Rule struct {
 	Field string `json:"field,omitempty"`
 }
 
+// BridgePolicy names the policy by which wireproof admits the API server where the subject's own policies may not.
+const BridgePolicy = "wireproof-api-server-bridge"
+
 func (r Rule) String() string {
 	if r.Place == "" {
 		return r.Policy.Name

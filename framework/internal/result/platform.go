@@ -72,7 +72,7 @@ func (p Platform) Problems() []Problem { return slices.Concat(p.Breaks, p.Unknow
 func (s Spec) ShowsPaths() bool {
 	sends := slices.Contains(s.Labels, "traffic") || strings.HasPrefix(s.ID, "C-HOOK-")
 	// P-RULE-1 takes rules away.
-	return sends && s.ID != "P-RULE-1" && s.Level != Advisory && !slices.Contains(s.Labels, "disruptive")
+	return sends && s.ID != "P-RULE-1" && s.Level != Advisory && !s.ChangesSubject()
 }
 
 // SettlePlatforms gives each row its fate. The row of the run's own platform takes in the verdicts of the specs.

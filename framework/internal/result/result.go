@@ -142,6 +142,12 @@ func InUnit(name, unit string) string {
 	return name + " (in " + unit + ")"
 }
 
+// Disruptive labels a spec that reconfigures, restarts, breaks or removes the subject.
+const Disruptive = "disruptive"
+
+// ChangesSubject reports whether what the spec saw may be of another subject than the one that was installed.
+func (s Spec) ChangesSubject() bool { return slices.Contains(s.Labels, Disruptive) }
+
 // Same reports whether two results are of one spec.
 func (s Spec) Same(other Spec) bool { return s.Suite == other.Suite && s.Name == other.Name }
 

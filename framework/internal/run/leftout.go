@@ -32,7 +32,7 @@ func (r Run) leaveOut(ctx context.Context) (leftOut []result.Spec, err error) {
 			leftOut = append(leftOut, spec.NotRun("it was asked for, and the cluster has no "+lacking[spec.Suite], ""))
 		case lacking[spec.Suite] != "":
 			leftOut = append(leftOut, spec.NotRun("the cluster has no "+lacking[spec.Suite], result.NotInstalled))
-		case judge.IsDisruptive(spec) && known.Access.Run != nil && !r.Disruptive:
+		case spec.ChangesSubject() && known.Access.Run != nil && !r.Disruptive:
 			leftOut = append(leftOut, spec.NotRun("on an existing cluster, a "+ginkgorun.Disruptive+" spec needs --disruptive", result.NeedsConsent))
 		default:
 			return false

@@ -17,7 +17,7 @@ import (
 )
 
 // Disruptive labels a spec that reconfigures, restarts, breaks or removes the subject.
-const Disruptive = "disruptive"
+const Disruptive = result.Disruptive
 
 // Alone labels a disruptive spec that other subjects would notice.
 const Alone = "alone"

@@ -3,6 +3,7 @@ package overview
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
@@ -67,6 +68,19 @@ func Briefly(opening result.Opening) result.Opening {
 		return part
 	}
 	opening.Peers, opening.Ports = shorter(opening.Peers, opening.Whole.Peers), shorter(opening.Ports, opening.Whole.Ports)
+	return OfAnyReplica(opening)
+}
+
+// OfAnyReplica words an opening without the name of its pod's node, so that all replicas have the same.
+func OfAnyReplica(opening result.Opening) result.Opening {
+	if opening.PeersAnywhere == "" {
+		return opening
+	}
+	peers := strings.ReplaceAll(opening.PeersAnywhere, "*", "the pod's own")
+	if opening.Peers == opening.Whole.Peers {
+		opening.Peers = peers
+	}
+	opening.Whole.Peers = peers
 	return opening
 }
 

@@ -26,8 +26,7 @@ const (
 	noteRows     = 4
 )
 
-// A pod's own node can always come in. So where nothing does, only the other direction was listed.
-const noneIn, noneOut = "no spec lists this direction", "nothing"
+const notListed = "no spec lists this direction"
 
 // drawing is a picture, laid out.
 type drawing struct {
@@ -129,10 +128,10 @@ func (b box) tip(x, y int) string {
 }
 
 // drawWide has what comes in on the left, and what goes out on the right.
-func drawWide(party string, in, out []*flow) drawing {
+func drawWide(party string, in, out []*flow, noneOut string) drawing {
 	const width, boxWidth, workloadWidth, spacing = 1080, 420, 124, 14
 	d := drawing{Class: "wide", Width: width}
-	left, leftBottom := column(in, noneIn, 0, captionRow, boxWidth)
+	left, leftBottom := column(in, notListed, 0, captionRow, boxWidth)
 	right, rightBottom := column(out, noneOut, width-boxWidth, captionRow, boxWidth)
 	d.Workload = workloadBox(party, workloadWidth, max(72, (max(len(left), len(right))+1)*spacing))
 	d.Height = max(leftBottom, rightBottom, captionRow+d.Workload.Height)
@@ -161,10 +160,10 @@ func drawWide(party string, in, out []*flow) drawing {
 }
 
 // drawNarrow has what comes in above, and what goes out below, along a rail.
-func drawNarrow(party string, in, out []*flow) drawing {
+func drawNarrow(party string, in, out []*flow, noneOut string) drawing {
 	const width, rail, indent, stem = 330, 10, 30, 18
 	d := drawing{Class: "narrow", Width: width, Workload: workloadBox(party, width, 0)}
-	above, bottom := column(in, noneIn, indent, captionRow, width-indent)
+	above, bottom := column(in, notListed, indent, captionRow, width-indent)
 	d.Workload.Y = bottom + stem
 	top := d.Workload.Y + d.Workload.Height
 	below, bottom := column(out, noneOut, indent, top+gap+captionRow, width-indent)

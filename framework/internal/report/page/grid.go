@@ -12,13 +12,18 @@ import (
 // grid shows who reached what: one row per dialling party and one column per target.
 type grid struct {
 	// Suite is set for the grid of a whole suite.
-	Suite   string
+	Suite string
+	// Changed is set if it is of the specs that change the subject.
+	Changed bool
+	Tone    overview.Tone
 	Columns []string
 	Rows    []gridRow
 	Cells   int
 	// Surprises and Inconclusive count cells.
 	Surprises, Inconclusive int
-	Computed                bool
+	// Untried counts what is wrong and has no cell: openings with no witness, and dropped calls.
+	Untried  int
+	Computed bool
 	// Unjudged says why traffic that passes is left so.
 	Unjudged []unjudgedTraffic
 }
@@ -39,19 +44,34 @@ func partyOf(end result.End) string { return cmp.Or(end.Party, end.Name) }
 func cellsOf(spec *overview.Spec) []result.Cell {
 	cells := slices.Clip(spec.Evidence.Cells)
 	for _, opening := range spec.Evidence.Openings {
-		if opening.Witness != nil {
-			cells = append(cells, *opening.Witness)
+		if opening.Witness == nil {
+			continue
 		}
+		witness := *opening.Witness
+		witness.Known = cmp.Or(witness.Known, opening.Known)
+		if opening.Standing == result.Undecided {
+			// Its denial clears nothing.
+			witness.Verdict, witness.Reason = result.Inconclusive, opening.Reason
+		}
+		cells = append(cells, witness)
 	}
 	return cells
 }
 
 func newGrid(specs overview.Specs, anchor func(from, to string) string) grid {
-	var g grid
+	g, advised := grid{Tone: overview.Good}, advicesOf(specs)
 	squares := map[[2]string]*square{}
 	sources, targets := map[string]int{}, map[string]int{}
 	var passing []result.Cell
 	for _, spec := range specs {
+		for _, opening := range spec.Evidence.Openings {
+			if isFailure(opening) && opening.Witness == nil {
+				g.Untried++
+			}
+		}
+		for _, failure := range spec.Evidence.Failures {
+			g.Untried += len(failure.Dropped)
+		}
 		for _, cell := range cellsOf(spec) {
 			g.count(cell)
 			from, to := partyOf(cell.From), partyOf(cell.To)
@@ -61,7 +81,7 @@ func newGrid(specs overview.Specs, anchor func(from, to string) string) grid {
 				sources[from]++
 				targets[to]++
 			}
-			squares[pair].add(spec, cell)
+			squares[pair].add(observe(spec, cell, advised), cell)
 			if cell.Expected == result.Unjudged && cell.Passes {
 				passing = append(passing, cell)
 			}
@@ -69,12 +89,13 @@ func newGrid(specs overview.Specs, anchor func(from, to string) string) grid {
 	}
 	for _, each := range squares {
 		each.summarise()
-		if each.Tone.Compare(overview.Good) < 0 {
+		g.Tone = worse(g.Tone, each.Tone)
+		if each.Tone.Red() {
 			sources[each.From] += len(squares)
 			targets[each.To] += len(squares)
 		}
 	}
-	// A wide grid scrolls. So what needs a look comes first, and then the parties under test, which have the most squares.
+	// A wide grid scrolls. So what keeps the run from passing comes first, and then the parties under test, which have the most squares.
 	g.Columns, g.Unjudged = overview.CommonestFirst(targets), byReason(passing)
 	for _, from := range overview.CommonestFirst(sources) {
 		row := gridRow{Party: from}
@@ -84,6 +105,10 @@ func newGrid(specs overview.Specs, anchor func(from, to string) string) grid {
 		g.Rows = append(g.Rows, row)
 	}
 	return g
+}
+
+func worse(a, b overview.Tone) overview.Tone {
+	return slices.MinFunc([]overview.Tone{a, b}, overview.Tone.Compare)
 }
 
 func (g *grid) count(cell result.Cell) {
@@ -111,7 +136,7 @@ func byReason(cells []result.Cell) []unjudgedTraffic {
 		}
 		traffic := unjudgedTraffic{cmp.Or(cell.Reason, string(cell.Limit)), briefPorts(prose.SortedPorts(ports)), prose.Few(from, 4), prose.Few(to, 4)}
 		if cell.Limit == result.BeyondPolicy {
-			traffic.Ports = anyPort
+			traffic.Ports = "any port"
 		}
 		all, ports, from, to = append(all, traffic), nil, nil, nil
 	}

@@ -38,14 +38,17 @@ var pageTemplate = template.Must(template.New("page.html").Funcs(template.FuncMa
 type page struct {
 	overview.Overview
 	// Worst are the first entries that keep the run from passing.
-	Worst        []*overview.Entry
-	Pictures     []picture
-	Grids        []grid
-	Rows         map[*overview.Spec]*specRow
-	Certificates []certificateRow
-	Conditions   []fromSpec[result.Condition]
-	Timings      []fromSpec[result.Timing]
-	StepBars     []bar
+	Worst []*overview.Entry
+	// Problems are the topics that keep the run from passing, and Remarks are the others.
+	Problems, Remarks []overview.Topic
+	Lists             []specList
+	Pictures          []picture
+	Grids             []grid
+	Rows              map[*overview.Spec]*specRow
+	Certificates      []certificateRow
+	Conditions        []fromSpec[result.Condition]
+	Timings           []fromSpec[result.Timing]
+	StepBars          []bar
 }
 
 // specRow is what the list of all specs adds to one.
@@ -55,6 +58,14 @@ type specRow struct {
 	Alias   string
 	Entries []*overview.Entry
 	Grid    grid
+}
+
+// specList is a suite's specs: those that need a look, the worst first, and those that are folded away.
+type specList struct {
+	overview.Suite
+	Tone          overview.Tone
+	Shown, Folded []*specRow
+	FoldedTally   string
 }
 
 // fromSpec is a piece of evidence with the spec that saw it.
@@ -84,12 +95,44 @@ func Render(o overview.Overview) ([]byte, error) {
 	}
 	for _, suite := range suites {
 		p.Pictures = append(p.Pictures, pictures(o, suite)...)
-		p.addGrids(suite)
+		p.addGrids(suite.Name, asInstalled(suite.Specs), false)
+		p.addGrids(suite.Name, slices.DeleteFunc(slices.Clone(suite.Specs), func(spec *overview.Spec) bool { return !spec.ChangesSubject() }), true)
+		p.Lists = append(p.Lists, p.listOf(suite))
 	}
 	slices.SortStableFunc(p.Pictures, func(a, b picture) int { return a.Tone.Compare(b.Tone) })
+	slices.SortStableFunc(p.Grids, func(a, b grid) int { return redFirst(a.Tone, b.Tone) })
+	slices.SortStableFunc(p.Lists, func(a, b specList) int { return redFirst(a.Tone, b.Tone) })
+	for _, topic := range o.Topics {
+		if topic.Tone.Red() {
+			p.Problems = append(p.Problems, topic)
+		} else {
+			p.Remarks = append(p.Remarks, topic)
+		}
+	}
 	var out bytes.Buffer
 	err := pageTemplate.Execute(&out, &p)
 	return out.Bytes(), err
+}
+
+// redFirst keeps the order of all that does not keep the run from passing.
+func redFirst(a, b overview.Tone) int {
+	return worse(a, overview.Mild).Compare(worse(b, overview.Mild))
+}
+
+func (p *page) listOf(suite overview.Suite) specList {
+	list := specList{Suite: suite, Tone: overview.Quiet}
+	var folded overview.Specs
+	for _, spec := range suite.Specs {
+		list.Tone = worse(list.Tone, spec.Standing.Tone)
+		if spec.Standing == overview.Passed || spec.Standing == overview.Skipped {
+			list.Folded, folded = append(list.Folded, p.Rows[spec]), append(folded, spec)
+		} else {
+			list.Shown = append(list.Shown, p.Rows[spec])
+		}
+	}
+	slices.SortStableFunc(list.Shown, func(a, b *specRow) int { return a.Standing.Tone.Compare(b.Standing.Tone) })
+	list.FoldedTally = folded.Tally()
+	return list
 }
 
 func (p *page) addSpecs() {
@@ -117,22 +160,30 @@ func (p *page) addSpecs() {
 	}
 }
 
-// addGrids makes one for the suite, and one for each of its specs. Only the suite's holds evidence: the others link to it.
-func (p *page) addGrids(suite overview.Suite) {
-	anchors := map[[2]string]string{}
+// asInstalled leaves out the specs that change the subject.
+func asInstalled(specs overview.Specs) overview.Specs {
+	return slices.DeleteFunc(slices.Clone(specs), (*overview.Spec).ChangesSubject)
+}
+
+// addGrids makes one for some specs of a suite, and one for each of them. Only the first holds evidence: the others link to it.
+func (p *page) addGrids(suite string, specs overview.Specs, changed bool) {
+	name, anchors := suite, map[[2]string]string{}
+	if changed {
+		name += " changed"
+	}
 	anchor := func(from, to string) string {
 		pair := [2]string{from, to}
 		if anchors[pair] == "" {
-			anchors[pair] = p.Anchors.New(suite.Name, from, "to", to)
+			anchors[pair] = p.Anchors.New(name, from, "to", to)
 		}
 		return anchors[pair]
 	}
-	whole := newGrid(suite.Specs, anchor)
-	whole.Suite = suite.Name
+	whole := newGrid(specs, anchor)
+	whole.Suite, whole.Changed = suite, changed
 	if whole.Cells > 0 {
 		p.Grids = append(p.Grids, whole)
 	}
-	for _, spec := range suite.Specs {
+	for _, spec := range specs {
 		p.Rows[spec].Grid = newGrid(overview.Specs{spec}, anchor)
 	}
 }

@@ -16,8 +16,16 @@ type picture struct {
 	Anchor, Suite, Party string
 	Tone                 overview.Tone
 	Flows                []*flow
+	// Bridge is set if wireproof's own policy opens some of it.
+	Bridge string
+	// Unlisted is set if no spec listed its openings as it was installed, so that only failures are drawn.
+	Unlisted bool
 	// Drawings has one for a wide screen and one for a phone: text in SVG does not wrap.
 	Drawings []drawing
+
+	// openings are the party's as it was installed.
+	openings []result.Opening
+	advised  advices
 }
 
 // flow is the traffic of one direction that has the same ports and the same standing, for the same reason.
@@ -31,33 +39,59 @@ type flowKind struct {
 	Direction, Ports string
 	Tone             overview.Tone
 	Tag, Note        string
-	// Cause is the anchor of the entry that explains a failure.
+	// Cause is the anchor of the entry or spec that explains a failure.
 	Cause string
 	// Blocked is set for traffic that must pass and does not.
 	Blocked bool
 }
 
-// pictures draws the openings of the first spec that has any for a party, since later specs may change its policies.
-// The failures are those of all specs.
+// pictures draws each party as it was installed, with the failures of all specs.
 func pictures(o overview.Overview, suite overview.Suite) []picture {
 	var all []picture
-	for _, spec := range suite.Specs {
-		for _, opening := range spec.Evidence.Openings {
-			if slices.ContainsFunc(all, func(p picture) bool { return p.Party == opening.Party }) {
-				continue
-			}
-			p := picture{Anchor: o.Anchors.New(suite.Name, opening.Party), Suite: suite.Name, Party: opening.Party, Tone: overview.Good}
-			for _, cause := range o.Causes {
-				if slices.Contains(suite.Specs, cause.Specs[0]) {
-					p.addFailures(cause)
+	for _, party := range restrictedParties(suite.Specs) {
+		p := picture{Suite: suite.Name, Party: party, Tone: overview.Good, advised: advicesOf(asInstalled(suite.Specs))}
+		for _, spec := range asInstalled(suite.Specs) {
+			for _, opening := range spec.Evidence.Openings {
+				if opening.Party == party {
+					p.openings = append(p.openings, opening)
 				}
 			}
-			p.addAccepted(spec.Evidence.Openings)
+		}
+		for _, spec := range suite.Specs {
+			p.addFailuresOf(spec, o.Causes)
+		}
+		p.addAccepted()
+		if len(p.bridgedPorts()) > 0 {
+			p.Bridge = o.Run.Bridge
+		}
+		if len(p.Flows) > 0 {
 			p.finish(o.Anchors)
 			all = append(all, p)
 		}
 	}
 	return all
+}
+
+// restrictedParties are known by their openings, or by a call that their policies dropped.
+func restrictedParties(specs overview.Specs) (parties []string) {
+	for _, spec := range specs {
+		for _, opening := range spec.Evidence.Openings {
+			parties = append(parties, opening.Party)
+		}
+		for _, failure := range spec.Evidence.Failures {
+			for _, call := range failure.Dropped {
+				parties = append(parties, droppedAt(call).Party)
+			}
+		}
+	}
+	return prose.Distinct(parties)
+}
+
+func droppedAt(call result.Cell) result.End {
+	if call.Drop != nil && call.Drop.Direction == overview.Ingress {
+		return call.To
+	}
+	return call.From
 }
 
 func (p *picture) add(kind flowKind, peers string, rule *result.Rule) {
@@ -72,31 +106,30 @@ func (p *picture) add(kind flowKind, peers string, rule *result.Rule) {
 }
 
 // addAccepted draws a rule as it is written, not as the many parts into which the contract divides it.
-func (p *picture) addAccepted(openings []result.Opening) {
+func (p *picture) addAccepted() {
 	var order []string
 	byRule := map[string][]result.Opening{}
-	for i, opening := range openings {
-		key := fmt.Sprint(opening.Direction, opening.Rule, opening.Whole)
+	for i, opening := range p.openings {
+		key := fmt.Sprint(opening.Direction, opening.Rule, overview.OfAnyReplica(opening).Whole)
 		if opening.Whole == (result.Traffic{}) {
 			key = fmt.Sprint(i)
 		}
-		if opening.Party == p.Party {
-			order, byRule[key] = append(order, key), append(byRule[key], opening)
-		}
+		order, byRule[key] = append(order, key), append(byRule[key], opening)
 	}
 	for _, key := range prose.Distinct(order) {
 		parts := byRule[key]
 		accepted := slices.DeleteFunc(slices.Clone(parts), isFailure)
 		switch {
 		case len(accepted) == len(parts):
-			p.addRule(cmp.Or(parts[0].Whole, trafficOf(parts[0])), parts)
+			p.addRule(cmp.Or(overview.OfAnyReplica(parts[0]).Whole, trafficOf(parts[0])), parts)
 		case slices.ContainsFunc(parts, func(part result.Opening) bool {
-			return isFailure(part) && trafficOf(overview.Briefly(part)) == part.Whole
+			brief := overview.Briefly(part)
+			return isFailure(part) && trafficOf(brief) == brief.Whole
 		}):
 			// The failure shows the whole rule.
 		default:
 			for _, part := range accepted {
-				p.addRule(trafficOf(part), []result.Opening{part})
+				p.addRule(trafficOf(overview.OfAnyReplica(part)), []result.Opening{part})
 			}
 		}
 	}
@@ -122,75 +155,53 @@ func (p *picture) addRule(traffic result.Traffic, parts []result.Opening) {
 		kind.Tag = "partly unjudged"
 	}
 	kind.Note = strings.Join(prose.Distinct(reasons), "\n")
-	p.add(kind, traffic.Peers, parts[0].Rule)
+	rule := parts[0].Rule
+	isBridged := func(port string) bool { return slices.Contains(p.bridgedPorts(), port) }
+	switch against, isAdvised := p.advised.on(rule, ""); {
+	case isAdvised && len(reasons) > 0:
+		kind.Tone, kind.Tag, kind.Cause = against.tone(), against.Spec.Standing.Name, against.Spec.Anchor
+		kind.Note = "unjudged by the contract, and against " + against.Spec.Name
+	case isBridge(rule):
+		kind.Tag, kind.Note = "our bridge", "wireproof added this, to let the API server in"
+	case kind.Tone == overview.Good && kind.Direction == overview.Ingress && slices.ContainsFunc(portsIn(traffic.Ports), isBridged):
+		kind.Tone, kind.Tag = overview.Mild, "bridged"
+		kind.Note = "allowed, but no proof that the real API server gets in: here it comes by our bridge"
+	}
+	p.add(kind, traffic.Peers, rule)
 }
 
-func (p *picture) addFailures(cause *overview.Entry) {
-	failure := flowKind{Tone: cause.Standing.Tone, Tag: cause.Standing.Name, Cause: cause.Anchor}
-	for _, opening := range cause.Openings {
-		if opening.Party != p.Party {
-			continue
-		}
-		kind, opening := failure, overview.Briefly(opening)
-		kind.Direction, kind.Ports, kind.Note = opening.Direction, opening.PortsAndFamily(), overview.DescribeRule(opening)
-		switch {
-		case opening.Standing == result.Undecided:
-			kind.Note = opening.Reason
-		case opening.Proof == result.Computed:
-			kind.Note += "\n" + overview.NotObserved
-		default:
-			kind.Note += "\nconfirmed by a packet"
-		}
-		p.add(kind, opening.Peers, opening.Rule)
-	}
-	if len(cause.Openings) == 0 {
-		p.addCells(failure, overview.Ingress, cause.Cells)
-		p.addCells(failure, overview.Egress, cause.Cells)
-	}
-}
+func isBridge(rule *result.Rule) bool { return rule != nil && rule.Policy.Name == result.BridgePolicy }
 
-// addCells marks what no opening shows, such as a path that must be open and is not.
-func (p *picture) addCells(kind flowKind, direction string, cells []result.Cell) {
-	var own []result.Cell
-	var ports, peers []string
-	for _, cell := range cells {
-		self, peer := cell.To, cell.From
-		if direction == overview.Egress {
-			self, peer = peer, self
-		}
-		if self.Party == p.Party && (cell.Drop == nil || strings.EqualFold(cell.Drop.Direction, direction)) {
-			own, ports, peers = append(own, cell), append(ports, cell.Port), append(peers, partyOf(peer))
+func portsIn(list string) []string { return strings.Split(list, ", ") }
+
+func (p *picture) bridgedPorts() (ports []string) {
+	for _, opening := range p.openings {
+		if isBridge(opening.Rule) {
+			ports = append(ports, portsIn(opening.Ports)...)
 		}
 	}
-	if len(own) == 0 {
-		return
-	}
-	kind.Direction, kind.Ports = direction, prose.Few(prose.SortedPorts(ports), portsPerMark)
-	kind.Blocked = own[0].Verdict == result.Denied || own[0].Verdict == result.NotListening
-	kind.Note = "must be " + string(own[0].Expected) + ", but is " + string(own[0].Verdict)
-	switch {
-	case own[0].Verdict == result.Inconclusive:
-		kind.Note = own[0].Reason
-	case own[0].Proof == result.Computed:
-		kind.Note += "\n" + overview.NotObserved
-	}
-	p.add(kind, prose.Few(peers, 6), own[0].Rule)
+	return ports
 }
 
 func (p *picture) finish(anchors overview.Anchors) {
 	slices.SortStableFunc(p.Flows, func(a, b *flow) int { return a.Tone.Compare(b.Tone) })
+	p.Anchor = anchors.New(p.Suite, p.Party)
 	var in, out []*flow
 	for _, f := range p.Flows {
 		f.Anchor = anchors.New(p.Suite, p.Party, f.Direction, overview.Fingerprint(f.Ports, f.Tag, f.Note))
 		f.Peers, f.Rules = prose.Distinct(f.Peers), prose.Distinct(f.Rules)
-		if f.Tone.Compare(p.Tone) < 0 {
-			p.Tone = f.Tone
-		}
+		p.Tone = worse(p.Tone, f.Tone)
 		if f.Direction == overview.Egress {
 			out = append(out, f)
 		} else {
 			in = append(in, f)
 		}
 	}
-	p.Flows, p.Drawings = slices.Concat(in, out), []drawing{drawWide(p.Party, in, out), drawNarrow(p.Party, in, out)}
+	// A pod's own node can always come in. So a party has some opening if both directions were listed.
+	noneOut := "nothing"
+	p.Unlisted = len(p.openings) == 0
+	if p.Unlisted {
+		noneOut = notListed
+	}
+	p.Flows, p.Drawings = slices.Concat(in, out), []drawing{drawWide(p.Party, in, out, noneOut), drawNarrow(p.Party, in, out, noneOut)}
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,8 +17,6 @@ const (
 	// rowsPerSquare keeps the page small when thousands of cells each have a reason of their own.
 	rowsPerSquare = 40
 
-	// anyPort stands for the ports of traffic that no policy can stop.
-	anyPort = "any"
 	// unbroken keeps a mark on the row of its first port.
 	unbroken = "\u00a0"
 )
@@ -52,10 +51,11 @@ type observation struct {
 	Cell result.Cell
 	Drop result.Drop
 	Rule string
+	// Advisory is the spec that objects to this traffic, whether or not it tried this cell.
+	Advisory *overview.Spec
 }
 
-func (s *square) add(spec *overview.Spec, cell result.Cell) {
-	seen := observe(spec, cell)
+func (s *square) add(seen observation, cell result.Cell) {
 	row := s.rows[seen]
 	if row == nil {
 		row = &evidenceRow{observation: seen, fastest: cell.Millis}
@@ -65,17 +65,24 @@ func (s *square) add(spec *overview.Spec, cell result.Cell) {
 	row.fastest, row.slowest = min(row.fastest, cell.Millis), max(row.slowest, cell.Millis)
 }
 
-func observe(spec *overview.Spec, cell result.Cell) observation {
-	seen := observation{Spec: spec, Tone: overview.Quiet}
+// toneOf is what a cell means for the verdict: one is red only if it keeps the run from passing.
+func toneOf(spec *overview.Spec, cell result.Cell) overview.Tone {
 	switch {
-	case cell.Surprising() && spec.StandingOfCell(cell).Tone.Red():
-		seen.Tone = overview.Bad
-	case cell.Surprising():
-		seen.Tone = overview.Mild
-	case cell.Verdict == result.Inconclusive:
-		seen.Tone = overview.Unsure
+	case cell.Surprising() || cell.Verdict == result.Inconclusive:
+		return cmp.Or(spec.StandingOfCell(cell).Tone, overview.Mild)
 	case cell.Verdict == result.Allowed:
-		seen.Tone = overview.Good
+		return overview.Good
+	default:
+		return overview.Quiet
+	}
+}
+
+func observe(spec *overview.Spec, cell result.Cell, advised advices) observation {
+	seen := observation{Spec: spec, Tone: toneOf(spec, cell)}
+	if against, found := advised.on(cell.Rule, cell.Port); found && cell.Passes && cell.Limit == "" {
+		seen.Tone, seen.Advisory = against.tone(), against.Spec
+	} else if found && spec == against.Spec && cell.Surprising() {
+		seen.Advisory = spec
 	}
 	if cell.Drop != nil {
 		seen.Drop = *cell.Drop
@@ -103,7 +110,8 @@ func (s *square) summarise() {
 			s.Tone = row.Tone
 		}
 		row.Ports = prose.SortedPorts(row.Ports)
-		s.Open, s.Computed = s.Open || row.Cell.Passes, s.Computed || row.Cell.Proof == result.Computed
+		s.Open = s.Open || row.Cell.Passes && !row.isToItself()
+		s.Computed = s.Computed || row.Cell.Proof == result.Computed
 	}
 	s.mark()
 	shown := min(len(s.Evidence), rowsPerSquare)
@@ -120,32 +128,34 @@ func (s *square) mark() {
 		}
 	}
 	judged := func(tone overview.Tone, verdict result.Verdict) []string {
-		return s.ports(func(row *evidenceRow) bool { return row.Tone == tone && row.Cell.Verdict == verdict })
+		return s.ports(func(row *evidenceRow) bool {
+			return row.Tone == tone && row.Cell.Verdict == verdict && row.Advisory == nil
+		})
 	}
-	for _, tone := range []overview.Tone{overview.Bad, overview.Mild} {
-		for _, verdict := range []result.Verdict{result.Allowed, result.Denied, result.NotListening} {
-			mark(tone.Mark()+unbroken, judged(tone, verdict), " "+string(verdict))
+	for _, tone := range []overview.Tone{overview.Bad, overview.Unsure, overview.Mild} {
+		for _, verdict := range []result.Verdict{result.Allowed, result.Denied, result.NotListening, result.Inconclusive} {
+			word := " " + string(verdict)
+			if tone == overview.Unsure && verdict == result.Inconclusive {
+				word = ""
+			}
+			mark(tone.Mark()+unbroken, judged(tone, verdict), word)
 		}
+		mark(tone.Mark()+unbroken, s.ports(func(row *evidenceRow) bool { return row.Tone == tone && row.Advisory != nil }), "")
 	}
-	mark(overview.Unsure.Mark()+unbroken, judged(overview.Unsure, result.Inconclusive), "")
 
 	denied := judged(overview.Quiet, result.Denied)
-	var always, sometimes []string
-	for _, port := range judged(overview.Good, result.Allowed) {
-		if slices.Contains(denied, port) {
-			sometimes = append(sometimes, port)
-		} else {
-			always = append(always, port)
-		}
+	passing := func(before string, ports []string) {
+		isDenied := func(port string) bool { return slices.Contains(denied, port) }
+		mark(before, slices.DeleteFunc(slices.Clone(ports), isDenied), "")
+		mark(before+"~", slices.DeleteFunc(ports, func(port string) bool { return !isDenied(port) }), "")
 	}
-	mark("", always, "")
-	mark("~", sometimes, "")
-
-	// A node reaches its own pods on every port, which would bury the few that the contract leaves open.
 	unjudged := overview.Quiet.Mark() + unbroken
-	mark(unjudged, s.ports(func(row *evidenceRow) bool { return row.Cell.Passes && row.Cell.Limit != result.BeyondPolicy }), "")
-	if len(s.ports(func(row *evidenceRow) bool { return row.Cell.Passes && row.Cell.Limit == result.BeyondPolicy })) > 0 {
-		s.Marks = append(s.Marks, unjudged+anyPort)
+	passing("", judged(overview.Good, result.Allowed))
+	passing(unjudged, s.ports(func(row *evidenceRow) bool { return row.Cell.Passes && row.Advisory == nil && !row.isBeyondPolicy() }))
+
+	// These hold on every port, but only for one pair of the square's pods and nodes.
+	if slices.ContainsFunc(s.Evidence, func(row *evidenceRow) bool { return row.isBeyondPolicy() && !row.isToItself() }) {
+		s.Marks = append(s.Marks, unjudged+"own node")
 	}
 	switch {
 	case len(s.Marks) > 0:
@@ -155,6 +165,10 @@ func (s *square) mark() {
 		s.Marks = []string{"·"}
 	}
 }
+
+func (r *evidenceRow) isBeyondPolicy() bool { return r.Cell.Limit == result.BeyondPolicy }
+
+func (r *evidenceRow) isToItself() bool { return r.Cell.From.Name == r.Cell.To.Name }
 
 func (s *square) ports(wanted func(*evidenceRow) bool) []string {
 	var ports []string
