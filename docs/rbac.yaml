@@ -7,7 +7,7 @@ metadata: {name: wireproof}
 rules:
   # The parties, the stand-ins and their agents.
   - {apiGroups: [""], resources: [pods], verbs: [get, list, create, delete]}
-  - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}
+  - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}  # get is for a proxy that passes only WebSocket
   - {apiGroups: [""], resources: [pods/ephemeralcontainers], verbs: [update]}
   - {apiGroups: [""], resources: [services], verbs: [get, list]}
   - {apiGroups: [apps], resources: [deployments, daemonsets, statefulsets], verbs: [get, list]}

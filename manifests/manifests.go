@@ -8,7 +8,7 @@ import "embed"
 //go:embed platform environment kueue maas bench faults
 var Files embed.FS
 
-// Durations maps each built-in requirement to its seconds in one whole run. docs/nightly.md says how to measure them again.
+// Durations maps each built-in requirement to its seconds in one whole run. docs/maintainers/testing.md says how to renew them.
 //
 //go:embed durations.json
 var Durations []byte

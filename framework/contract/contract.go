@@ -21,7 +21,7 @@ const (
 	LatestVersion = 3
 )
 
-// Contract is one contract file. docs/contracts.md describes each field.
+// Contract is one contract file. docs/contract.schema.json describes each field.
 type Contract struct {
 	Version      int                                       `json:"version"`
 	Name         string                                    `json:"name"`

@@ -8,7 +8,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// Install says how the subject gets into a cluster. docs/install.md describes each field.
+// Install says how the subject gets into a cluster. docs/contract.schema.json describes each field.
 type Install struct {
 	// Operator is the Deployment that runs the subject's image.
 	Operator     Name   `json:"operator,omitempty"`

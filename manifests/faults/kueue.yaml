@@ -1,4 +1,4 @@
-# Variants of the reference Kueue operator. docs/faults.md explains the keys.
+# Variants of the reference Kueue operator. docs/maintainers/faults.md says how to add one.
 lease: openshift-kueue-operator/openshift-kueue-operator
 faults:
   - number: 1

@@ -1,4 +1,4 @@
-# Variants of the reference MaaS controller. docs/faults.md explains the keys.
+# Variants of the reference MaaS controller. docs/maintainers/faults.md says how to add one.
 faults:
   - number: 30
     title: The CRD lacks its rule on the name

@@ -3,7 +3,20 @@
 // read into one model, on which both the answer for a connection and the arithmetic of sets rest.
 //
 // A pod on the host network counts as its node. The traffic that a pod always accepts from its own node is not
-// modelled. See docs/policies.md for the kinds, the plugins and the limits.
+// modelled. See docs/policies.md for the kinds, the plugins and the main limits. The model is also not exact in these cases:
+//
+//   - Where a block can match pods, it holds only those that it is sure to cover: the cluster's ranges, or pods that were seen.
+//   - A node or a host with no known address is in a block only if that holds all of IPv4.
+//   - Cilium resolves an egress name for all pods with the same labels at once. Here each pod has only the ports that it declares.
+//   - In Cilium's tunnel mode the API server's node calls pods as remote-node. An ingress rule that allows kube-apiserver
+//     counts as open, with a note, and one that denies it is unread.
+//   - Where pods share only some of their named ports, kube-router may open one pod's on another. It also does not filter
+//     a pod's calls to its own node on 30000 to 32767. Neither is modelled.
+//   - The VPC CNI filters before a Service's address is translated, and adds the addresses of Services whose selectors match
+//     a peer's. Only DNS and the API server are judged at that address: any other rule holds a Service if it holds the backend.
+//     Its named ports are read as its controller has resolved them since March 2024.
+//   - On OVN-Kubernetes a podSelector opens the nodes only of the host-networked pods that were seen, and a party is taken to run
+//     where the contract says. Further labels of the host-network namespace count only if the input has it, or such routers.
 package netpol
 
 import (
