@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster"
 	"github.com/wireproof/wireproof/framework/internal/process"
@@ -25,33 +29,80 @@ func (c UserCommand) String() string {
 }
 
 // Run gives the command the cluster in $KUBECONFIG. All that it prints goes to standard error, since standard output is for a file.
-func (c UserCommand) Run(ctx context.Context, known *cluster.Facts) error {
+// If it fails, the last of that is returned, fit for a report.
+func (c UserCommand) Run(ctx context.Context, known *cluster.Facts) (string, error) {
 	kubeconfig, err := filepath.Abs(known.Access.Kubeconfig)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if known.Access.Context != "" {
 		// No variable names a context, and the user's file is not ours to change.
 		dir, err := os.MkdirTemp("", "wireproof-context-")
 		if err != nil {
-			return err
+			return "", err
 		}
 		defer func() { _ = os.RemoveAll(dir) }()
 		kubeconfig = filepath.Join(dir, "kubeconfig")
 		if err := known.Access.WriteKubeconfig(kubeconfig); err != nil {
-			return err
+			return "", err
 		}
 	}
 	known.Log.Sayf("running %s", c)
 	command := process.Command(ctx, c[0], c[1:]...)
 	command.Env = append(os.Environ(), "KUBECONFIG="+kubeconfig)
 	output := &safe.Writer{To: os.Stderr}
-	command.Stdout, command.Stderr = output, output
+	var last tail
+	both := io.MultiWriter(output, &last)
+	command.Stdout, command.Stderr = both, both
 	err = command.Run()
 	_ = output.Flush()
 	// The command has not failed if it only left a program running, which still holds its output.
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return fmt.Errorf("the command failed: %w", err)
+		return c.forReport(string(last)), fmt.Errorf("the command failed: %w", err)
 	}
-	return nil
+	return "", nil
+}
+
+const (
+	linesInReport = 20
+	bytesInReport = 4 << 10
+	// keptBytes is much more than a report shows, so that a credential is seen from its start.
+	keptBytes = 256 << 10
+)
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(more []byte) (int, error) {
+	*t = append(*t, more...)
+	*t = (*t)[max(0, len(*t)-keptBytes):]
+	return len(more), nil
+}
+
+var plainWord = regexp.MustCompile(`[\pL\pN]+`)
+
+// forReport leaves out credentials, and the arguments too: a shell's trace or a usage message repeats them.
+func (c UserCommand) forReport(output string) string {
+	const leftOut = "[argument]"
+	var secrets []string
+	for _, argument := range c[1:] {
+		_, value, _ := strings.Cut(argument, "=")
+		secrets = append(secrets, safe.Text(argument), safe.Text(value))
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, secret := range secrets {
+		// A plain short word, such as "test", is left out only where it stands alone.
+		if len(secret) > 7 || plainWord.FindString(secret) != secret {
+			pairs = append(pairs, secret, leftOut)
+		}
+	}
+	output = plainWord.ReplaceAllStringFunc(strings.NewReplacer(pairs...).Replace(safe.Text(output)), func(one string) string {
+		if slices.Contains(secrets, one) {
+			return leftOut
+		}
+		return one
+	})
+	output = process.LastLines(output, linesInReport)
+	return strings.ToValidUTF8(output[max(0, len(output)-bytesInReport):], "")
 }

@@ -88,7 +88,7 @@ func (l Run) watch(ctx context.Context) (learned *draft.Draft, status int, err e
 	survey.Platforms = prose.Distinct(append(survey.Platforms, known.Access.Platform))
 	survey.Remarks = append([]string{l.provenance()}, survey.Remarks...)
 	if len(l.Command) > 0 {
-		if err := l.Command.Run(ctx, known); err != nil {
+		if _, err := l.Command.Run(ctx, known); err != nil {
 			survey.Lackf("%v", known.Resolver.Explain(err))
 			status = result.StatusFailed
 		}

@@ -29,10 +29,12 @@ type hostsUsed struct {
 // judge fails on a call that the contract lacks. It returns the names that were only looked up, and that the contract lacks too.
 func (u hostsUsed) judge(spec *result.Spec, missing error) (uncalled []string, failure error) {
 	var lacking, called []string
+	added := additionsTo(u.contract, u.policies)
 	for _, call := range u.calls {
 		party := u.policies.PartyOf(call.From.Pod)
 		if party != "" && call.To.Host != "" && !u.mayCall(party, call.To.Endpoint, opening.PortSet(call.Port)) {
 			lacking, called = append(lacking, fmt.Sprintf("%s -> %s %s", party, call.To.Host, call.Port)), append(called, call.To.Host)
+			added.allow(call)
 		}
 	}
 	for _, lookup := range u.lookups {
@@ -53,7 +55,7 @@ func (u hostsUsed) judge(spec *result.Spec, missing error) (uncalled []string, f
 		addGap(spec, "lookups or calls may have been missed: "+missing.Error())
 	}
 	if len(lacking) > 0 {
-		failure = fmt.Errorf("the contract lacks these paths, each to a class {host: NAME}:\n%s", strings.Join(prose.Distinct(lacking), "\n"))
+		failure = added.failure("the contract has no path for these calls:\n" + strings.Join(prose.Distinct(lacking), "\n"))
 	}
 	return prose.Distinct(uncalled), failure
 }

@@ -54,7 +54,7 @@ func TestAPolicyThatMissesTheRealOperandsIsNotProved(t *testing.T) {
 }
 
 func TestAnOperandsCallsAreHeldToThePoliciesOfItsNamespace(t *testing.T) {
-	_, set := setOf(t, brokers, gossip)
+	of, set := setOf(t, brokers, gossip)
 	found := operandtest.Findings(t, orders+operandtest.Instance("b", "mail", "app: broker, queue: mail", "")+
 		operandtest.Pod("a", "backup", "app: backup", operandtest.Owned("mq.acme.test/v1", "Queue", "a", "orders")))
 	ends := map[string]flows.End{"stranger": stranger, "nobody": nobody}
@@ -79,7 +79,7 @@ func TestAnOperandsCallsAreHeldToThePoliciesOfItsNamespace(t *testing.T) {
 		spec := result.Spec{Outcome: result.Passed}
 		call := flows.Connection{From: ends[each.from], To: ends[each.to], Port: contract.TCP(each.port), Dropped: each.dropped}
 		call.Arrived = !each.dropped
-		conclude(&spec, sortDrops(set, found, []flows.Connection{call}).judgeRecord(&spec, nil))
+		conclude(&spec, sortDrops(of, set, found, []flows.Connection{call}).judgeRecord(&spec, nil))
 		NewWithT(t).Expect(spec.Outcome).To(Equal(each.outcome), fmt.Sprint(each))
 	}
 }

@@ -247,7 +247,9 @@ func addGap(spec *result.Spec, message string) {
 func conclude(spec *result.Spec, failure error) {
 	if failure != nil {
 		spec.Outcome, spec.Message = result.Failed, failure.Error()
-		spec.Evidence.Failures = []result.Failure{{Message: spec.Message}}
+		typed, _ := errors.AsType[result.Failure](failure)
+		typed.Message = spec.Message
+		spec.Evidence.Failures = []result.Failure{typed}
 	} else if gaps := spec.Evidence.Gaps; len(gaps) > 0 {
 		spec.Outcome, spec.Message = result.Unproved, result.Describe(gaps)
 	}

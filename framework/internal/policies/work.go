@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/judge"
 	"github.com/wireproof/wireproof/framework/internal/policies/derive"
@@ -64,7 +64,7 @@ func (t *Trial) work(ctx context.Context) (found operand.Findings, err error) {
 			return droppedCalls{}.judgeStart(spec, err)
 		}
 		connections, unread := recorder.Connections(ctx)
-		return sortDrops(t.Set, operands.Findings(), connections).judgeStart(spec, errors.Join(err, unread))
+		return sortDrops(t.suite.Contract, t.Set, operands.Findings(), connections).judgeStart(spec, errors.Join(err, unread))
 	})
 	t.spec(ctx, "P-RUN-2 passes the user's command under the written policies", func(spec *result.Spec) error {
 		switch {
@@ -73,10 +73,13 @@ func (t *Trial) work(ctx context.Context) (found operand.Findings, err error) {
 		case len(t.Command) == 0:
 			*spec = spec.NotRun("no command was given", result.NotApplicable)
 		default:
-			return known.Resolver.Explain(t.Command.Run(ctx, known))
+			if output, err := t.Command.Run(ctx, known); err != nil {
+				return result.Failure{Message: known.Resolver.Explain(err).Error(), Output: output}
+			}
 		}
 		return nil
 	})
+	ofCommand := t.specs[len(t.specs)-1].Evidence.Failures
 	used := hostsUsed{contract: t.suite.Contract, policies: t.Set, callsUnseen: recorder == nil}
 	var missing error
 	t.spec(ctx, "P-RUN-3 has no call of its own, or of the API server's, dropped meanwhile", func(spec *result.Spec) error {
@@ -85,7 +88,11 @@ func (t *Trial) work(ctx context.Context) (found operand.Findings, err error) {
 			return nil
 		}
 		used.calls, missing = recorder.End(ctx, t.podsOfInterest(operands.Findings()))
-		return sortDrops(t.Set, operands.Findings(), used.calls).judgeRecord(spec, missing)
+		dropped := sortDrops(t.suite.Contract, t.Set, operands.Findings(), used.calls)
+		if len(ofCommand) > 0 && len(dropped.own) > 0 {
+			ofCommand[0].Fix = "the policies dropped " + dropped.own[0].Route() + " meanwhile: P-RUN-3 has all such calls, and the lines to add to the contract"
+		}
+		return dropped.judgeRecord(spec, missing)
 	})
 	t.spec(ctx, "P-RUN-4 uses no host outside that the contract lacks", func(spec *result.Spec) (err error) {
 		used.lookups, err = known.Resolver.Lookups()
@@ -114,7 +121,9 @@ func (t *Trial) podsOfInterest(found operand.Findings) []*corev1.Pod {
 // droppedCalls are the calls that the written policies turned away.
 type droppedCalls struct {
 	// own are the subject's and the API server's. The subject may do without one for a time, as with a webhook that fails open.
-	own []string
+	own []result.Cell
+	// lacking would allow those.
+	lacking *additions
 	// strangers may be the command's own test that they are turned away.
 	strangers []string
 	// unknown have an end that could not be identified, and so may be either.
@@ -123,7 +132,8 @@ type droppedCalls struct {
 	slipped []string
 }
 
-func sortDrops(set derive.Set, found operand.Findings, connections []flows.Connection) (dropped droppedCalls) {
+func sortDrops(of *contract.Contract, set derive.Set, found operand.Findings, connections []flows.Connection) (dropped droppedCalls) {
+	dropped.lacking = additionsTo(of, set)
 	namespaces := sets.New[string]()
 	for _, call := range connections {
 		namespaces.Insert(call.From.Namespace, call.To.Namespace)
@@ -148,12 +158,26 @@ func sortDrops(set derive.Set, found operand.Findings, connections []flows.Conne
 				dropped.slipped = append(dropped.slipped, line)
 			}
 		case isOwn(call.From) || call.FromAPIServer():
-			dropped.own = append(dropped.own, line)
+			cell := dropped.lacking.allow(call)
+			cell.Verdict, cell.Proof, cell.Drop = result.Denied, result.PolicyDrop, &result.Drop{Direction: "egress"}
+			if decision.Egress.Allowed {
+				cell.Drop.Direction = "ingress"
+			}
+			dropped.own = append(dropped.own, cell)
 		default:
 			dropped.strangers = append(dropped.strangers, line)
 		}
 	}
 	return dropped
+}
+
+func (d droppedCalls) failure(message string) result.Failure {
+	for _, call := range d.own {
+		message += "\n" + call.Route()
+	}
+	failure := d.lacking.failure(message)
+	failure.Dropped = d.own
+	return failure
 }
 
 // judgeStart blames the policies for a failed start only if they dropped a call of the subject's, and our own requests were answered.
@@ -166,7 +190,7 @@ func (d droppedCalls) judgeStart(spec *result.Spec, err error) error {
 	case len(d.own) == 0:
 		addGap(spec, "it did not start, and the policies were not seen to drop any call of its own: "+err.Error())
 	default:
-		return fmt.Errorf("%w\nthe policies dropped:\n%s", err, strings.Join(d.own, "\n"))
+		return d.failure(err.Error() + "\nthe policies dropped:")
 	}
 	return nil
 }
@@ -186,7 +210,7 @@ func (d droppedCalls) judgeRecord(spec *result.Spec, missing error) error {
 		addGap(spec, "drops may have been lost: "+missing.Error())
 	}
 	if len(d.own) > 0 {
-		return fmt.Errorf("the contract lacks these paths:\n%s", strings.Join(d.own, "\n"))
+		return d.failure("the policies dropped these calls, for which the contract has no path:")
 	}
 	return nil
 }

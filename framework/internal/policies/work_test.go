@@ -46,8 +46,8 @@ var (
 
 // afterDropOf returns the spec that a judgement gives when one call was dropped.
 func afterDropOf(t *testing.T, from, to flows.End, judge func(droppedCalls, *result.Spec, error) error, err error) result.Spec {
-	_, set := setOf(t, "", "")
-	dropped := sortDrops(set, operand.Findings{}, []flows.Connection{{From: from, To: to, Port: contract.TCP(80), Dropped: true}})
+	of, set := setOf(t, "", "")
+	dropped := sortDrops(of, set, operand.Findings{}, []flows.Connection{{From: from, To: to, Port: contract.TCP(80), Dropped: true}})
 	spec := result.Spec{Outcome: result.Passed}
 	conclude(&spec, judge(dropped, &spec, err))
 	return spec

@@ -160,7 +160,7 @@ func (p *picture) addRule(traffic result.Traffic, parts []result.Opening) {
 	switch against, isAdvised := p.advised.on(rule, ""); {
 	case isAdvised && len(reasons) > 0:
 		kind.Tone, kind.Tag, kind.Cause = against.tone(), against.Spec.Standing.Name, against.Spec.Anchor
-		kind.Note = "unjudged by the contract, and against " + against.Spec.Name
+		kind.Note = "the contract does not judge it, but this does not hold:\n" + against.Spec.Name
 	case isBridge(rule):
 		kind.Tag, kind.Note = "our bridge", "wireproof added this, to let the API server in"
 	case kind.Tone == overview.Good && kind.Direction == overview.Ingress && slices.ContainsFunc(portsIn(traffic.Ports), isBridged):
