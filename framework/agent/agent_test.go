@@ -116,19 +116,18 @@ func TestACancelledDialEndsWithNoFurtherRequest(t *testing.T) {
 	}).WithTimeout(10 * time.Second).Should(Succeed())
 }
 
-func TestOnlyTheServersAlertIsARefusal(t *testing.T) {
+func TestAHandshakeGivesTheChainOrTheCause(t *testing.T) {
 	g, client := NewWithT(t), connect(t)
 	server := httptest.NewUnstartedServer(nil)
 	server.TLS, server.Config.ErrorLog = &tls.Config{MinVersion: tls.VersionTLS13}, log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	offer := func(address netip.AddrPort, version uint16) (agentapi.Reply, error) {
-		return client.Ask(t.Context(), agentapi.Request{Handshake: &agentapi.Handshake{Address: address, Version: version}, Timeout: 10 * time.Second}, nil)
+	offer := func(address netip.AddrPort) (agentapi.Reply, error) {
+		return client.Ask(t.Context(), agentapi.Request{Handshake: &agentapi.Handshake{Address: address}, Timeout: 10 * time.Second}, nil)
 	}
 	address := netip.MustParseAddrPort(server.Listener.Addr().String())
-	g.Expect(offer(address, tls.VersionTLS13)).To(HaveField("Chain", ConsistOf(Equal(server.Certificate().Raw))))
-	g.Expect(offer(address, tls.VersionTLS11)).To(HaveField("Alert", true))
-	g.Expect(offer(freeAddress(g), tls.VersionTLS11)).To(And(HaveField("Alert", false), HaveField("Error", ContainSubstring("refused"))))
+	g.Expect(offer(address)).To(HaveField("Chain", ConsistOf(Equal(server.Certificate().Raw))))
+	g.Expect(offer(freeAddress(g))).To(HaveField("Error", ContainSubstring("refused")))
 }
 
 func TestSocketsOnLoopbackAreListedApart(t *testing.T) {

@@ -42,15 +42,10 @@ func handshake(ctx context.Context, offer agentapi.Handshake) agentapi.Reply {
 	dialer := tls.Dialer{Config: &tls.Config{
 		InsecureSkipVerify: true, // The chain goes back to be judged.
 		ServerName:         offer.ServerName,
-		MinVersion:         cmp.Or(offer.Version, tls.VersionTLS12),
-		MaxVersion:         offer.Version,
-		CipherSuites:       offer.Suites,
 	}}
 	connection, err := dialer.DialContext(ctx, "tcp", offer.Address.String())
 	if err != nil {
-		// This is how crypto/tls marks an alert that came from the peer.
-		var remote *net.OpError
-		return agentapi.Reply{Error: err.Error(), Alert: errors.As(err, &remote) && remote.Op == "remote error"}
+		return agentapi.Reply{Error: err.Error()}
 	}
 	defer func() { _ = connection.Close() }()
 	var reply agentapi.Reply

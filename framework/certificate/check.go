@@ -14,7 +14,6 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/judge/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/suite"
-	"github.com/wireproof/wireproof/framework/traffic"
 )
 
 // Check passes when every replica serves a certificate that is in date and holds the required names: the Secret's, if there is one.
@@ -65,13 +64,13 @@ func Served(ctx context.Context, expected contract.Certificate) (served []Seen, 
 		Record(stored)
 		return []Seen{stored}, nil
 	}
-	handshakes, err := Handshakes(ctx, expected, traffic.Offer{ServerName: expected.DNSNames()[0]})
+	answers, err := handshakes(ctx, expected)
 	if err != nil {
 		return nil, err
 	}
-	for _, handshake := range handshakes {
-		if handshake.Err != nil {
-			failures = errors.Join(failures, fmt.Errorf("%s serves no certificate: %w", handshake.Source, handshake.Err))
+	for _, handshake := range answers {
+		if handshake.err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s serves no certificate: %w", handshake.Source, handshake.err))
 			continue
 		}
 		Record(handshake.Seen)

@@ -89,21 +89,9 @@ func (m Member) Resolve(ctx context.Context, network string, server netip.AddrPo
 	return reply.Addresses, reply.Err()
 }
 
-// ErrAlert marks a handshake that the server itself refused, with a TLS alert.
-var ErrAlert = agentapi.ErrAlert
-
-// Offer is what a client proposes. The zero value offers TLS 1.2 and 1.3 with the usual suites.
-type Offer struct {
-	ServerName string
-	Version    uint16
-	Suites     []uint16
-}
-
 // Handshake returns the chain that a server presents, unverified.
-func (m Member) Handshake(ctx context.Context, server netip.AddrPort, offer Offer) ([]*x509.Certificate, error) {
-	reply := m.ask(ctx, agentapi.Request{
-		Handshake: &agentapi.Handshake{Address: server, ServerName: offer.ServerName, Version: offer.Version, Suites: offer.Suites},
-	})
+func (m Member) Handshake(ctx context.Context, server netip.AddrPort, serverName string) ([]*x509.Certificate, error) {
+	reply := m.ask(ctx, agentapi.Request{Handshake: &agentapi.Handshake{Address: server, ServerName: serverName}})
 	return reply.Certificates()
 }
 

@@ -53,7 +53,7 @@ func objectSpecs() {
 		// No policy restricts the neighbour.
 		neighbour := traffic.Members(ctx, "neighbour")[0]
 		address := traffic.ServiceAddress(ctx, suite.Contract().Parties["control-plane"].Services[0])
-		chain, err := neighbour.Handshake(ctx, address, traffic.Offer{ServerName: host})
+		chain, err := neighbour.Handshake(ctx, address, host)
 		suite.Must(err)
 		served := certificate.Seen{Source: "the API server", Chain: chain}
 		certificate.Record(served)

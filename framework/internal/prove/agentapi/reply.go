@@ -3,23 +3,15 @@ package agentapi
 import (
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"slices"
 )
 
-// ErrAlert marks a handshake that the server itself refused, with a TLS alert.
-var ErrAlert = errors.New("the server refused")
-
 // Err is why the agent could not do what was asked.
 func (r Reply) Err() error {
-	switch {
-	case r.Alert:
-		return fmt.Errorf("%w: %s", ErrAlert, r.Error)
-	case r.Error != "":
+	if r.Error != "" {
 		return errors.New(r.Error)
-	default:
-		return nil
 	}
+	return nil
 }
 
 // Certificates returns the chain of a handshake, or why there is none.

@@ -56,12 +56,10 @@ type Resolve struct {
 	Network string `json:"network,omitempty"`
 }
 
-// Handshake offers one TLS version, and the given suites if any. It verifies nothing: the caller judges the chain.
+// Handshake asks for a server's certificates. It verifies nothing: the caller judges the chain.
 type Handshake struct {
 	Address    netip.AddrPort `json:"address"`
 	ServerName string         `json:"serverName,omitempty"`
-	Version    uint16         `json:"version,omitempty"`
-	Suites     []uint16       `json:"suites,omitempty"`
 }
 
 // HTTP is one request, on a connection of its own. No redirect is followed.
@@ -84,8 +82,6 @@ type Reply struct {
 	Outcome *Outcome `json:"outcome,omitempty"`
 	// Error is why a resolve, handshake or HTTP request failed.
 	Error string `json:"error,omitempty"`
-	// Alert is set when that error is the server's own TLS alert.
-	Alert bool `json:"alert,omitempty"`
 	// Unbound says, for each socket to listen on, why there is no canary. It is empty where there is one.
 	Unbound   []string `json:"unbound,omitempty"`
 	Listening []Socket `json:"listening,omitempty"`
