@@ -32,7 +32,7 @@ func TestEachOverlayIsJudgedAloneAndEveryAgainLineRepeatsItsResult(t *testing.T)
 	})
 	g := NewWithT(t)
 	whole := wireproof(t, "", "audit", ".", "--strict", "--contract", contract, "--report-dir", "out")
-	whole.expect(t, 1, "2, each judged alone: overlays/prod, overlays/wide")
+	whole.expect(t, 1, "2 charts, overlays or folders, each judged alone: overlays/prod, overlays/wide")
 	for _, report := range []string{"report.json", "junit_general.xml", "junit_mill.xml", "wireproof.sarif", "summary.md", "index.html"} {
 		g.Expect(os.ReadFile(filepath.Join("out", report))).To(ContainSubstring("in overlays/wide"), report)
 	}

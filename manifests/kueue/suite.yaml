@@ -1,16 +1,16 @@
 onKind: [kueue/bridge.yaml]
 bridge: >-
   The CiliumNetworkPolicy wireproof-api-server-bridge admits the nodes to the managers' 8082 and 9443, because the
-  specified policies drop a host-networked API server on Cilium. K-NET-9 to 11 and K-CON-1 go via the bridge,
-  and are no evidence for a policy.
+  specified policies drop a host-networked API server on Cilium. The checks in which the API server calls a manager pass
+  because of this bridge, and are no evidence for a policy.
 withKubeRouter:
   onKind: kueue/bridge-standard.yaml
   bridge: >-
     The NetworkPolicy wireproof-api-server-bridge admits the nodes' addresses to the managers' 8082 and 9443, because the
     specified policies reject a host-networked API server on kube-router. It also isolates the managers for ingress.
-    K-NET-9 to 11 and K-CON-1 go via the bridge, and are no evidence for a policy.
+    The checks in which the API server calls a manager pass because of this bridge, and are no evidence for a policy.
 imitations:
-  - The pods of openshift-kube-apiserver and of the monitoring namespaces are agents with those identities.
+  - The pods of openshift-kube-apiserver and of the monitoring namespaces run a test program of wireproof's, under those identities.
 reference:
   program: {name: kueue-operator, module: reference, package: ./kueue, sources: [kueue]}
   manifests: reference/kueue/deploy

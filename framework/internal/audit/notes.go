@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/wireproof/wireproof/framework/internal/dump"
 	"github.com/wireproof/wireproof/framework/internal/inventory"
@@ -35,8 +34,16 @@ func (a *audit) describeInput(ctx context.Context) error {
 	}
 	slices.SortStableFunc(ofInput, func(x, y string) int { return sharing[y] - sharing[x] })
 	ofInput = prose.First(prose.Distinct(ofInput), mostLines*len(a.units), "note")
-	a.run.Notes = slices.Concat(ofInput, prose.Distinct(ofNetwork), whatIsMissing(a.run.Specs), a.run.Notes)
+	a.run.Notes = slices.Concat(ofInput, prose.Distinct(ofNetwork), a.run.Notes)
 	a.run.BadInput = prose.Distinct(a.run.BadInput)
+	var platforms, plugins []string
+	for _, each := range a.jobs {
+		if slices.ContainsFunc(a.run.Specs, each.gave) {
+			platform, plugin := each.Detected().Names()
+			platforms, plugins = append(platforms, platform), append(plugins, plugin)
+		}
+	}
+	a.run.Platform, a.run.Plugin = prose.List(prose.Distinct(platforms), "or"), prose.List(prose.Distinct(plugins), "or")
 	return nil
 }
 
@@ -79,27 +86,4 @@ func (a *audit) describePolicies(ctx context.Context, unit dump.Unit) (gaps []re
 		notes = append(notes, "traffic is computed with policies that only some plugins enforce: "+prose.Few(others, 5))
 	}
 	return gaps, notes, err
-}
-
-// whatIsMissing returns a note for each thing that is missing, with the requirements that wait for it in every unit.
-func whatIsMissing(specs []result.Spec) []string {
-	var notes []string
-	ids, isJudged := map[string][]string{}, map[string]bool{}
-	for _, spec := range specs {
-		isJudged[spec.Name] = isJudged[spec.Name] || spec.Outcome != result.Skipped
-	}
-	for _, spec := range specs {
-		if isJudged[spec.Name] {
-			continue
-		}
-		reason, _, _ := strings.Cut(spec.Message, "\n")
-		if ids[reason] == nil {
-			notes = append(notes, reason)
-		}
-		ids[reason] = append(ids[reason], spec.ID)
-	}
-	for i, reason := range notes {
-		notes[i] = reason + "\n" + strings.Join(prose.Distinct(ids[reason]), ", ")
-	}
-	return notes
 }

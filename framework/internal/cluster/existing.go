@@ -248,20 +248,20 @@ func (e *Existing) Describe(run *result.Run, suites []*subject.Suite) {
 	}
 	run.Notes = append(run.Notes, "this was the run "+e.Access.Run.ID+": "+existingWarning)
 	for _, node := range slices.Sorted(maps.Keys(e.Access.Run.Unfit)) {
-		run.Notes = append(run.Notes, "no agent ran on the node "+node+": "+e.Access.Run.Unfit[node])
+		run.Caveats = append(run.Caveats, "none of wireproof's pods ran on the node "+node+": "+e.Access.Run.Unfit[node])
 	}
 	if !e.Access.Run.Confined() {
 		return
 	}
-	run.Notes = append(run.Notes, "the run kept to "+strings.Join(e.Access.Run.Namespaces, ", ")+
+	run.Caveats = append(run.Caveats, "the run kept to "+strings.Join(e.Access.Run.Namespaces, ", ")+
 		": it read no cluster-wide policy, which could open or close any path, and did not check that the cluster enforces policy")
 	for _, suite := range suites {
 		beyond := slices.DeleteFunc(suite.Contract.Expand(contract.Everyone), func(name string) bool {
 			return party.Directory{Run: e.Access.Run}.Reaches(suite.Contract.Parties[name])
 		})
 		if len(beyond) > 0 {
-			run.Notes = append(run.Notes,
-				"no packet went to or from these parties of "+suite.Name()+", which are outside --namespaces: "+strings.Join(beyond, ", "))
+			run.Caveats = append(run.Caveats,
+				"no packet went to or from these peers of "+suite.Name()+", which are outside --namespaces: "+strings.Join(beyond, ", "))
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (o *Own) Disturbed(disturbed bool) error { return o.Kind.Remember("disturbe
 
 // Describe names all that only imitates the real thing.
 func (o *Own) Describe(run *result.Run, suites []*subject.Suite) {
-	run.Imitations = o.layout.Imitations()
+	run.Platform, run.Imitations = string(o.layout.Platform), o.layout.Imitations()
 	if o.Resolver != nil {
 		run.Imitations = append(run.Imitations, "Every name outside the cluster led to the outside host, which accepts a connection and gives no real answer.")
 	}

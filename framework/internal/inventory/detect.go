@@ -53,6 +53,14 @@ func (n Network) Notes() []string {
 	return slices.DeleteFunc([]string{n.Note, n.Plugin.Note}, func(note string) bool { return note == "" })
 }
 
+// Names returns those of the platform and the plugin. Each is empty if none was taken.
+func (n Network) Names() (ofPlatform, ofPlugin string) {
+	if n.Plugin.ID != netpol.AsDocumented.ID {
+		ofPlugin = n.Plugin.Name
+	}
+	return string(n.Platform.ID), ofPlugin
+}
+
 // HostNetworkNamespace is the one to whose labels OpenShift matches traffic from the host network.
 const HostNetworkNamespace = "openshift-host-network"
 

@@ -12,7 +12,7 @@ import (
 )
 
 // GeneralSuite holds the hazards that apply to any namespace.
-const GeneralSuite = "general"
+const GeneralSuite = result.GeneralSuite
 
 // Catalogue holds the specs that are linked into the program.
 type Catalogue struct {

@@ -57,7 +57,8 @@ func (j *Judge) Finish(ctx context.Context, more []result.Spec, ended error) (in
 	}
 	run.Specs, run.Steps = append(run.Specs, more...), append(known.Log.Steps(), unrecorded...)
 	run.Platforms = slices.SortedStableFunc(slices.Values(j.platforms), func(a, b result.Platform) int { return cmp.Compare(a.Suite, b.Suite) })
-	run.Notes = j.networkNotes
+	run.Platform, run.Plugin = j.network.Names()
+	run.Notes, run.Caveats = j.networkNotes, j.Caveats
 	j.Selection.Annotate(&run, j.again)
 	j.Cluster.Describe(&run, j.Selection.Suites)
 

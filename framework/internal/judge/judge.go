@@ -11,6 +11,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/internal/cluster"
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/inventory"
 	"github.com/wireproof/wireproof/framework/internal/judge/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/progress"
 	"github.com/wireproof/wireproof/framework/internal/result"
@@ -26,6 +27,8 @@ type Judge struct {
 	// Spawn, when set, takes the place of a suite's process.
 	Spawn func(ctx context.Context, what Order, grace time.Duration, each func(result.Spec)) error
 	Reports
+	// Caveats are added to those of the result.
+	Caveats []string
 	// Result is set by Finish.
 	Result result.Run
 
@@ -33,7 +36,8 @@ type Judge struct {
 	mutex     sync.Mutex
 	ran       []result.Spec
 	platforms []result.Platform
-	// networkNotes say which platform and plugin were taken.
+	// network is the platform and plugin that were taken, and networkNotes say why.
+	network      inventory.Network
 	networkNotes []string
 }
 

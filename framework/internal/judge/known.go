@@ -68,6 +68,9 @@ func (s *Selection) CheckKnownIDs(all []result.Spec) error {
 // Annotate adds to a result what only the request knows, and to each spec that did not hold the command that repeats it.
 func (s *Selection) Annotate(run *result.Run, again func(result.Spec) string) {
 	run.Strict = s.Strict
+	if s.Filter.Labels != "" || len(s.Filter.Focus) > 0 {
+		run.Caveats = append(run.Caveats, "only some checks were selected, and the others were not run")
+	}
 	for i, spec := range run.Specs {
 		if spec.Outcome == result.Failed || spec.Outcome == result.Unproved {
 			run.Specs[i].Again = again(spec)
@@ -82,14 +85,15 @@ func (s *Selection) Annotate(run *result.Run, again func(result.Spec) string) {
 		if issue.Accepts != nil {
 			continue
 		}
-		run.Notes = append(run.Notes,
-			fmt.Sprintf(`warning: %s: known[%d] accepts every failure of %s, new ones too; with "version: 2" it names what it accepts`,
-				s.KnownIssues, i, issue.ID))
-		for i, spec := range run.Specs {
+		name := issue.ID
+		for i, spec := range slices.Backward(run.Specs) {
 			if issue.ID == spec.ID {
-				run.Specs[i].Known = issue.Reason
+				run.Specs[i].Known, name = issue.Reason, spec.Name
 			}
 		}
+		run.Notes = append(run.Notes,
+			fmt.Sprintf(`warning: %s: known[%d] accepts every failure of %q, new ones too; with "version: 2" it names what it accepts`,
+				s.KnownIssues, i, name))
 	}
 	for _, spec := range run.Specs {
 		run.Notes = append(run.Notes, spec.Evidence.Warnings...)

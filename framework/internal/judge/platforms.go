@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
+	"github.com/wireproof/wireproof/framework/internal/inventory"
 	"github.com/wireproof/wireproof/framework/internal/platform"
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
@@ -21,10 +22,10 @@ func (j *Judge) computePlatforms(ctx context.Context, suite *subject.Suite) {
 	job := j.Job(suite)
 	defer job.Close()
 	var rows []result.Platform
-	var notes []string
+	var network inventory.Network
 	if err := job.Connect(); err == nil {
 		rows = job.Platforms(ctx, !j.Selection.narrowed[suite.Name()])
-		notes = job.Detected().Notes()
+		network = job.Detected()
 	} else {
 		for _, on := range platform.All() {
 			unread := []result.Problem{{Path: "the cluster could not be read", Cause: err.Error()}}
@@ -34,5 +35,5 @@ func (j *Judge) computePlatforms(ctx context.Context, suite *subject.Suite) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	j.platforms = append(j.platforms, rows...)
-	j.networkNotes = append(j.networkNotes, notes...)
+	j.network, j.networkNotes = network, append(j.networkNotes, network.Notes()...)
 }

@@ -42,22 +42,28 @@ func (t *Trial) heading(status int) string {
 
 // limits says what a trial that passed did not see.
 func (t *Trial) limits() string {
-	limits := slices.Clone(t.untried)
+	limits := t.unseen()
 	for _, spec := range t.Result.Specs {
 		if spec.Limit == result.NoRecord {
 			limits = append(limits, fmt.Sprintf("NOT CHECKED: %s, since %s.", spec.ID, spec.Limit))
 		}
 	}
+	if others := slices.DeleteFunc(slices.Clone(t.Set.Platforms), func(id platform.ID) bool { return id == t.layout }); len(others) > 0 {
+		limits = append(limits, "Only computed for "+platform.InWords(others)+".")
+	}
+	return strings.Join(limits, " ")
+}
+
+// unseen names the pods and hosts of which the trial shows nothing.
+func (t *Trial) unseen() []string {
+	limits := slices.Clone(t.untried)
 	if len(t.hosts) > 0 {
 		limits = append(limits, "wireproof's own outside host played "+prose.List(t.hosts, "and")+".")
 	}
 	if len(t.uncalled) > 0 {
 		limits = append(limits, "NOT IN THE CONTRACT: "+prose.List(t.uncalled, "and")+", which it looked up and did not call.")
 	}
-	if others := slices.DeleteFunc(slices.Clone(t.Set.Platforms), func(id platform.ID) bool { return id == t.layout }); len(others) > 0 {
-		limits = append(limits, "Only computed for "+platform.InWords(others)+".")
-	}
-	return strings.Join(limits, " ")
+	return limits
 }
 
 // acceptedIn says what did not hold in a run that passed.

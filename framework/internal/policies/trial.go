@@ -85,6 +85,7 @@ func (t *Trial) Do(ctx context.Context) (int, error) {
 		}
 		err = errors.Join(err, changes.Undo(ctx))
 	}
+	t.Caveats = t.unseen()
 	status, err := t.Finish(ctx, t.specs, err)
 	return printSet(t.Set, status, err, t.heading(status))
 }

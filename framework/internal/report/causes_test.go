@@ -12,9 +12,13 @@ import (
 )
 
 func TestSummaryOfOpeningsFindingsAndLimits(t *testing.T) {
-	wantInOrder(t, summary(stored(t, version2)), `Failed (2)
+	wantInOrder(t, summary(stored(t, version2)), `
+Connections denied: 1 by a policy drop
+Known issues: accepted 1 open path, 1 connection, 1 finding; not accepted: 2 open paths, 2 connections, 1 finding
+
+Failed (2): each check says what should hold, and then what was seen
   ✕ C-NET-2 denies all else
-    | witnesses/witness-b2xq7 -> shop/web-7c9d8f6b5-x4vp2 8081/TCP, and 1 more cell
+    | witnesses/witness-b2xq7 -> shop/web-7c9d8f6b5-x4vp2 8081/TCP, and 1 more connection
     | expected denied, got allowed in 2 ms
     | allowed by extra, ingress rule 0, peer 0: every port, from any pod of a namespace labelled team=payments, to web
     | at deploy/policies.yaml:31
@@ -24,11 +28,11 @@ func TestSummaryOfOpeningsFindingsAndLimits(t *testing.T) {
     | allowed by database, egress rule 0, peer 0: 5432/TCP, from web, to 10.20.0.0/16
     |   computed, not observed: the run owns no such address
 `, "Findings (1)", "fix: declare the port", "Known issues (2)", `
-1 skipped: on an existing cluster it needs --disruptive
-1 cell unjudged: no policy can stop this traffic
-1 cell unjudged: the contract leaves this traffic open
-Denials: 1 by a policy drop
-Known issues: accepted 1 opening, 1 cell, 1 finding; not accepted: 2 openings, 2 cells, 1 finding
+  - 1 check skipped: on an existing cluster it needs --disruptive
+    · C-LIFE-1 `, `
+  - 2 connections not judged
+    · 1 connection not judged: no policy can stop this traffic
+    · 1 connection not judged: the contract neither allows nor forbids it
 `)
 }
 
@@ -50,7 +54,7 @@ func TestOneWideRuleIsOneEntry(t *testing.T) {
 		cells = append(cells, leakBy("extra", port))
 	}
 	got := summary(runOf(leaking("K-3", cells[:4]...), leaking("K-7", cells...)))
-	wantInOrder(t, got, "Failed (1 cause in 2 specs)", "and 75 more cells", "allowed by extra, ingress rule 0", "also in K-7", "again: ")
+	wantInOrder(t, got, "Failed (1 cause in 2 checks)", "and 75 more connections", "allowed by extra, ingress rule 0", "also in K-7 holds", "again: ")
 	if strings.Count(got, "✕") != 1 || strings.Contains(got, "restated") || strings.Contains(got, "7 more,") {
 		t.Errorf("got\n%s", got)
 	}
@@ -60,7 +64,7 @@ func TestWhatASpecSaysBesideItsEvidenceIsKept(t *testing.T) {
 	first, second := leaking("K-3", leakBy("extra", 1)), leaking("K-7", leakBy("extra", 2))
 	first.Evidence.Gaps = []result.Gap{{Message: "then it could not put things back"}}
 	second.Evidence.Failures = []result.Failure{{Context: "after the restart: ", Cell: &second.Evidence.Cells[0]}, {Message: "a pod is gone"}}
-	wantInOrder(t, summary(runOf(first, second)), "K-7: after the restart", "a pod is gone", "Inconclusive (1)", "could not put things back")
+	wantInOrder(t, summary(runOf(first, second)), "K-7 holds: after the restart", "a pod is gone", "Inconclusive (1)", "could not put things back")
 }
 
 func TestAMissBesideAcceptedEvidenceIsStillListed(t *testing.T) {
@@ -73,7 +77,7 @@ func TestAMissBesideAcceptedEvidenceIsStillListed(t *testing.T) {
 
 func TestEveryCellAndCauseIsShownOrCounted(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	entry, rest := regexp.MustCompile(`/TCP(?:, and (\d+) more cells?)?\n.*\n.*allowed by (p\d+)`), regexp.MustCompile(`  and (\d+) more: `)
+	entry, rest := regexp.MustCompile(`/TCP(?:, and (\d+) more connections?)?\n.*\n.*allowed by (p\d+)`), regexp.MustCompile(`(?m)^  and (\d+) more, `)
 	for range 100 {
 		run, cellsOf, port := runOf(), map[string]int{}, 0
 		for i := range 1 + random.IntN(5) {
@@ -96,7 +100,8 @@ func TestEveryCellAndCauseIsShownOrCounted(t *testing.T) {
 				t.Fatalf("%s has %d cells:\n%s", match[2], cellsOf[match[2]], got)
 			}
 		}
-		if len(shown) == 0 || len(shown)+counted != len(cellsOf) || strings.Count(got, "\n") > 40 {
+		// A cause that is not shown whole has its title, or is counted.
+		if len(shown) == 0 || strings.Count(got, "  ✕ ")+counted != len(cellsOf) || linesOnScreen(got) > 40 {
 			t.Fatalf("there are %d causes:\n%s", len(cellsOf), got)
 		}
 	}
@@ -111,7 +116,7 @@ func TestNoFindingVanishes(t *testing.T) {
 			Message: name + strings.Repeat(" at length", 30) + " is wrong", Fix: "declare it", Objects: []result.Object{{Name: name}},
 		})
 	}
-	wantInOrder(t, summary(runOf(s)), "8 findings", "Findings (8)", "in-1", "wrong", "fix: declare it", "and 7 more, in the report: in-2, ", "in-8")
+	wantInOrder(t, summary(runOf(s)), "8 findings", "Findings (8)", "in-1", "wrong", "fix: declare it", "and 7 more like it: in-2, ", "in-8")
 }
 
 func TestLinesThatDoNotFitAreCounted(t *testing.T) {

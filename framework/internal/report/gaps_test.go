@@ -48,7 +48,7 @@ func TestAGapShowsInEveryReport(t *testing.T) {
 			if regressions, _ := diff.Compare(before, run).Count(); regressions == 0 || len(diff.Compare(run, run)) > 0 {
 				t.Errorf("only the new gap is a regression: %s", diff.Compare(before, run).Text())
 			}
-			if strings.Contains(summary(run), "no subject was judged") {
+			if strings.Contains(summary(run), "no operator was judged") {
 				t.Error(summary(run))
 			}
 		})

@@ -63,7 +63,11 @@ func renderJUnit(run result.Run, s overview.Suite) ([]byte, error) {
 			addProperty(&properties, result.InUnit("platform."+row.ID, row.Unit), describeRow(overview.Row{Platform: row}))
 		}
 	}
-	for i, count := range s.Specs.LeftOut() {
+	var leftOut []string
+	for _, skips := range s.Specs.Skips() {
+		leftOut = append(leftOut, skips.String())
+	}
+	for i, count := range append(leftOut, s.Specs.Untried().Details...) {
 		addProperty(&properties, fmt.Sprint("left-out.", i+1), count)
 	}
 	return encodeJUnit(run, reporters.JUnitTestSuite{Name: name, Time: seconds, Properties: properties, TestCases: cases})

@@ -86,10 +86,10 @@ func TestJUnitNamesTheSubjectAndRequirement(t *testing.T) {
 func TestJUnitGivesCausesLimitsAndWhatIsComputed(t *testing.T) {
 	run := stored(t, version2)
 	files := written(t, run)
-	wantInOrder(t, ingest(t, files["junit_shop.xml"]).Tests[0].Error.Error(), "and 1 more cell", "allowed by extra", "at deploy/policies.yaml:31",
+	wantInOrder(t, ingest(t, files["junit_shop.xml"]).Tests[0].Error.Error(), "and 1 more connection", "allowed by extra", "at deploy/policies.yaml:31",
 		"fix: remove", "allowed by database", "computed, not observed", "known: profiling stays", "again: ")
-	wantInOrder(t, files["junit_shop.xml"], `value="1 skipped: on an existing cluster`, `"limit" value="on an existing cluster`)
-	wantInOrder(t, files["junit_setup.xml"], `"known-issues" value="accepted 1 opening, 1 cell, 1 finding; not accepted: 2 openings`)
+	wantInOrder(t, files["junit_shop.xml"], `value="1 check skipped: on an existing cluster`, `"limit" value="on an existing cluster`)
+	wantInOrder(t, files["junit_setup.xml"], `"known-issues" value="accepted 1 open path, 1 connection, 1 finding; not accepted: 2 open paths`)
 
 	run.Specs[0].Message, run.Specs[0].Evidence = "", result.Evidence{Openings: run.Specs[0].Evidence.Openings[4:]}
 	wantInOrder(t, written(t, run)["junit_shop.xml"], `<failure message="computed, not observed: open: 5432/TCP, from web`)

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wireproof/wireproof/framework/internal/report/overview"
@@ -12,6 +13,7 @@ import (
 // GitHub refuses a job summary over 1 MiB.
 const (
 	markdownEntries   = 20
+	markdownDetails   = 100
 	markdownTextLimit = 2 << 10
 )
 
@@ -19,35 +21,34 @@ const (
 // or mention.
 func renderMarkdown(o overview.Overview) ([]byte, error) {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "## %s wireproof: %s\n\nIn %s, with exit status %d: %s.\n\n",
-		o.Verdict.Tone.Mark(), o.Verdict.Word, prose.Duration(o.Run.Seconds), o.Verdict.Status, o.Verdict.Detail)
-	for _, suite := range o.Specs.ByUnit() {
-		fmt.Fprintf(&out, "- Suite %s: %s\n", prose.CodeSpan(suite.Name), suite.Specs.Tally())
-	}
-	for _, subject := range o.Run.Subjects {
-		fmt.Fprintf(&out, "- Subject of %s: %s\n", prose.CodeSpan(subject.Suite), prose.CodeSpan(overview.DescribeSubject(subject)))
-	}
-	for _, fact := range o.Facts() {
-		fmt.Fprintf(&out, "- %s: %s\n", fact.Name, prose.CodeSpan(fact.Text))
-	}
-	for _, count := range o.Specs.LeftOut() {
-		fmt.Fprintf(&out, "- %s\n", prose.CodeSpan(count))
-	}
-	for _, topic := range o.Topics {
-		fmt.Fprintf(&out, "\n### %s %s (%s)\n", topic.Tone.Mark(), topic.Title, topic.Count())
-		shown, limit := min(len(topic.Entries), markdownEntries), markdownTextLimit
-		if topic.Title == overview.FailedSteps {
-			limit *= 8
+	fmt.Fprintf(&out, "## %s wireproof: %s\n\nIn %s, with exit status %d: %s.%s\n\n",
+		o.Verdict.Tone.Mark(), o.Verdict.Word, prose.Duration(o.Run.Seconds), o.Verdict.Status, o.Verdict.Detail, prose.Prefixed(" ", o.Verdict.Meaning()))
+	writeFacts(&out, slices.Concat(o.First.Tested, o.First.Setting))
+	for _, topic := range o.First.Worst {
+		fmt.Fprintf(&out, "\n### %s %s\n", topic.Tone.Mark(), topic.Heading())
+		writeEntries(&out, topic, topic.Entries[:1])
+		if more := len(topic.Entries) - 1; more > 0 {
+			fmt.Fprintf(&out, "\nAnd %d more, below.\n", more)
 		}
-		for _, entry := range topic.Entries[:shown] {
-			fmt.Fprintf(&out, "\n%s\n", prose.CodeSpan(entry.Title))
-			if text := prose.Join("\n", prose.Excerpt(entry.Text(), limit), prose.Prefixed("again: ", prose.Excerpt(entry.Again, limit))); text != "" {
-				// No text can close an indented block, as it could a fenced one.
-				fmt.Fprintf(&out, "\n    %s\n", strings.ReplaceAll(text, "\n", "\n    "))
-			}
+	}
+	for _, topic := range o.First.Others {
+		fmt.Fprintf(&out, "\nAlso below: %s.\n", topic.Heading())
+	}
+	if len(o.First.NotProved) > 0 {
+		out.WriteString("\n### Not proved\n\n")
+		writeFacts(&out, o.First.NotProved)
+	}
+	if words := wordsInLine(o.First.Words); words != "" {
+		fmt.Fprintf(&out, "\n%s\n", words)
+	}
+	for i, topic := range o.Topics {
+		heading, entries := topic.Heading(), topic.Entries
+		if i < len(o.First.Worst) {
+			heading, entries = topic.Title+", continued", entries[1:]
 		}
-		if rest := topic.Entries[shown:]; len(rest) > 0 {
-			fmt.Fprintf(&out, "\nAnd %d more: %s\n", len(rest), prose.CodeSpan(overview.Keys(rest)))
+		if len(entries) > 0 {
+			fmt.Fprintf(&out, "\n### %s %s\n", topic.Tone.Mark(), heading)
+			writeEntries(&out, topic, entries)
 		}
 	}
 	writePorts(&out, o.Ports())
@@ -56,6 +57,49 @@ func renderMarkdown(o overview.Overview) ([]byte, error) {
 	}
 	fmt.Fprintf(&out, "\nThe evidence is in `%s` and `%s`.\n", pageFile, jsonFile)
 	return out.Bytes(), nil
+}
+
+func writeFacts(out *bytes.Buffer, facts []overview.Fact) {
+	for _, fact := range facts {
+		fmt.Fprintf(out, "- %s\n", prose.Join(": ", fact.Name, codeSpans(fact.Text)))
+		if len(fact.Details) == 0 {
+			continue
+		}
+		out.WriteString("  <details><summary>Which</summary>\n\n")
+		for _, detail := range prose.First(fact.Details, markdownDetails, "line") {
+			fmt.Fprintf(out, "  - %s\n", codeSpans(detail))
+		}
+		out.WriteString("\n  </details>\n")
+	}
+}
+
+// codeSpans holds a text that may be too long for one span.
+func codeSpans(text string) string {
+	rows := prose.Wrap(prose.OneLine(prose.Excerpt(text, markdownTextLimit)), prose.HeadlineLimit)
+	for i, row := range rows {
+		rows[i] = prose.CodeSpan(row)
+	}
+	return strings.Join(rows, " ")
+}
+
+func writeEntries(out *bytes.Buffer, of overview.Topic, entries []*overview.Entry) {
+	shown, limit := min(len(entries), markdownEntries), markdownTextLimit
+	if of.Title == overview.FailedSteps {
+		limit *= 8
+	}
+	for _, entry := range entries[:shown] {
+		fmt.Fprintf(out, "\n%s\n", codeSpans(entry.Title))
+		if text := prose.Join("\n", prose.Excerpt(entry.Text(), limit), prose.Prefixed("again: ", prose.Excerpt(entry.Again, limit))); text != "" {
+			// No text can close an indented block, as it could a fenced one.
+			fmt.Fprintf(out, "\n    %s\n", strings.ReplaceAll(text, "\n", "\n    "))
+		}
+	}
+	if rest := entries[shown:]; len(rest) > 0 {
+		fmt.Fprintf(out, "\nAnd %d more:\n\n", len(rest))
+		for _, title := range prose.First(overview.Titles(rest), markdownEntries, "title") {
+			fmt.Fprintf(out, "- %s\n", prose.CodeSpan(title))
+		}
+	}
 }
 
 // cell is text for a table, where a bar ends a cell even within a code span.

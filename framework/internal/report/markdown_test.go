@@ -10,13 +10,14 @@ import (
 
 func TestJobSummary(t *testing.T) {
 	run := runOf(spec("K-1", result.Advisory, result.Failed), spec("K-2", result.Required, result.Failed))
-	wantInOrder(t, written(t, run)["summary.md"], "## ✕ wireproof: Failed", "exit status 1", "- Suite `kueue`: 1 failed, 1 finding",
-		"own reference operator", "Failed (1)", "`K-2 holds`\n\n    why K-2\n", "    again: wireproof run --focus K-2", "Findings (1)")
+	wantInOrder(t, written(t, run)["summary.md"], "## ✕ wireproof: Failed", "exit status 1",
+		"- Tested: `kueue, wireproof's own reference operator: 1 failed, 1 finding`",
+		"Failed (1)", "`K-2 holds`\n\n    why K-2\n", "    again: wireproof run --focus K-2", "Findings (1)")
 }
 
 func TestJobSummaryCountsWhatWasLeftOutAndAccepted(t *testing.T) {
-	wantInOrder(t, written(t, stored(t, version2))["summary.md"], "Known issues: `accepted 1 opening", "`1 skipped: on an existing cluster",
-		"Failed (2)", "computed, not observed", "Findings (1)", "fix: declare the port", "Known issues (2)")
+	wantInOrder(t, written(t, stored(t, version2))["summary.md"], "Known issues: `accepted 1 open path", "Failed (2)",
+		"1 check skipped: `on an existing cluster", "Failed, continued", "computed, not observed", "Findings (1)", "fix: declare the port", "Known issues (2)")
 }
 
 func TestClusterTextStaysTextInTheJobSummary(t *testing.T) {

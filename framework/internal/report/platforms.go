@@ -6,30 +6,22 @@ import (
 	"strings"
 
 	"github.com/wireproof/wireproof/framework/internal/report/overview"
-	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 const markdownProblems = 6
 
-// platformLines gives each platform a line and, for a small screen, each suite.
-func platformLines(o overview.Overview) (full, brief []line) {
+// platformLines gives each platform a line.
+func platformLines(o overview.Overview) (lines []line) {
 	for _, table := range o.Tables() {
-		title := "Platforms of " + prose.Clip(prose.OneLine(table.Suite), 30)
-		full = append(full, line{text: title + " (" + markdownFile + " has each cause, and the rule to add)", tone: overview.Quiet})
-		byFate := map[result.Fate][]string{}
+		const remark = " (only those listed in the contract can fail the run; " + markdownFile + " has each fix)"
+		lines = append(lines, line{text: "Platforms of " + prose.Clip(prose.OneLine(table.Suite), 30) + remark, tone: overview.Quiet})
 		for _, row := range table.Rows {
 			text := fmt.Sprintf("  %s %-11s %-8s %-10s %-11s %s", row.Tone().Mark(), row.ID, row.Fate, row.How(), row.Listing(), row.Gist())
-			full = append(full, line{text: strings.TrimRight(verbatim(text), " ")})
-			byFate[row.Fate] = append(byFate[row.Fate], row.ID)
+			lines = append(lines, line{text: strings.TrimRight(verbatim(text), " ")})
 		}
-		var parts []string
-		for _, fate := range []result.Fate{result.Breaks, result.Unknown, result.Holds} {
-			parts = append(parts, prose.Prefixed(string(fate)+" on ", strings.Join(byFate[fate], ", ")))
-		}
-		brief = append(brief, line{text: prose.OneLine(title + ": " + prose.Join("; ", parts...))})
 	}
-	return full, brief
+	return lines
 }
 
 func writePlatforms(out *bytes.Buffer, table overview.Table) {

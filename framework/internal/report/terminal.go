@@ -22,6 +22,7 @@ const (
 	firstEntryRows = 40
 	entryRows      = 8
 	listLines      = 4
+	detailLines    = 5
 
 	// Marks also keep cluster text from starting a line, where a CI runner would take "::" for a command.
 	continuation = "    | "
@@ -44,7 +45,7 @@ type line struct {
 }
 
 // Summary prints one screen about the run, whose reports are in dir. It takes more only for the causes of failed
-// steps and for the first entry after them.
+// steps, for the first entry after them, and for what was not proved.
 func Summary(w io.Writer, run result.Run, dir string) {
 	// The reports hold all of this, so a closed pipe loses nothing.
 	_, _ = io.WriteString(w, screenOf(w).render(overview.Of(Sanitised(run)), dir))
@@ -68,62 +69,53 @@ func screenOf(w io.Writer) screen {
 	return room
 }
 
-// section is a topic, of whose entries the first are shown and the rest only named.
+// section is a topic, of whose entries the first are shown. Of the rest, some have their title, and all are counted.
 type section struct {
 	overview.Topic
-	shown int
-	lines []line
+	shown, titles int
+	lines         []line
 }
 
 func (s screen) render(o overview.Overview, dir string) string {
-	tables, brief := platformLines(o)
+	tables := platformLines(o)
 	ports, portsInBrief := portLines(o)
-	head, foot := headLines(o), footLines(o, dir)
-	if s.scrolls {
-		// The tables take no room from the entries.
-		s.height += len(ports) + len(tables)
-	} else {
-		if len(tables) > s.height/3 {
-			tables = brief
-		}
-		if len(ports)+len(tables) > s.height/3 {
-			ports = portsInBrief
-		}
+	if !s.scrolls && len(tables) > s.height/3 {
+		tables = nil // What was not proved sums them up.
 	}
-	foot = slices.Insert(foot, 1, slices.Concat(ports, tables)...)
+	if !s.scrolls && len(ports)+len(tables) > s.height/3 {
+		ports = portsInBrief
+	}
+	end := slices.Concat(s.wrapped("", wordsInLine(o.First.Words), math.MaxInt), ports, tables)
+	head, notProved := s.headLines(o), s.notProvedLines(o, 0)
+	detailed := s.notProvedLines(o, detailLines)
+	if s.scrolls {
+		// There the details and the tables take no room from the entries.
+		s.height += len(detailed) - len(notProved) + len(end)
+		notProved = detailed
+	}
+	if dir != "" {
+		end = append(end, line{text: "Reports: " + verbatim(safe.Text(dir)) + " (open " + pageFile + ")", whole: true})
+	}
 	sections := make([]section, len(o.Topics))
+	for i, topic := range o.Topics {
+		sections[i].Topic = topic
+	}
 	layout := func() []line {
 		var body []line
 		for _, each := range sections {
-			body = append(body, each.framed()...)
+			body = append(body, s.framed(each)...)
 		}
 		if len(body) > 0 {
 			body = slices.Insert(body, 0, line{})
 		}
-		return slices.Concat(head, body, foot)
+		return slices.Concat(head, body, []line{{}}, notProved, end)
 	}
-	for i, topic := range o.Topics {
-		sections[i].Topic = topic
-	}
-	// Each topic gets one line. The room that is left goes to the entries of the worst.
-	firstShown := false
-	for i := range sections {
-		for sections[i].shown < len(sections[i].Entries) {
-			before, limit := sections[i], entryRows
-			switch {
-			case before.Title == overview.FailedSteps:
-				limit = math.MaxInt
-			case !firstShown:
-				limit, firstShown = firstEntryRows, true
-			}
-			sections[i] = s.withNext(before, limit)
-			if limit == entryRows && s.rows(layout()) > s.height {
-				sections[i] = before
-				break
-			}
-		}
-	}
+	s.fill(sections, len(o.First.Worst), func() bool { return s.rows(layout()) <= s.height })
 	lines := layout()
+	notProved = detailed
+	if longer := layout(); s.rows(longer) <= s.height {
+		lines = longer
+	}
 	if s.rows(lines) > s.height {
 		lines = append(lines, head[0]) // The verdict has left the screen.
 	}
@@ -134,14 +126,66 @@ func (s screen) render(o overview.Overview, dir string) string {
 	return out.String()
 }
 
-func (c section) framed() []line {
-	title := fmt.Sprintf("%s (%s)", c.Title, c.Count())
-	if c.shown == 0 {
-		return []line{{text: title + ": " + overview.Keys(c.Entries), tone: c.Tone}}
+// fill shows the worst entries, whether or not they fit. The room that is left goes to a few titles of each topic, and then to whole entries.
+func (s screen) fill(sections []section, worst int, fits func() bool) {
+	try := func(i int, next section) bool {
+		before := sections[i]
+		if sections[i] = next; !fits() {
+			sections[i] = before
+			return false
+		}
+		return true
 	}
-	lines := append([]line{{text: title, tone: c.Tone}}, c.lines...)
-	if rest := c.Entries[c.shown:]; len(rest) > 0 {
-		lines = append(lines, line{text: fmt.Sprintf("  and %d more: %s", len(rest), overview.Keys(rest))})
+	addTitles := func(most int) {
+		for i := range sections {
+			for next := sections[i]; next.titles < min(most, len(next.Entries)); {
+				if next.titles++; !try(i, next) {
+					break
+				}
+			}
+		}
+	}
+	for i := range worst {
+		for sections[i].Title == overview.FailedSteps && sections[i].shown < len(sections[i].Entries) {
+			sections[i] = s.withNext(sections[i], math.MaxInt)
+		}
+		if sections[i].shown == 0 {
+			sections[i] = s.withNext(sections[i], firstEntryRows)
+		}
+	}
+	addTitles(listLines)
+	for i := range sections {
+		for sections[i].shown < len(sections[i].Entries) {
+			if !try(i, s.withNext(sections[i], entryRows)) {
+				break
+			}
+		}
+	}
+	addTitles(s.height)
+}
+
+func (s screen) framed(c section) []line {
+	var lines []line
+	for _, row := range prose.Wrap(c.Heading(), s.width) {
+		lines = append(lines, line{text: row, tone: c.Tone})
+	}
+	lines = append(lines, c.lines...)
+	rest := c.Entries[c.shown:]
+	titles := overview.Titles(rest)
+	titles = titles[:min(c.titles, len(titles))]
+	for _, title := range titles {
+		lines = append(lines, s.wrapped("  "+c.Tone.Mark()+" ", title, math.MaxInt)...)
+	}
+	if more := len(rest) - len(titles); more > 0 && c.shown+len(titles) > 0 {
+		lines = append(lines, line{text: fmt.Sprintf("  and %d more, in the report", more)})
+	}
+	return lines
+}
+
+// wrapped breaks a text into lines, since a cause is often at its end. The first starts with mark.
+func (s screen) wrapped(mark, text string, limit int) (lines []line) {
+	for _, row := range prose.First(prose.Wrap(text, s.width-len(continuation)), limit, "line") {
+		lines, mark = append(lines, line{text: mark + row}), continuation
 	}
 	return lines
 }
@@ -149,16 +193,11 @@ func (c section) framed() []line {
 // withNext shows one more entry, with at most limit rows of its message. A spec's further findings are only named.
 func (s screen) withNext(c section, limit int) section {
 	entry := c.Entries[c.shown]
-	// It wraps because a cause is often at the end of a line.
-	wrap := func(text string) []string { return prose.Wrap(text, s.width-len(continuation)) }
-	add := func(mark string, rows []string) {
-		for _, row := range rows {
-			c.lines, mark = append(c.lines, line{text: mark + row}), continuation
-		}
-	}
-	rows := prose.First(wrap(entry.Message), limit, "line")
-	add("  "+c.Tone.Mark()+" ", slices.Concat(wrap(prose.OneLine(entry.Title)), rows, wrap(entry.Details())))
-	add("    ", wrap(prose.Prefixed("fix: ", entry.Fix)))
+	c.lines = slices.Concat(c.lines,
+		s.wrapped("  "+c.Tone.Mark()+" ", prose.OneLine(entry.Title), math.MaxInt),
+		s.wrapped(continuation, entry.Message, limit),
+		s.wrapped(continuation, entry.Details(), math.MaxInt),
+		s.wrapped("    ", prose.Prefixed("fix: ", entry.Fix), math.MaxInt))
 
 	var further []string
 	for c.shown++; entry.IsFinding && c.shown < len(c.Entries); c.shown++ {
@@ -172,7 +211,8 @@ func (s screen) withNext(c section, limit int) section {
 		}
 	}
 	if len(further) > 0 {
-		add("    ", []string{fmt.Sprintf("and %d more, in the report", len(further)) + prose.Prefixed(": ", prose.OneLine(prose.Few(further, 10)))})
+		names := prose.Prefixed(": ", prose.OneLine(prose.Few(further, 10)))
+		c.lines = append(c.lines, line{text: fmt.Sprintf("    and %d more like it", len(further)) + names})
 	}
 	if c.Tone.Red() && entry.Again != "" {
 		c.lines = append(c.lines, line{text: "    again: " + verbatim(entry.Again), whole: true})
@@ -204,34 +244,46 @@ func (s screen) paint(l line) string {
 	return "\x1b[" + colourOfTone[l.tone] + "m" + l.text + "\x1b[0m"
 }
 
-func headLines(o overview.Overview) []line {
-	var tallies, subjects []string
-	for _, suite := range o.Suites {
-		tallies = append(tallies, fmt.Sprintf("  %-12s %s", prose.Clip(prose.OneLine(suite.Name), 30), suite.Specs.Tally()))
-	}
-	for _, subject := range o.Run.Subjects {
-		subjects = append(subjects, prose.OneLine("Subject of "+subject.Suite+": "+overview.DescribeSubject(subject)))
-	}
+func (s screen) headLines(o overview.Overview) []line {
 	headline := fmt.Sprintf("%s in %s: %s", strings.ToUpper(o.Verdict.Word), prose.Duration(o.Run.Seconds), o.Verdict.Detail)
-	lines := []line{{text: headline, tone: o.Verdict.Tone, whole: true}}
-	for _, text := range slices.Concat(prose.First(tallies, listLines, "suite"), prose.First(subjects, listLines, "subject")) {
-		lines = append(lines, line{text: text})
+	lines := append([]line{{text: headline, tone: o.Verdict.Tone, whole: true}}, s.wrapped("", o.Verdict.Meaning(), listLines)...)
+	for _, text := range slices.Concat(prose.First(inLines(o.First.Tested), listLines, "suite"), inLines(o.First.Setting)) {
+		lines = append(lines, s.wrapped("", text, listLines)...)
 	}
 	return lines
 }
 
-func footLines(o overview.Overview, dir string) []line {
-	lines := []line{{}}
-	for _, count := range o.Specs.LeftOut() {
-		lines = append(lines, line{text: prose.OneLine(count)})
+func inLines(facts []overview.Fact) (texts []string) {
+	for _, fact := range facts {
+		texts = append(texts, prose.OneLine(fact.String()))
 	}
-	for _, fact := range o.Facts() {
-		lines = append(lines, line{text: prose.OneLine(fact.Name + ": " + fact.Text)})
+	return texts
+}
+
+// notProvedLines cuts no sentence, and gives each at most so many details.
+func (s screen) notProvedLines(o overview.Overview, details int) (lines []line) {
+	if len(o.First.NotProved) > 0 {
+		lines = append(lines, line{text: "Not proved", tone: overview.Quiet})
 	}
-	if dir == "" {
-		return lines
+	for _, fact := range o.First.NotProved {
+		lines = append(lines, s.wrapped("  - ", prose.OneLine(fact.String()), math.MaxInt)...)
+		shown := min(details, len(fact.Details))
+		for _, detail := range fact.Details[:shown] {
+			lines = append(lines, s.wrapped("    · ", prose.OneLine(detail), math.MaxInt)...)
+		}
+		if more := len(fact.Details) - shown; more > 0 && shown > 0 {
+			lines = append(lines, line{text: fmt.Sprintf("    · and %d more, in the report", more)})
+		}
 	}
-	return append(lines, line{text: "Reports: " + verbatim(safe.Text(dir)) + " (open " + pageFile + ")", whole: true})
+	return lines
+}
+
+func wordsInLine(words []overview.Fact) string {
+	var parts []string
+	for _, word := range words {
+		parts = append(parts, word.Name+" = "+word.Text)
+	}
+	return prose.Prefixed("Words: ", strings.Join(parts, "; "))
 }
 
 // verbatim keeps a command or path on one line without touching its spaces.

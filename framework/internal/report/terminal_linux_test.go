@@ -34,6 +34,11 @@ func onTerminal(t *testing.T, run result.Run) string {
 	return string(shown)
 }
 
+func TestASmallTerminalHasTheWholeFirstScreen(t *testing.T) {
+	t.Setenv("NO_COLOR", "1")
+	wantInOrder(t, plainText(onTerminal(t, withAllToSay())), allToSay...)
+}
+
 func TestSummaryOnATerminal(t *testing.T) {
 	run := runOf()
 	for i := range 50 {

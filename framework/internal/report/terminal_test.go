@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode"
@@ -26,34 +27,36 @@ func TestSummary(t *testing.T) {
 	run.Steps = []result.Step{{Name: "clean up", Failure: "no engine"}}
 	run.Overrides = []result.Override{{Suite: "kueue", Path: "allow.dns", Reason: "our resolver"}}
 	want := `FAILED in 1 min 00 s: 1 step failed; 2 passed, 1 failed, 1 finding, 1 known issue
-  kueue        2 passed, 1 failed, 1 finding, 1 known issue
-Subject of kueue: reference (wireproof's own reference operator)
+Tested: kueue, wireproof's own reference operator: 2 passed, 1 failed, 1 finding, 1 known issue
+Platform: not known
+Connections denied: 2 by a policy drop; 1 by a confirmed timeout
+Known issues: accepted 1 check; not accepted: 2 checks
 
-Failed steps (1)
+Failed steps (1): work before or after the checks
   ✕ clean up
     | no engine
-Failed (1)
+Failed (1): each check says what should hold, and then what was seen
   ✕ K-2 holds
     | why K-2
     | more on K-2
     again: wireproof run --focus K-2
-Stale known issues (1)
-  △ K-5 passes now: remove it from the known-issues file
-Findings (1)
+Stale known issues (1): accepted failures that are gone
+  △ "K-5 holds" passes now: remove it from the known-issues file
+Findings (1): advice, and then what goes against it; only --strict fails on these
   △ K-3 holds
     | why K-3
     | more on K-3
-Known issues (1)
+Known issues (1): failures that your known-issues file accepts
   △ K-4 holds
     | why K-4
     | more on K-4
     | known: soon
-Overrides (1)
+Overrides (1): parts of the contract that your known-issues file replaces
   ○ kueue allow.dns: our resolver
 
-Bridge: nodes may reach 9443
-Denials: 2 by a policy drop; 1 by a confirmed timeout
-Known issues: accepted 1 spec; not accepted: 2 specs
+Not proved
+  - wireproof added a policy, the bridge: nodes may reach 9443
+Words: subject = the operator under test; contract = the file that says what must hold and what traffic is allowed
 Reports: out (open index.html)
 `
 	if got := summary(run); got != want {
@@ -65,7 +68,7 @@ func TestSummaryLeadsWithTheVerdict(t *testing.T) {
 	pass := []result.Spec{inSuite("kueue")}
 	for want, run := range map[string]result.Run{
 		"PASSED in 2.0 s: 1 passed":                        {Specs: pass},
-		"INCONCLUSIVE in 2.0 s: no subject was judged":     {},
+		"INCONCLUSIVE in 2.0 s: no operator was judged":    {},
 		"INCONCLUSIVE in 2.0 s: interrupted; 1 passed":     {Specs: pass, Interrupted: true},
 		"BAD INPUT in 2.0 s: 1 input unreadable; 1 passed": {Specs: pass, BadInput: []string{"a.yaml"}},
 	} {
@@ -93,6 +96,13 @@ func TestTheCauseOfAFailedStepIsNeverCut(t *testing.T) {
 	wantInOrder(t, summary(run), append(causes, "no engine", "K-1")...)
 }
 
+// beyondTheScreen is what a log has beside its 40 lines: the details of what was not proved, and the words.
+var beyondTheScreen = regexp.MustCompile(`(?m)^(    · |Words: ).*\n(    \| .*\n)*`)
+
+func linesOnScreen(summary string) int {
+	return strings.Count(beyondTheScreen.ReplaceAllString(summary, ""), "\n")
+}
+
 func TestSummaryFitsOneScreenWhenAllIsRed(t *testing.T) {
 	run := saying(t, strings.Repeat("long ", 10))
 	for i := range 90 {
@@ -101,7 +111,7 @@ func TestSummaryFitsOneScreenWhenAllIsRed(t *testing.T) {
 		run.Specs = append(run.Specs, s)
 	}
 	got := summary(run)
-	if lines := strings.Count(got, "\n"); lines > 40 {
+	if lines := linesOnScreen(got); lines > 40 {
 		t.Errorf("%d lines:\n%s", lines, got)
 	}
 	for line := range strings.SplitSeq(got, "\n") {
@@ -109,7 +119,7 @@ func TestSummaryFitsOneScreenWhenAllIsRed(t *testing.T) {
 			t.Errorf("too wide: %s", line)
 		}
 	}
-	wantInOrder(t, got, "more suites", "Failed steps (1)", "Failed (46)", "again: wireproof run --focus K-NET-6", " more: K-",
+	wantInOrder(t, got, "more suites", "Failed steps (1)", "Failed (46)", "again: wireproof run --focus K-NET-6", " more, in the report",
 		"Bad input (1)", "Inconclusive (45)", "Known issues (1)", "Overrides (1)", "Notes (1)", "Reports: out")
 }
 

@@ -24,6 +24,9 @@ type Run struct {
 	Dump string `json:"dump,omitempty"`
 	// Units are the charts, overlays and other parts of it that were each judged alone, if there are several.
 	Units []string `json:"units,omitempty"`
+	// Platform and Plugin are what the cluster or dump was taken to be. Each is empty if nothing showed it.
+	Platform string `json:"platform,omitempty"`
+	Plugin   string `json:"plugin,omitempty"`
 	// Strict makes advisory findings fail the run.
 	Strict bool `json:"strict,omitempty"`
 	// Interrupted is set when a signal ended the run before all specs had run.
@@ -41,6 +44,8 @@ type Run struct {
 	Gaps []Gap `json:"gaps,omitempty"`
 	// GapsUnrecorded is set on reading a report from before version 3, whose gaps were at most notes.
 	GapsUnrecorded bool `json:"-"`
+	// Caveats say what the run was not asked or not allowed to look at. They cannot change the verdict.
+	Caveats []string `json:"caveats,omitempty"`
 	// Notes holds what belongs to no one spec, and cannot change the verdict.
 	Notes []string `json:"notes,omitempty"`
 	// BadInput names each part of a dump that could not be read, or a mistake in a contract, with the cause.

@@ -42,6 +42,9 @@ func (r Run) StaleKnownIssues() []string {
 // EnvironmentSuite shows that the cluster is fit to judge on. It judges no subject.
 const EnvironmentSuite = "environment"
 
+// GeneralSuite looks for the hazards of any operator, with no contract.
+const GeneralSuite = "general"
+
 // JudgedNothing reports whether the run would have no verdict even if nothing had gone wrong in it.
 func (r Run) JudgedNothing() bool {
 	judgesSubject := func(spec Spec) bool {

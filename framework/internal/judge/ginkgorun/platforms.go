@@ -42,7 +42,7 @@ func (j *Job) caveat(on platform.Platform) string {
 	case j.Platform != "" && (on.ID == platform.GKE || on.ID == platform.OpenShift):
 		return fmt.Sprintf("the layout of %s with %s, and not the vendor's plugin", on.Name, own.Name)
 	case slices.ContainsFunc(on.Plugins, func(other netpol.Plugin) bool { return other.ID != own.ID }):
-		return "packets with this cluster's plugin; other readings are computed"
+		return "packets with this cluster's network plugin, and other plugins are computed"
 	default:
 		return ""
 	}

@@ -51,7 +51,8 @@ func add(whole *result.Run, shard result.Run) {
 	whole.Subjects, whole.Imitations = union(whole.Subjects, shard.Subjects), union(whole.Imitations, shard.Imitations)
 	whole.Gaps = result.WithNew(whole.Gaps, shard.Gaps...)
 	whole.Overrides, whole.Notes = union(whole.Overrides, shard.Overrides), union(whole.Notes, shard.Notes)
-	whole.BadInput = union(whole.BadInput, shard.BadInput)
+	whole.BadInput, whole.Caveats = union(whole.BadInput, shard.BadInput), union(whole.Caveats, shard.Caveats)
+	whole.Platform, whole.Plugin = cmp.Or(whole.Platform, shard.Platform), cmp.Or(whole.Plugin, shard.Plugin)
 	for _, row := range shard.Platforms {
 		whole.Platforms = withRow(whole.Platforms, row)
 	}

@@ -200,7 +200,7 @@ func (g *grouping) addFailures(spec *Spec) {
 			entry := g.entry(spec, standing, failure.Known, spec.Name+About(failure))
 			entry.Failures = append(entry.Failures, failure)
 		} else if entry := g.firstOf(spec, standing); entry != nil && failure.Context != "" {
-			entry.remarks = append(entry.remarks, spec.ID+": "+strings.TrimRight(failure.Context, ": \n"))
+			entry.remarks = append(entry.remarks, spec.Sentence()+": "+strings.TrimRight(failure.Context, ": \n"))
 		}
 	}
 }

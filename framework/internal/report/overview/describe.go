@@ -14,15 +14,17 @@ const NotObserved = "computed, not observed"
 
 // DescribeSubject keeps a pass by the reference operator from being read as a pass by anyone else's.
 func DescribeSubject(subject result.Subject) string {
+	image, _, _ := strings.Cut(subject.Image, "@")
+	digest := prose.Clip(subject.Digest, len("sha256:")+12)
 	switch subject.Name {
 	case "reference":
-		return "reference (wireproof's own reference operator)"
+		return "wireproof's own reference operator"
 	case "installed":
-		return "installed (the operator found on the cluster)"
+		return prose.Join(" ", "the operator found on the cluster", image, digest)
 	case "dump":
-		return "dump (read from files; no traffic was sent)"
+		return "as the files describe it"
 	default:
-		return subject.Name + prose.Prefixed(" ", subject.Digest)
+		return prose.Join(" ", "installed from", cmp.Or(image, subject.Name), digest)
 	}
 }
 
@@ -113,7 +115,7 @@ func describeOpening(opening result.Opening) string {
 func describeCells(cells []result.Cell) string {
 	more := ""
 	if len(cells) > 1 {
-		more = ", and " + prose.Counted(len(cells)-1, "more cell")
+		more = ", and " + prose.Counted(len(cells)-1, "more connection")
 	}
 	return cells[0].Route() + more + "\n" + cells[0].Ending()
 }

@@ -12,19 +12,20 @@ import (
 const (
 	openingsInEntry = 7
 	reasonsInEntry  = 3
+	checksInEntry   = 4
 )
 
 // Entry is one thing to look at. One that comes from specs is a cause, with all the evidence that it explains.
 type Entry struct {
-	Anchor string
-	// Key stands for the entry where there is no room for more.
-	Key, Title string
-	Message    string
+	Anchor         string
+	Title, Message string
 	// Tone is that of its topic.
 	Tone Tone
 
 	// The rest is set for a cause. Identity is the same in every run that has this cause.
 	Identity string
+	// Key is the ID of its first spec.
+	Key      string
 	Standing Standing
 	// Specs are those that it keeps from passing. The first gives the title.
 	Specs    Specs
@@ -60,6 +61,7 @@ func (e *Entry) word() {
 		lines = append(lines, describeCells(e.Cells))
 	}
 	if len(e.Cells) > 0 && len(e.Openings) == 0 {
+		fixes = append(fixes, fixOf(e.Cells[0]))
 		if rule := e.Cells[0].Rule; rule != nil {
 			lines, places = append(lines, cmp.Or(e.Cells[0].Reason, "allowed by "+rule.String())), append(places, rule.Policy.Location)
 		} else {
@@ -79,9 +81,29 @@ func (e *Entry) word() {
 		!slices.ContainsFunc(e.Cells, func(cell result.Cell) bool { return cell.Proof != result.Computed })
 }
 
+// fixOf is for a cell that no opening explains.
+func fixOf(cell result.Cell) string {
+	switch {
+	case !cell.Surprising():
+		return ""
+	case cell.Verdict == result.NotListening:
+		return "have the pod listen on this port, or correct the port in the contract"
+	case cell.Verdict == result.Denied:
+		return "have the policies admit this connection, or take it out of the contract if it is not needed"
+	case cell.Rule != nil:
+		return "narrow or remove that rule, or allow this connection in the contract"
+	default:
+		return "have a policy deny this connection, or allow it in the contract"
+	}
+}
+
+// reasonsOf gives a reason once for all replicas.
 func reasonsOf(cells []result.Cell) (reasons []string) {
+	isGiven := map[string]bool{}
 	for _, cell := range cells {
-		reasons = append(reasons, cell.Reason)
+		if steady := prose.WithoutPodNames(cell.Reason); !isGiven[steady] {
+			reasons, isGiven[steady] = append(reasons, cell.Reason), true
+		}
 	}
 	return prose.First(prose.Distinct(reasons), reasonsInEntry, "reason")
 }
@@ -107,7 +129,7 @@ func describeOpenings(openings []result.Opening) (lines []string) {
 	for _, opening := range joined(openings) {
 		lines = append(lines, describeOpening(opening))
 	}
-	return prose.First(lines, openingsInEntry, "opening")
+	return prose.First(lines, openingsInEntry, "open path")
 }
 
 // Gist is the one line that says most.
@@ -125,16 +147,16 @@ func (e *Entry) Gist() string {
 
 // Details are the lines between the message and the fix.
 func (e *Entry) Details() string {
-	var others []string
+	var checks, units []string
 	for _, spec := range e.Specs {
-		if spec.ID != e.Key {
-			others = append(others, spec.ID)
+		if spec.Sentence() != e.Specs[0].Sentence() {
+			checks = append(checks, "also in "+spec.Sentence())
 		} else if spec.Unit != e.Specs[0].Unit {
-			others = append(others, spec.Unit)
+			units = append(units, spec.Unit)
 		}
 	}
-	return prose.Join("\n", prose.Prefixed("at ", DescribeLocation(e.Location)),
-		prose.Prefixed("also in ", prose.Few(others, 10)), prose.Prefixed("known: ", e.Known))
+	return prose.Join("\n", prose.Prefixed("at ", DescribeLocation(e.Location)), prose.Prefixed("also in ", prose.Few(units, 10)),
+		strings.Join(prose.First(prose.Distinct(checks), checksInEntry, "check"), "\n"), prose.Prefixed("known: ", e.Known))
 }
 
 // Text is all but the title and the command.

@@ -14,6 +14,7 @@ import (
 type Overview struct {
 	Run     result.Run
 	Verdict Verdict
+	First   FirstScreen
 	Specs   Specs
 	// Suites are those that have specs, in the order in which they ran.
 	Suites []Suite
@@ -36,6 +37,7 @@ func Of(run result.Run) Overview {
 		cause.Anchor = o.Anchors.New(cause.Key, "cause", Fingerprint(cause.Identity))
 	}
 	o.Verdict, o.Topics = o.verdict(), o.topics()
+	o.First = o.firstScreen()
 	return o
 }
 
@@ -45,6 +47,14 @@ type Verdict struct {
 	Tone   Tone
 	Detail string
 	Status int
+}
+
+// Meaning is for a verdict whose word does not say it all.
+func (v Verdict) Meaning() string {
+	if v.Tone == Unsure {
+		return "Not everything could be checked, so this is neither a pass nor a failure."
+	}
+	return ""
 }
 
 func (o Overview) verdict() Verdict {
@@ -60,7 +70,7 @@ func (o Overview) verdict() Verdict {
 		prose.IfAny(len(o.Run.BadInput), "input", " unreadable"),
 		prose.IfAny(len(o.Run.Gaps), "thing", " not checked"))
 	if o.Run.JudgedNothing() {
-		parts = append(parts, "no subject was judged")
+		parts = append(parts, "no operator was judged")
 	}
 	detail, status := prose.Join("; ", append(parts, o.Specs.Tally())...), o.Run.Status()
 	switch status {
@@ -77,7 +87,9 @@ func (o Overview) verdict() Verdict {
 
 // Topic is one kind of thing that a reader should know of, such as failures or overrides.
 type Topic struct {
-	Title   string
+	Title string
+	// Meaning explains the title.
+	Meaning string
 	Tone    Tone
 	Entries []*Entry
 }
@@ -87,31 +99,45 @@ const FailedSteps = "Failed steps"
 
 func (o Overview) topics() []Topic {
 	of := func(wanted Standing) []*Entry {
-		return slices.DeleteFunc(slices.Clone(o.Causes), func(cause *Entry) bool { return cause.Standing != wanted })
+		// A failure that knows its fix is more often the root of the others.
+		var withFix, others []*Entry
+		for _, cause := range o.Causes {
+			switch {
+			case cause.Standing != wanted:
+			case wanted == Failed && cause.Fix != "":
+				withFix = append(withFix, cause)
+			default:
+				others = append(others, cause)
+			}
+		}
+		return append(withFix, others...)
 	}
 	ofText := func(text string) Entry {
 		title, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
-		return Entry{Key: title, Title: title, Message: rest}
+		return Entry{Title: title, Message: rest}
 	}
 	all := []Topic{
-		{FailedSteps, Bad, entries(o.Run.FailedSteps(), func(step result.Step) Entry {
-			return Entry{Key: step.Name, Title: step.Name, Message: step.Failure}
+		{FailedSteps, "work before or after the checks", Bad, entries(o.Run.FailedSteps(), func(step result.Step) Entry {
+			return Entry{Title: step.Name, Message: step.Failure}
 		})},
-		{"Failed", Bad, of(Failed)},
-		{"Bad input", Unsure, entries(o.Run.BadInput, ofText)},
-		{"Not checked", Unsure, entries(o.Run.Gaps, func(gap result.Gap) Entry {
+		{"Failed", "each check says what should hold, and then what was seen", Bad, of(Failed)},
+		{"Bad input", "what could not be read or used", Unsure, entries(o.Run.BadInput, ofText)},
+		{"Not checked", "what may hide a failure", Unsure, entries(o.Run.Gaps, func(gap result.Gap) Entry {
 			entry := ofText(gap.Message)
 			entry.Fix, entry.Location = gap.Fix, gap.Location
 			return entry
 		})},
-		{"Inconclusive", Unsure, of(Inconclusive)},
-		{"Stale known issues", Mild, entries(o.Run.StaleKnownIssues(), func(id string) Entry { return Entry{Key: id, Title: StaleNotice(id)} })},
-		{"Findings", Mild, of(Finding)},
-		{"Known issues", Mild, of(Known)},
-		{"Overrides", Quiet, entries(o.Run.Overrides, func(override result.Override) Entry {
-			return Entry{Key: override.Path, Title: override.Suite + " " + override.Path + prose.Prefixed(": ", override.Reason)}
+		{"Inconclusive", "each check says what should hold, and then why that is in doubt", Unsure, of(Inconclusive)},
+		{"Stale known issues", "accepted failures that are gone", Mild, entries(o.Run.StaleKnownIssues(), func(id string) Entry {
+			at := slices.IndexFunc(o.Specs, func(spec *Spec) bool { return spec.ID == id })
+			return Entry{Title: StaleNotice(`"` + o.Specs[at].Sentence() + `"`)}
 		})},
-		{"Notes", Quiet, entries(o.Run.Notes, ofText)},
+		{"Findings", "advice, and then what goes against it; only --strict fails on these", Mild, of(Finding)},
+		{"Known issues", "failures that your known-issues file accepts", Mild, of(Known)},
+		{"Overrides", "parts of the contract that your known-issues file replaces", Quiet, entries(o.Run.Overrides, func(override result.Override) Entry {
+			return Entry{Title: override.Suite + " " + override.Path + prose.Prefixed(": ", override.Reason)}
+		})},
+		{"Notes", "", Quiet, entries(o.Run.Notes, ofText)},
 	}
 	for _, topic := range all {
 		for _, entry := range topic.Entries {
@@ -132,7 +158,7 @@ func entries[T any](values []T, describe func(T) Entry) []*Entry {
 	return all
 }
 
-// Count reads like "3", or "1 cause in 4 specs" where specs share causes.
+// Count reads like "3", or "1 cause in 4 checks" where specs share causes.
 func (t Topic) Count() string {
 	specs, shared := map[*Spec]bool{}, false
 	for _, entry := range t.Entries {
@@ -142,21 +168,26 @@ func (t Topic) Count() string {
 		}
 	}
 	if shared {
-		return prose.Counted(len(t.Entries), "cause") + " in " + prose.Counted(len(specs), "spec")
+		return prose.Counted(len(t.Entries), "cause") + " in " + prose.Counted(len(specs), "check")
 	}
 	return prose.Number(len(t.Entries))
 }
 
-// Keys lists the entries' keys, each once: several specs may share an ID.
-func Keys(entries []*Entry) string {
-	var keys []string
+// Heading reads like "Known issues (3): failures that your known-issues file accepts".
+func (t Topic) Heading() string {
+	return t.Title + " (" + t.Count() + ")" + prose.Prefixed(": ", t.Meaning)
+}
+
+// Titles lists those of some entries, each once.
+func Titles(entries []*Entry) []string {
+	var titles []string
 	for _, each := range entries {
-		keys = append(keys, each.Key)
+		titles = append(titles, prose.OneLine(each.Title))
 	}
-	return prose.OneLine(strings.Join(prose.Distinct(keys), ", "))
+	return prose.Distinct(titles)
 }
 
 // StaleNotice tells what to do about a known issue that is no longer one.
-func StaleNotice(id string) string {
-	return id + " passes now: remove it from the known-issues file"
+func StaleNotice(spec string) string {
+	return spec + " passes now: remove it from the known-issues file"
 }

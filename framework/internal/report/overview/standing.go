@@ -84,8 +84,22 @@ type Spec struct {
 	ofFailures Standing
 }
 
+// Sentence is the ID and what should hold, without the unit.
+func (s *Spec) Sentence() string { return strings.TrimSuffix(s.Name, result.InUnit("", s.Unit)) }
+
 // Specs are in the order of the run.
 type Specs []*Spec
+
+func (specs Specs) having(standing Standing) Specs {
+	return slices.DeleteFunc(slices.Clone(specs), func(spec *Spec) bool { return spec.Standing != standing })
+}
+
+func (specs Specs) names() (names []string) {
+	for _, spec := range specs {
+		names = append(names, spec.Name)
+	}
+	return names
+}
 
 // Tally reads like "52 passed, 1 failed, 3 findings". It counts specs, but each finding of one.
 func (specs Specs) Tally() string {

@@ -15,14 +15,16 @@ import (
 )
 
 const (
-	textLimit       = 16 << 10
-	entriesInHeader = 3
+	textLimit     = 16 << 10
+	linesInHeader = 8
+	bytesInHeader = 1 << 10
 )
 
 //go:embed *.html page.css
 var source embed.FS
 
 var pageTemplate = template.Must(template.New("page.html").Funcs(template.FuncMap{
+	"beginning":        beginning,
 	"counted":          prose.Counted,
 	"describeKey":      overview.DescribeKey,
 	"describeLocation": overview.DescribeLocation,
@@ -34,11 +36,14 @@ var pageTemplate = template.Must(template.New("page.html").Funcs(template.FuncMa
 	"moment":           func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") },
 }).ParseFS(source, "*.html", "page.css"))
 
+// beginning is as much of a cause as the first screen has room for. Its entry has the rest.
+func beginning(text string) string {
+	return prose.Excerpt(strings.Join(prose.First(strings.Split(text, "\n"), linesInHeader, "line"), "\n"), bytesInHeader)
+}
+
 // page is what index.html shows.
 type page struct {
 	overview.Overview
-	// Worst are the first entries that keep the run from passing.
-	Worst []*overview.Entry
 	// Problems are the topics that keep the run from passing, and Remarks are the others.
 	Problems, Remarks []overview.Topic
 	Lists             []specList
@@ -79,13 +84,6 @@ func Render(o overview.Overview) ([]byte, error) {
 	p := page{
 		Overview: o, Rows: map[*overview.Spec]*specRow{},
 		Certificates: certificateRows(o.Run), StepBars: stepBars(o.Run),
-	}
-	for _, topic := range o.Topics {
-		for _, entry := range topic.Entries {
-			if topic.Tone.Red() && len(p.Worst) < entriesInHeader {
-				p.Worst = append(p.Worst, entry)
-			}
-		}
 	}
 	p.addSpecs()
 	// The environment suite runs first, but the reader came for the subjects.
