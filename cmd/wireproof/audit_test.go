@@ -36,11 +36,14 @@ func auditsAsKueue(t *testing.T, dump string) {
 	// None has the DNS pods, so the denials alone must not pass for the requirement.
 	NewWithT(t).Expect(clean.Specs).NotTo(ContainElement(And(HaveField("ID", "K-NET-1"), HaveField("Outcome", "passed"))))
 	wireproof(t, "", "audit", dump, "--strict").expect(t, 1, "K-ADV-3")
+	expectAnnotations(t, dump, "K-ADV-3", "K-ADV-5")
 
 	widened := edited(t, dump, `(?m)^( +)- port: 6443$`, "$1- port: 22\n$0")
 	wireproof(t, "", "audit", widened).expect(t, 1, "K-OBJ-1", "kueue-allow-egress-kube-apiserver", "22/TCP")
+	expectAnnotations(t, widened, "K-OBJ-1")
 	emptied := edited(t, dump, `caBundle: LS0\S+`, `caBundle: ""`)
 	wireproof(t, "", "audit", emptied).expect(t, 1, "K-TLS-3", "v1beta1.visibility.kueue.x-k8s.io", "caBundle")
+	expectAnnotations(t, emptied, "K-TLS-3")
 
 	for folder, status := range map[string]int{edited(t, dump, `\z`, "\n"): 2, widened: 1} {
 		NewWithT(t).Expect(os.WriteFile(filepath.Join(folder, "pasted.yaml"), []byte("apiVersion: v1 kind: Pod metadata: name: a"), 0o600)).To(Succeed())
@@ -48,6 +51,25 @@ func auditsAsKueue(t *testing.T, dump string) {
 		ended.expect(t, status, "pasted.yaml", "line breaks")
 		ended.expectSpec(t, "K-TLS-3", "passed", "")
 	}
+}
+
+// expectAnnotations wants each failure and finding of an audit at a line of its input, and these requirements among them.
+func expectAnnotations(t *testing.T, dump string, ids ...string) {
+	t.Helper()
+	g, reports := NewWithT(t), t.TempDir()
+	wireproof(t, "", "audit", dump, "--report-dir", reports)
+	sarif := read(t, filepath.Join(reports, "wireproof.sarif"))
+	g.Expect(sarif).NotTo(MatchRegexp(`"text": "(Failed|Findings): `), "a notification is no annotation")
+	for _, id := range ids {
+		g.Expect(sarif).To(ContainSubstring(`"ruleId": "` + id + `"`))
+	}
+}
+
+func TestAClosedPathOfKueueIsAnnotatedAtItsWorkload(t *testing.T) {
+	closed, reports := edited(t, referenceDump(t), `port: webhook-server`, "port: 1"), t.TempDir()
+	wireproof(t, "", "audit", closed, "--report-dir", reports).expect(t, 1)
+	expectAnnotations(t, closed, "K-OBJ-1", "K-NET-6")
+	NewWithT(t).Expect(read(t, filepath.Join(reports, "summary.md"))).To(MatchRegexp(`at \S+/manager.yaml:\d+\n(.*\n)*? +fix: have the policies admit`))
 }
 
 // referenceDump writes the reference operator's objects, with the owner and the CA that a cluster gives them.

@@ -47,7 +47,11 @@ func About(kind string, name contract.Name, err error) error {
 	if err == nil {
 		return nil
 	}
-	return ginkgorun.Annotated{Err: err, Objects: []result.Object{{Kind: kind, Namespace: name.Key().Namespace, Name: name.Key().Name}}}
+	return ginkgorun.Annotated{Err: err, Objects: objectNamed(kind, name)}
+}
+
+func objectNamed(kind string, name contract.Name) []result.Object {
+	return []result.Object{{Kind: kind, Namespace: name.Key().Namespace, Name: name.Key().Name}}
 }
 
 // Gap records what the spec could not check, unless err is nil. The spec goes on: it can still fail, but no longer pass.
@@ -72,12 +76,25 @@ func Advise(fix string, findings ...string) {
 }
 
 // Finding is one case of a hazard. Its Key is the same in every run that has it, so that `wireproof diff` need not go by its words.
-type Finding struct{ Key, Message string }
+type Finding struct {
+	Key, Message string
 
-// Keyed gives some findings one key, such as the name of the object that they are about.
+	objects []result.Object
+}
+
+// Keyed gives some findings one key.
 func Keyed(key string, messages ...string) (findings []Finding) {
 	for _, message := range messages {
-		findings = append(findings, Finding{key, message})
+		findings = append(findings, Finding{Key: key, Message: message})
+	}
+	return findings
+}
+
+// FindingsAbout keys some findings by their object. An audit gives them its file and line.
+func FindingsAbout(kind string, name contract.Name, messages ...string) []Finding {
+	findings := Keyed(kind+" "+string(name), messages...)
+	for i := range findings {
+		findings[i].objects = objectNamed(kind, name)
 	}
 	return findings
 }
@@ -87,7 +104,7 @@ func AdviseKeyed(fix string, findings ...Finding) {
 	ginkgo.GinkgoHelper()
 	found := make([]result.Finding, len(findings))
 	for i, finding := range findings {
-		found[i] = result.Finding{Key: finding.Key, Message: finding.Message, Fix: fix}
+		found[i] = result.Finding{Key: finding.Key, Message: finding.Message, Fix: fix, Objects: finding.objects}
 	}
 	ginkgorun.Current().Advise(found...)
 }

@@ -44,7 +44,7 @@ func advisorySpecs() {
 		}
 		var findings []suite.Finding
 		for _, object := range objects {
-			findings = append(findings, suite.Keyed(object.GetKind()+" "+object.GetName(), ownerless(object)...)...)
+			findings = append(findings, suite.FindingsAbout(object.GetKind(), nameOf(object), ownerless(object)...)...)
 		}
 		suite.AdviseKeyed("set Kueue/cluster as the owner. For a Secret, set it once cert-manager has issued it, "+
 			"or run cert-manager with --enable-certificate-owner-ref",
@@ -56,14 +56,19 @@ func advisorySpecs() {
 		if len(readyPods(endpoints)) < managers {
 			suite.Must(errors.New("fewer than two managers are ready"))
 		}
+		// A must-gather may have only the EndpointSlice that shows it.
+		kind, name := "Deployment", managerDeployment()
+		if !suite.Find(ctx, suite.Object("apps/v1", kind, name)) {
+			kind, name = "EndpointSlice", nameOf(&endpoints[0])
+		}
 		suite.AdviseKeyed("add a topologySpreadConstraint on kubernetes.io/hostname, with DoNotSchedule and matchLabelKeys: [pod-template-hash]",
-			suite.Keyed(manager, managersTogether(endpoints)...)...)
+			suite.FindingsAbout(kind, name, managersTogether(endpoints)...)...)
 	})
 }
 
 func byPolicy(ctx context.Context, find func(networkingv1.NetworkPolicy) []string) (findings []suite.Finding) {
 	for _, policy := range suite.List(ctx, &networkingv1.NetworkPolicyList{}, client.InNamespace(namespace)).Items {
-		findings = append(findings, suite.Keyed(policy.Name, find(policy)...)...)
+		findings = append(findings, suite.FindingsAbout("NetworkPolicy", nameOf(&policy), find(policy)...)...)
 	}
 	return findings
 }

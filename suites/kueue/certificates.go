@@ -30,14 +30,16 @@ func certificateSpecs() {
 		expected := suite.Contract().Certificates[visibilityCertificate]
 		bundles, err := apiServiceBundle(requiredVersion)(ctx, expected.Service)
 		suite.Hold(err)
-		suite.Hold(bundles.Each(func(bundle certificate.Seen) error {
+		err = bundles.Each(func(bundle certificate.Seen) error {
 			certificate.Record(bundle)
 			return bundle.CanVerify(expected.DNSNames()[0], suite.Now())
-		}))
+		})
+		suite.Hold(suite.About("APIService", apiServiceName(requiredVersion), err))
 	})
 
 	It("K-TLS-3 verifies what is served with the APIService's caBundle", Label("certificates", "required"), func(ctx SpecContext) {
-		suite.Hold(certificate.Trusted(visibilityCertificate, apiServiceBundle(requiredVersion))(ctx))
+		err := certificate.Trusted(visibilityCertificate, apiServiceBundle(requiredVersion))(ctx)
+		suite.Hold(suite.About("APIService", apiServiceName(requiredVersion), err))
 	})
 
 	It("K-TLS-3 verifies what is served with the caBundle of each webhook and conversion webhook", Label("certificates", "expected"), func(ctx SpecContext) {

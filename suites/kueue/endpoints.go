@@ -50,6 +50,13 @@ func checkEndpoints(all []discoveryv1.EndpointSlice) (failures error) {
 	var firstPods []string
 	for _, service := range slices.Sorted(maps.Keys(endpointPorts)) {
 		own := slicesOf(all, service)
+		fail := func(format string, args ...any) {
+			failure := fmt.Errorf(format, args...)
+			if len(own) > 0 {
+				failure = suite.About("EndpointSlice", nameOf(&own[0]), failure)
+			}
+			failures = errors.Join(failures, failure)
+		}
 		var ports []string
 		for _, slice := range own {
 			for _, port := range slice.Ports {
@@ -57,15 +64,15 @@ func checkEndpoints(all []discoveryv1.EndpointSlice) (failures error) {
 			}
 		}
 		if ports = slices.Compact(ports); !slices.Equal(ports, []string{endpointPorts[service]}) {
-			failures = errors.Join(failures, fmt.Errorf("the EndpointSlices of %s have the ports %v, expected [%s]", service, ports, endpointPorts[service]))
+			fail("the EndpointSlices of %s have the ports %v, expected [%s]", service, ports, endpointPorts[service])
 		}
 		switch pods := slices.Sorted(maps.Keys(readyPods(own))); {
 		case len(pods) != managers || slices.ContainsFunc(pods, func(pod string) bool { return !strings.HasPrefix(pod, managerName+"-") }):
-			failures = errors.Join(failures, fmt.Errorf("the ready pods of %s are %v, expected %d managers", service, pods, managers))
+			fail("the ready pods of %s are %v, expected %d managers", service, pods, managers)
 		case firstPods == nil:
 			firstService, firstPods = service, pods
 		case !slices.Equal(pods, firstPods):
-			failures = errors.Join(failures, fmt.Errorf("the ready pods of %s are %v, while those of %s are %v", service, pods, firstService, firstPods))
+			fail("the ready pods of %s are %v, while those of %s are %v", service, pods, firstService, firstPods)
 		}
 	}
 	return failures

@@ -1,7 +1,10 @@
 package kueue
 
 import (
+	"path"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
@@ -42,6 +45,10 @@ func theKueue() *unstructured.Unstructured {
 }
 
 func managerDeployment() contract.Name { return suite.Contract().Parties[manager].Deployment }
+
+func nameOf(object client.Object) contract.Name {
+	return contract.Name(path.Join(object.GetNamespace(), object.GetName()))
+}
 
 func apiServiceName(version string) contract.Name {
 	return contract.Name(version + "." + visibilityGroup)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
+	"github.com/wireproof/wireproof/framework/suite"
 )
 
 // The policies select the manager and the operator by the first label, and the manager alone by the second.
@@ -95,7 +96,7 @@ func checkAPIService(service *apiregistrationv1.APIService, version string, owne
 func checkReadyReplicas(kueue *unstructured.Unstructured) error {
 	ready, isSet, _ := unstructured.NestedInt64(kueue.Object, "status", "readyReplicas")
 	if !isSet {
-		return fmt.Errorf("status.readyReplicas of Kueue/cluster is not set, expected %d", managers)
+		return suite.About(kueueKind, singleton, fmt.Errorf("status.readyReplicas of Kueue/cluster is not set, expected %d", managers))
 	}
-	return equal("status.readyReplicas of Kueue/cluster", ready, managers)
+	return suite.About(kueueKind, singleton, equal("status.readyReplicas of Kueue/cluster", ready, managers))
 }

@@ -3,6 +3,7 @@ package kueue
 import (
 	"context"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,7 +14,6 @@ import (
 
 	"github.com/wireproof/wireproof/framework/certificate"
 	"github.com/wireproof/wireproof/framework/checks"
-	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 	"github.com/wireproof/wireproof/framework/traffic"
 )
@@ -26,10 +26,10 @@ func objectSpecs() {
 	It("K-OBJ-2 labels the pods, and names the manager's ports, as the policies need", Label("objects", "expected"), func(ctx SpecContext) {
 		var failures []error
 		for _, pod := range suite.Pods(ctx, manager) {
-			failures = append(failures, suite.About("Pod", contract.Name(namespace+"/"+pod.Name), checkManagerPod(&pod)))
+			failures = append(failures, suite.About("Pod", nameOf(&pod), checkManagerPod(&pod)))
 		}
 		for _, pod := range suite.Pods(ctx, operator) {
-			failures = append(failures, suite.About("Pod", contract.Name(namespace+"/"+pod.Name), checkOperatorPod(&pod)))
+			failures = append(failures, suite.About("Pod", nameOf(&pod), checkOperatorPod(&pod)))
 		}
 		suite.Hold(failures...)
 	})
@@ -66,16 +66,16 @@ func objectSpecs() {
 			suite.NotApplicable("only OpenShift has a service CA")
 		}
 		configMap := suite.Get(ctx, namespace+"/"+name, &corev1.ConfigMap{})
-		suite.Hold(
+		suite.Hold(suite.About("ConfigMap", nameOf(configMap), errors.Join(
 			equal(fmt.Sprintf("the annotation %s of the ConfigMap %s", injection, name), configMap.Annotations[injection], "true"),
 			bundleIn(configMap, "service-ca.crt").HoldsCA(suite.Now()),
-		)
+		)))
 	})
 
 	for _, served := range []struct{ version, level string }{{requiredVersion, "required"}, {expectedVersion, "expected"}} {
 		It("K-OBJ-6 registers the APIService for "+served.version+" as specified", Label("objects", served.level), func(ctx SpecContext) {
 			service := suite.Get(ctx, apiServiceName(served.version), &apiregistrationv1.APIService{})
-			suite.Hold(suite.About("APIService", contract.Name(service.Name), checkAPIService(service, served.version, ifPresent(ctx, theKueue()).GetUID())))
+			suite.Hold(suite.About("APIService", nameOf(service), checkAPIService(service, served.version, ifPresent(ctx, theKueue()).GetUID())))
 		})
 	}
 }
@@ -92,7 +92,7 @@ func rootBundle(ctx context.Context) certificate.Seen {
 
 func bundleIn(configMap *corev1.ConfigMap, key string) certificate.Seen {
 	bundle, err := certificate.Parse(fmt.Sprintf("%s of the ConfigMap %s", key, configMap.Name), []byte(configMap.Data[key]))
-	suite.Hold(err)
+	suite.Hold(suite.About("ConfigMap", nameOf(configMap), err))
 	certificate.Record(bundle)
 	return bundle
 }

@@ -5,8 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/dump"
 	"github.com/wireproof/wireproof/framework/internal/result"
+	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
 // locate gives a file and a line to each object and rule in the evidence, and the contract to a failed spec that has neither.
@@ -38,8 +40,35 @@ func (a *audit) locate() {
 				rule(opening.Witness.Rule, false)
 			}
 		}
-		if suite := a.Named(spec.Suite); suite != nil && spec.Outcome == result.Failed && !located && spec.Location.File == "" {
+		suite := a.Named(spec.Suite)
+		switch {
+		case suite == nil || spec.Outcome != result.Failed || spec.Location.File != "":
+		case suite.File == "":
+			spec.Location = locateSurprise(objects, suite.Contract, spec.Evidence)
+		case !located:
 			spec.Location.File = filepath.ToSlash(suite.File)
 		}
 	}
+}
+
+// locateSurprise is for a built-in contract, which is no file of the user's. Where a rule or a policy is missing, it points to the workload.
+func locateSurprise(objects dump.Unit, of *contract.Contract, evidence result.Evidence) (found result.Location) {
+	var parties []string
+	for _, opening := range evidence.Openings {
+		if opening.Standing == result.Excess {
+			parties = append(parties, opening.Party)
+		}
+	}
+	for _, cell := range evidence.Cells {
+		if cell.Surprising() {
+			parties = append(parties, cell.To.Party, cell.From.Party)
+		}
+	}
+	for _, name := range prose.Distinct(parties) {
+		if party := of.Parties[name]; party.Restricted {
+			key := party.Deployment.Key()
+			found = cmp.Or(found, objects.Locate(result.Object{Kind: "Deployment", Namespace: key.Namespace, Name: key.Name}, ""))
+		}
+	}
+	return found
 }

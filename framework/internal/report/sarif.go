@@ -17,21 +17,26 @@ type sarif = map[string]any
 var sarifLevels = map[overview.Tone]string{overview.Bad: "error", overview.Unsure: "warning", overview.Mild: "warning", overview.Quiet: "note"}
 
 // renderSARIF has a result for each cause that has a file. GitHub shows no other, so the rest are notifications.
+// So is a known issue: GitHub ignores "suppressions", and would open an alert for it.
 func renderSARIF(o overview.Overview) ([]byte, error) {
 	results, rules, notifications := []sarif{}, []sarif{}, []sarif{}
 	hasRule := map[string]bool{}
 	for _, topic := range o.Topics {
 		for _, entry := range topic.Entries {
 			text := topic.Title + ": " + prose.Join("\n", entry.Title, entry.Text())
-			if entry.Location.File == "" {
-				notifications = append(notifications, sarif{"level": sarifLevels[topic.Tone], "message": sarifMessage(text)})
+			level := sarifLevels[topic.Tone]
+			if entry.Standing == overview.Known {
+				level = "note"
+			}
+			if entry.Location.File == "" || entry.Standing == overview.Known {
+				notifications = append(notifications, sarif{"level": level, "message": sarifMessage(text)})
 				continue
 			}
 			if len(entry.Specs) == 0 {
 				// A gap of the whole run has no requirement to be its rule.
 				entry = &overview.Entry{Anchor: entry.Anchor, Key: "not-checked", Title: topic.Title, Location: entry.Location, Message: text}
 			}
-			results = append(results, sarifResult(entry, sarifLevels[topic.Tone]))
+			results = append(results, sarifResult(entry, level))
 			if !hasRule[entry.Key] {
 				rules, hasRule[entry.Key] = append(rules, sarifRule(entry)), true
 			}
@@ -41,6 +46,10 @@ func renderSARIF(o overview.Overview) ([]byte, error) {
 		text := result.InUnit(row.Suite, row.Unit) + " on " + row.ID + ": " + describeRow(overview.Row{Platform: row})
 		notifications = append(notifications, sarif{"level": "note", "message": sarifMessage(text)})
 	}
+	for _, caveat := range o.Run.Caveats {
+		notifications = append(notifications, sarif{"level": "note", "message": sarifMessage("Not proved: " + caveat)})
+	}
+	// GitHub refuses the file of an unsuccessful run, which therefore closes no alert.
 	invocation := sarif{
 		"executionSuccessful":        o.Verdict.Tone != overview.Unsure,
 		"exitCode":                   o.Verdict.Status,
@@ -73,7 +82,7 @@ func sarifResult(cause *overview.Entry, level string) sarif {
 	if cause.Standing == overview.Inconclusive {
 		text = "inconclusive: " + text
 	}
-	found := sarif{
+	return sarif{
 		"ruleId":    cause.Key,
 		"level":     level,
 		"message":   sarifMessage(prose.Join("\n", cmp.Or(text, cause.Title), prose.Prefixed("in ", unitOf(cause)))),
@@ -81,10 +90,6 @@ func sarifResult(cause *overview.Entry, level string) sarif {
 		// The upload action adds the hash of the line, which GitHub itself goes by.
 		"partialFingerprints": sarif{"wireproofCause/v1": cause.Anchor},
 	}
-	if cause.Standing == overview.Known {
-		found["level"], found["suppressions"] = "note", []sarif{{"kind": "external", "justification": cause.Known}}
-	}
-	return found
 }
 
 func sarifLocation(location result.Location) sarif {

@@ -55,7 +55,7 @@ func TestSARIFHasOneResultForEachCauseInAFile(t *testing.T) {
 	got := sarifOf(t, stored(t, version2))
 	want := []string{
 		"error C-NET-2 deploy/policies.yaml:31", "error C-NET-2 deploy/policies.yaml:58",
-		"warning G-ADV-1 deploy/policies.yaml:12", "note C-NET-2 deploy/policies.yaml:44",
+		"warning G-ADV-1 deploy/policies.yaml:12",
 	}
 	if !slices.Equal(got.places(), want) || len(got.Tool.Driver.Rules) != 2 {
 		t.Fatalf("got %+v", got)
@@ -66,7 +66,17 @@ func TestSARIFHasOneResultForEachCauseInAFile(t *testing.T) {
 		}
 	}
 	wantInOrder(t, got.Results[1].Message.Text, "allowed by database", "computed, not observed", "fix: remove")
-	wantInOrder(t, got.Invocations[0].ToolExecutionNotifications[0].Message.Text, "old names the port admin")
+	wantInOrder(t, got.Invocations[0].ToolExecutionNotifications[1].Message.Text, "old names the port admin")
+}
+
+func TestAKnownIssueIsNoAlert(t *testing.T) {
+	s := knownForNow(spec("K-1", result.Required, result.Failed))
+	s.Location = result.Location{File: "a.yaml", Line: 3}
+	got := sarifOf(t, runOf(s))
+	if len(got.Results) > 0 || !got.Invocations[0].ExecutionSuccessful {
+		t.Fatalf("got %+v", got)
+	}
+	wantInOrder(t, got.Invocations[0].ToolExecutionNotifications[0].Message.Text, "K-1 holds", "a.yaml:3", "known: soon")
 }
 
 func TestSARIFTakesAnyPathAndText(t *testing.T) {
