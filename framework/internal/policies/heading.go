@@ -43,10 +43,17 @@ func (t *Trial) heading(status int) string {
 // limits says what a trial that passed did not see.
 func (t *Trial) limits() string {
 	limits := t.unseen()
+	var findings []string
 	for _, spec := range t.Result.Specs {
+		if spec.Outcome == result.Failed && spec.Level == result.Advisory {
+			findings = append(findings, spec.ID)
+		}
 		if spec.Limit == result.NoRecord {
 			limits = append(limits, fmt.Sprintf("NOT CHECKED: %s, since %s.", spec.ID, spec.Limit))
 		}
+	}
+	if len(findings) > 0 {
+		limits = append(limits, "The report has findings of "+prose.List(prose.Distinct(findings), "and")+".")
 	}
 	if others := slices.DeleteFunc(slices.Clone(t.Set.Platforms), func(id platform.ID) bool { return id == t.layout }); len(others) > 0 {
 		limits = append(limits, "Only computed for "+platform.InWords(others)+".")
@@ -66,12 +73,13 @@ func (t *Trial) unseen() []string {
 	return limits
 }
 
-// acceptedIn says what did not hold in a run that passed.
+// acceptedIn says what did not hold in a run that passed. An advisory needs no known issue to pass.
 func acceptedIn(run result.Run) (accepted []string) {
 	for _, spec := range run.Specs {
-		if spec.Outcome == result.Failed {
+		switch {
+		case spec.Outcome == result.Failed && spec.Level != result.Advisory:
 			accepted = append(accepted, spec.ID+" failed")
-		} else if spec.Limit == result.Accepted {
+		case spec.Limit == result.Accepted:
 			accepted = append(accepted, spec.ID+" was inconclusive")
 		}
 	}

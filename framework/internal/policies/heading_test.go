@@ -34,3 +34,9 @@ func TestTheHeadingSaysWhereThereWerePacketsAndWhatWasNotSeen(t *testing.T) {
 	NewWithT(t).Expect(trial.heading(0)).To(And(HavePrefix("Proved on kube-router, laid out as k3s, by packet"),
 		ContainSubstring("NOT CHECKED: P-RUN-3"), ContainSubstring("Only computed for kubernetes and gke.")))
 }
+
+func TestAFindingIsNamedAndLeavesThePoliciesProved(t *testing.T) {
+	trial := &Trial{plugin: "Cilium"}
+	trial.Result.Specs = []result.Spec{{ID: "G-TLS-4", Level: result.Advisory, Outcome: result.Failed}}
+	NewWithT(t).Expect(trial.heading(0)).To(And(HavePrefix("Proved on Cilium"), ContainSubstring("findings of G-TLS-4")))
+}
