@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,7 +59,7 @@ func (c UserCommand) Run(ctx context.Context, known *cluster.Facts) (string, err
 	_ = output.Flush()
 	// The command has not failed if it only left a program running, which still holds its output.
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return c.forReport(string(last)), fmt.Errorf("the command failed: %w", err)
+		return c.forReport(withoutValuesOf(os.Environ(), string(last))), fmt.Errorf("the command failed: %w", err)
 	}
 	return "", nil
 }
@@ -77,6 +78,26 @@ func (t *tail) Write(more []byte) (int, error) {
 	*t = append(*t, more...)
 	*t = (*t)[max(0, len(*t)-keptBytes):]
 	return len(more), nil
+}
+
+// withoutValuesOf puts each variable's name in the place of its value, since the environment is how CI hands a command its secrets.
+func withoutValuesOf(environment []string, output string) string {
+	// A shorter value, such as "true", is mostly in the output for another reason.
+	const shortestSecret = 8
+	names := map[string]string{}
+	for _, variable := range environment {
+		name, value, _ := strings.Cut(variable, "=")
+		for line := range strings.Lines(value) {
+			if line = strings.TrimSpace(line); len(line) >= shortestSecret {
+				names[line] = "$" + name
+			}
+		}
+	}
+	var pairs []string
+	for _, value := range slices.SortedFunc(maps.Keys(names), func(a, b string) int { return len(b) - len(a) }) {
+		pairs = append(pairs, value, names[value])
+	}
+	return strings.NewReplacer(pairs...).Replace(output)
 }
 
 var plainWord = regexp.MustCompile(`[\pL\pN]+`)

@@ -24,3 +24,13 @@ echo "latest: $0 $1 ${1#*=} x$2 Bearer abcdefghijklmnopqrstuvwxyz" >&2; exit 3`
 	g.Expect(UserCommand{"e2e"}.forReport(key)).To(Equal("[redacted]"))
 	g.Expect(len(UserCommand{"e2e"}.forReport(strings.Repeat("é", 1e5) + "."))).To(Equal(bytesInReport - 1))
 }
+
+func TestAFailedCommandsOutputHasNoValueOfItsEnvironment(t *testing.T) {
+	t.Setenv("REGISTRY_LOGIN", "planted in the environment")
+	t.Setenv("SEVERAL_LINES", "planted first\nplanted second")
+	known := &cluster.Facts{Log: progress.New(io.Discard)}
+	output, err := UserCommand{"sh", "-c", `echo "as $REGISTRY_LOGIN: $SEVERAL_LINES"; exit 1`}.Run(t.Context(), known)
+	g := NewWithT(t)
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(output).To(And(ContainSubstring("as $REGISTRY_LOGIN"), Not(ContainSubstring("planted"))))
+}
