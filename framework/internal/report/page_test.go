@@ -65,7 +65,7 @@ func TestThePictureDrawsARuleAsItIsWritten(t *testing.T) {
 		part("grown", "1/TCP, 2/TCP", "1/TCP", "anyone", result.Granted), part("grown", "1/TCP, 2/TCP", "2/TCP", "anyone", result.Excess),
 	}
 	drawn := textOf(wideDrawing.FindString(written(t, runOf(s))["index.html"]))
-	wantInOrder(t, drawn, "no spec lists this direction", "✕ every port to anyone", "✕ 2/TCP", "✓ 1/TCP to anyone", "partly unjudged ○ 6443/TCP to anyone")
+	wantInOrder(t, drawn, "no check lists this direction", "✕ every port to anyone", "✕ 2/TCP", "✓ 1/TCP to anyone", "partly unjudged ○ 6443/TCP to anyone")
 	if strings.Contains(drawn, "sliver") {
 		t.Error(drawn)
 	}

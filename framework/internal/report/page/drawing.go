@@ -26,7 +26,7 @@ const (
 	noteRows     = 4
 )
 
-const notListed = "no spec lists this direction"
+const notListed = "no check lists this direction"
 
 // drawing is a picture, laid out.
 type drawing struct {

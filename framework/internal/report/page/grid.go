@@ -36,6 +36,7 @@ type gridRow struct {
 
 type unjudgedTraffic struct {
 	Reason, Ports, From, To string
+	Tone                    overview.Tone
 }
 
 func partyOf(end result.End) string { return cmp.Or(end.Party, end.Name) }
@@ -96,7 +97,7 @@ func newGrid(specs overview.Specs, anchor func(from, to string) string) grid {
 		}
 	}
 	// A wide grid scrolls. So what keeps the run from passing comes first, and then the parties under test, which have the most squares.
-	g.Columns, g.Unjudged = overview.CommonestFirst(targets), byReason(passing)
+	g.Columns, g.Unjudged = overview.CommonestFirst(targets), byReason(passing, advised)
 	for _, from := range overview.CommonestFirst(sources) {
 		row := gridRow{Party: from}
 		for _, to := range g.Columns {
@@ -123,7 +124,7 @@ func (g *grid) count(cell result.Cell) {
 }
 
 // byReason puts the contract's own reasons first.
-func byReason(cells []result.Cell) []unjudgedTraffic {
+func byReason(cells []result.Cell, advised advices) []unjudgedTraffic {
 	slices.SortStableFunc(cells, func(a, b result.Cell) int {
 		return cmp.Or(cmp.Compare(a.Limit, b.Limit), cmp.Compare(a.Reason, b.Reason))
 	})
@@ -134,7 +135,13 @@ func byReason(cells []result.Cell) []unjudgedTraffic {
 		if i+1 < len(cells) && cells[i+1].Reason == cell.Reason {
 			continue
 		}
-		traffic := unjudgedTraffic{cmp.Or(cell.Reason, string(cell.Limit)), briefPorts(prose.SortedPorts(ports)), prose.Few(from, 4), prose.Few(to, 4)}
+		traffic := unjudgedTraffic{
+			Reason: cmp.Or(cell.Reason, string(cell.Limit)), Ports: briefPorts(prose.SortedPorts(ports)),
+			From: prose.Few(from, 4), To: prose.Few(to, 4), Tone: overview.Quiet,
+		}
+		if against, found := advised.on(cell.Rule, cell.Port); found {
+			traffic.Tone = against.tone()
+		}
 		if cell.Limit == result.BeyondPolicy {
 			traffic.Ports = "any port"
 		}
