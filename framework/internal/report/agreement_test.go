@@ -206,7 +206,8 @@ func TestARuleThatTheBridgeStandsBesideHasNoTick(t *testing.T) {
 		opening("ingress", "any node", "8082/TCP, 9443/TCP", result.Tolerated, result.BridgePolicy)))
 	run.Bridge = "It admits the nodes, because the policies drop them."
 	_, card, _ := strings.Cut(pageOf(t, run), `class="card picture"`)
-	wantInOrder(t, drawnIn(card), "bridged △ 9443/TCP", "no proof that the real API server gets in", "✓ 443/TCP", "our bridge ○ 8082/TCP, 9443/TCP")
+	wantInOrder(t, drawnIn(card), "bridged △ 9443/TCP", "no proof that the real API server gets in",
+		"✓ 443/TCP", "our bridge ○ 8082/TCP, 9443/TCP")
 	wantInOrder(t, card, run.Bridge, "As a table")
 }
 

@@ -51,7 +51,8 @@ func TestThePageInChromium(t *testing.T) {
 				t.Errorf("%d wide: the contents are out of view, or hide the heading", width)
 			}
 		}
-		const marks = `[...document.querySelectorAll(":target summary > .mark")].filter(mark => mark.checkVisibility()).map(mark => mark.textContent).join("")`
+		const marks = `[...document.querySelectorAll(":target summary > .mark")]
+			.filter(mark => mark.checkVisibility()).map(mark => mark.textContent).join("")`
 		if shown := eval[string](t, page, marks); !strings.HasPrefix(shown, "✕") || strings.ContainsAny(shown, "✓○") {
 			t.Errorf("the specs on show are %q", shown)
 		}

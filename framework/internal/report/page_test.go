@@ -43,7 +43,8 @@ func TestThePictureHasTheInstalledOpeningsAndAllFailures(t *testing.T) {
 	}
 	run.Specs = append(run.Specs, changing(later))
 	drawn := textOf(wideDrawing.FindString(written(t, run)["index.html"]))
-	wantInOrder(t, drawn, "web", "✕ every port", "team=payments", "confirmed by a packet", "✕ 8082/TCP from api-server while K-NET-1 had changed the subject must be open, but is denied",
+	wantInOrder(t, drawn, "web", "✕ every port", "team=payments", "confirmed by a packet",
+		"✕ 8082/TCP from api-server while K-NET-1 had changed the subject must be open, but is denied",
 		"known issue △ 6060/TCP", "allowed ✓ 8443/TCP", "unjudged ○ 9443/TCP from the nodes the API server bridge",
 		"✕ 5432/TCP to 10.20.0.0/16", "computed, not observed", "to anything while K-NET-1 had changed the subject no policy isolates it for egress")
 	if strings.Contains(drawn, "only for a while") {
