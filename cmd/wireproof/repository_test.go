@@ -23,7 +23,8 @@ func inFolder(t *testing.T, files map[string]string) {
 }
 
 func TestEachOverlayIsJudgedAloneAndEveryAgainLineRepeatsItsResult(t *testing.T) {
-	const widen = `{resources: [../../base], patches: [{target: {name: gate}, patch: '[{op: add, path: /spec/ingress/-, value: {ports: [{port: flour}, {port: 82}]}}]'}]}`
+	const widen = `{resources: [../../base], patches: [{target: {name: gate},
+  patch: '- {op: add, path: /spec/ingress/-, value: {ports: [{port: flour}, {port: 82}]}}'}]}`
 	contract := millContract(t, "")
 	inFolder(t, map[string]string{
 		"base/kustomization.yaml": "resources: [mill.yaml]", "base/mill.yaml": mill,
