@@ -26,9 +26,13 @@ func withAllToSay() result.Run {
 }
 
 var (
-	whatWasTested = []string{"kueue, wireproof's own reference operator: 2 failed, 1 skipped", "laid out as gke, Kubernetes v1.34.3, network plugin Cilium 1.20.5"}
-	worstCause    = []string{"Failed (2)", "K-NET-1 holds", "ns/a -> ns/b 443/TCP", "have the policies admit this connection", "wireproof run --focus K-NET-1"}
-	notProved     = []string{
+	whatWasTested = []string{
+		"kueue, wireproof's own reference operator: 2 failed, 1 skipped", "laid out as gke, Kubernetes v1.34.3, network plugin Cilium 1.20.5",
+	}
+	worstCause = []string{
+		"Failed (2)", "K-NET-1 holds", "ns/a -> ns/b 443/TCP", "have the policies admit this connection", "wireproof run --focus K-NET-1",
+	}
+	notProved = []string{
 		"Not proved", longBridge, "the run kept to shop", "on gke the run had only its layout", "the policies of kueue break on eks; hold on aks",
 		"1 check skipped", "1 part of the cluster only imitated", "the file that says what must hold",
 	}
@@ -62,13 +66,17 @@ func TestEachFirstScreenIsWhole(t *testing.T) {
 func TestTheFirstScreenSaysWhatKindOfRunItWas(t *testing.T) {
 	audit, existing, proof := runOf(inSuite("kueue")), runOf(inSuite("kueue")), runOf(spec("P-RUN-1", result.Required, result.Passed))
 	audit.Dump, audit.Platform, audit.Plugin = "deploy/", "openshift", "OVN-Kubernetes"
-	existing.Platform, existing.Plugin, existing.Subjects[0] = "aks", "Calico", result.Subject{Suite: "kueue", Name: "installed", Image: "example.test/op:1"}
+	existing.Platform, existing.Plugin, existing.Interrupted = "aks", "Calico", true
+	existing.Subjects[0] = result.Subject{Suite: "kueue", Name: "installed", Image: "example.test/op:1"}
+	skipped := spec("C-1", result.Required, result.Skipped)
+	skipped.Suite = "maas"
 	for _, test := range []struct {
 		run  result.Run
 		want []string
 	}{
 		{audit, []string{"deploy/", "no cluster; computed for openshift, network plugin OVN-Kubernetes", "No packet was sent"}},
-		{existing, []string{"the operator found on the cluster example.test/op:1", "aks, network plugin Calico"}},
+		{existing, []string{"the operator found on the cluster example.test/op:1", "aks, network plugin Calico", "The run was interrupted"}},
+		{runOf(inSuite("kueue"), skipped), []string{"1 check skipped", "C-1 holds (for maas)"}},
 		{proof, []string{"under the policies that wireproof wrote"}},
 		{runOf(spec("K-1", result.Required, result.Unproved)), []string{"neither a pass nor a failure", "why K-1", "1 check inconclusive"}},
 	} {
@@ -81,7 +89,8 @@ func TestTheFirstScreenSaysWhatKindOfRunItWas(t *testing.T) {
 func TestAnIDHasItsSentenceBesideIt(t *testing.T) {
 	run := runOf(leaking("K-90", leakBy("extra", 1)), leaking("K-91", leakBy("extra", 2)), knownForNow(spec("K-92", result.Required, result.Passed)))
 	for i := range 90 {
-		s := spec(fmt.Sprint("K-", i), []result.Level{result.Required, result.Advisory}[i%2], []result.Outcome{result.Failed, result.Unproved, result.Skipped}[i%3])
+		level := []result.Level{result.Required, result.Advisory}[i%2]
+		s := spec(fmt.Sprint("K-", i), level, []result.Outcome{result.Failed, result.Unproved, result.Skipped}[i%3])
 		s.Message = "why"
 		run.Specs = append(run.Specs, s)
 	}

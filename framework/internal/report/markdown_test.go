@@ -17,7 +17,8 @@ func TestJobSummary(t *testing.T) {
 
 func TestJobSummaryCountsWhatWasLeftOutAndAccepted(t *testing.T) {
 	wantInOrder(t, written(t, stored(t, version2))["summary.md"], "Known issues: `accepted 1 open path", "Failed (2)",
-		"1 check skipped: `on an existing cluster", "Failed, continued", "computed, not observed", "Findings (1)", "fix: declare the port", "Known issues (2)")
+		"1 check skipped: `on an existing cluster", "Failed, continued",
+		"computed, not observed", "Findings (1)", "fix: declare the port", "Known issues (2)")
 }
 
 func TestClusterTextStaysTextInTheJobSummary(t *testing.T) {

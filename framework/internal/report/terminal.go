@@ -165,8 +165,12 @@ func (s screen) fill(sections []section, worst int, fits func() bool) {
 }
 
 func (s screen) framed(c section) []line {
+	heading := c.Heading()
+	if c.shown+c.titles == 0 {
+		heading += "; see the report"
+	}
 	var lines []line
-	for _, row := range prose.Wrap(c.Heading(), s.width) {
+	for _, row := range prose.Wrap(heading, s.width) {
 		lines = append(lines, line{text: row, tone: c.Tone})
 	}
 	lines = append(lines, c.lines...)

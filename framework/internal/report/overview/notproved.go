@@ -13,6 +13,9 @@ const tablesNamed = 4
 // notProved lists all that a reader could take the verdict to cover, and that it does not.
 func (o Overview) notProved() []Fact {
 	var facts []Fact
+	if o.Run.Interrupted {
+		facts = append(facts, Fact{Name: "The run was interrupted", Text: "what was still to come was not checked"})
+	}
 	if inDoubt := o.Specs.having(Inconclusive); len(inDoubt) > 0 {
 		facts = append(facts, Fact{Name: prose.Counted(len(inDoubt), "check") + " inconclusive", Details: inDoubt.names()})
 	}
@@ -92,6 +95,11 @@ func (specs Specs) Skips() (facts []Fact) {
 		counts[limit]++
 		byLimit[limit] = append(byLimit[limit], spec)
 	}
+	// One check may run in one suite, and be skipped in another.
+	suitesOf := map[string][]string{}
+	for _, spec := range specs {
+		suitesOf[spec.ID] = append(suitesOf[spec.ID], spec.Suite)
+	}
 	for _, limit := range CommonestFirst(counts) {
 		// Each new reason comes before any repeated one, so that a list that is cut short has as many as it can.
 		var fresh, repeated []string
@@ -101,7 +109,11 @@ func (specs Specs) Skips() (facts []Fact) {
 			if limit == result.NeedsCluster {
 				reason = ""
 			}
-			line := spec.Sentence() + prose.Prefixed(": ", reason)
+			line := spec.Sentence()
+			if len(prose.Distinct(suitesOf[spec.ID])) > 1 {
+				line += " (for " + spec.Suite + ")"
+			}
+			line += prose.Prefixed(": ", reason)
 			if isGiven[reason] {
 				repeated = append(repeated, line)
 			} else {
