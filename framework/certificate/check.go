@@ -12,6 +12,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/judge/ginkgorun"
+	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/suite"
 )
@@ -45,6 +46,9 @@ func Stored(ctx context.Context, expected contract.Certificate) (Seen, error) {
 		return Seen{}, suite.Inconclusive(err)
 	}
 	encoded := secret.Data[corev1.TLSCertKey]
+	if !suite.Live() && len(encoded) == 0 && !kube.IsStored(&secret) {
+		suite.NotCollected(fmt.Sprintf("the Secret %s is an empty manifest, which is filled when the operator runs", expected.Secret))
+	}
 	if !suite.Live() && len(encoded) > 0 && !bytes.Contains(encoded, []byte("-----BEGIN")) {
 		suite.NotCollected(fmt.Sprintf("the Secret %s is redacted", expected.Secret))
 	}

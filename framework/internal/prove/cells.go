@@ -109,6 +109,9 @@ func (p Prover) withPolicies(cell result.Cell, planned plan.Cell, policies netpo
 		return cell
 	case cell.Verdict == "":
 		cell = computed(cell, planned, policies, decision)
+	case cell.Verdict == result.Allowed && isCutOffBehindDNSProxy(planned, policies, decision):
+		cell.Limit = result.DNSProxy
+		cell = computed(cell, planned, policies, decision)
 	case verdict.NeedsCorroboration(cell):
 		cell = verdict.Corroborate(cell, planned, decision)
 	}
@@ -123,6 +126,13 @@ func (p Prover) withPolicies(cell result.Cell, planned plan.Cell, policies netpo
 		cell.Reason = "the restricted pod is on the host network, where no policy applies; " + cell.Reason
 	}
 	return cell
+}
+
+// isCutOffBehindDNSProxy reports whether the target denies a TCP connection that the source hands to Cilium's DNS proxy.
+// The proxy accepts it before it asks the target, so an answer shows nothing.
+func isCutOffBehindDNSProxy(cell plan.Cell, policies netpol.Policies, decision netpol.Decision) bool {
+	return cell.Port.Protocol == corev1.ProtocolTCP && decision.Egress.Allowed && !decision.Ingress.Allowed &&
+		policies.ThroughDNSProxy(cell.From.Endpoint).Contains(cell.To[0].Endpoint, cell.Port.Number, cell.Port.Protocol)
 }
 
 func decide(policies netpol.Policies, cell plan.Cell) netpol.Decision {

@@ -25,5 +25,6 @@ const (
 	PeersPolicy  Limit = "the peer's own policy stops it, and the subject's policies are as expected"
 	NoPacket     Limit = "no packet can try it: it is SCTP, or its peer is on the host network or at an address that is not the run's"
 	NoPod        Limit = "its pod does not run: it has ended, or is yet to be made from its template"
+	DNSProxy     Limit = "Cilium's DNS proxy accepts this connection whether or not the target would"
 	AbsentParty  Limit = "this cluster or dump has no such party"
 )

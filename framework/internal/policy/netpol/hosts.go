@@ -79,13 +79,22 @@ func (p Policies) OpenToHost(pod Endpoint, name string, lookupIsSeen bool) Traff
 }
 
 // Watched is the egress of a pod in which Cilium's DNS proxy sees the lookups of a name. Only so does it learn the name's addresses.
-func (p Policies) Watched(pod Endpoint, name string) (watched Traffic) {
+func (p Policies) Watched(pod Endpoint, name string) Traffic {
+	return p.underDNSRules(pod, func(patterns []string) bool { return anyMatches(patterns, name) })
+}
+
+// ThroughDNSProxy is the egress of a pod that Cilium hands to its DNS proxy.
+func (p Policies) ThroughDNSProxy(pod Endpoint) Traffic {
+	return p.underDNSRules(pod, func(patterns []string) bool { return len(patterns) > 0 })
+}
+
+func (p Policies) underDNSRules(pod Endpoint, counts func(patterns []string) bool) (traffic Traffic) {
 	for _, e := range p.guard(pod, egress).entries {
-		if e.action == allow && anyMatches(e.lookups, name) {
-			watched = watched.Union(Between(e.peersOf(pod), e.ports))
+		if e.action == allow && counts(e.lookups) {
+			traffic = traffic.Union(Between(e.peersOf(pod), e.ports))
 		}
 	}
-	return watched
+	return traffic
 }
 
 // anyMatches follows ToAnchoredRegexp in Cilium's pkg/fqdn/matchpattern.

@@ -87,6 +87,18 @@ func TestOnlyTheNameThatAPodAskedForIsAnsweredAndRecorded(t *testing.T) {
 	g.Expect(r.Explain(errors.New("not ready"))).To(MatchError(And(HavePrefix("not ready"), ContainSubstring("b.test"), ContainSubstring("no real answer"))))
 }
 
+func TestAPodOfADeletedServiceIsNoHostOutside(t *testing.T) {
+	g, r := NewWithT(t), resolver(t)
+	g.Expect(ask(t, r, 1, dnsmessage.TypeA, search("db-0.db")...)).To(BeEmpty())
+	later, err := dump.Read("-", strings.NewReader("{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Namespace, metadata: {name: default}}, "+
+		"{apiVersion: v1, kind: Service, metadata: {name: kubernetes, namespace: default}}]}"))
+	g.Expect(err).NotTo(HaveOccurred())
+	r.cluster = later
+	for _, names := range [][]string{search("db-1.db"), search("db-1.db.shop"), search("set-0.set.default"), {"set-1.set.default"}} {
+		g.Expect(ask(t, r, 1, dnsmessage.TypeA, names...)).To(BeEmpty(), names[len(names)-1])
+	}
+}
+
 func TestNoTwoNamesShareAnAddress(t *testing.T) {
 	r := resolver(t)
 	for _, round := range []string{"first", "again"} {

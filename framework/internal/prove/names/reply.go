@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"golang.org/x/net/dns/dnsmessage"
+	"golang.org/x/net/publicsuffix"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/wireproof/wireproof/framework/contract"
@@ -94,9 +95,11 @@ func (r *Resolver) isOutside(ctx context.Context, name string) (bool, error) {
 	}
 	isSearched := func(name string) bool { return time.Since(r.searched[name]) < longestSearch }
 	labels := strings.Split(name, ".")
-	if isSearched(name) {
-		isInside, err := r.isShortName(ctx, labels)
-		return !isInside, err
+	// The cluster's DNS may have answered the search from its cache, so a name in no top-level domain is looked into too.
+	if isSearched(name) || !isTopLevel(labels[len(labels)-1]) {
+		if isInside, err := r.isShortName(ctx, labels); isInside || err != nil || isSearched(name) {
+			return !isInside, err
+		}
 	}
 	for i := range labels {
 		if isSearched(strings.Join(labels[:i], ".")) {
@@ -107,6 +110,7 @@ func (r *Resolver) isOutside(ctx context.Context, name string) (bool, error) {
 }
 
 // isShortName reports whether labels read as SERVICE.NAMESPACE, POD.SERVICE or POD.SERVICE.NAMESPACE in this cluster.
+// Pods go on asking for a Service that has been deleted before them.
 func (r *Resolver) isShortName(ctx context.Context, labels []string) (bool, error) {
 	if len(labels) > 3 {
 		return false, nil
@@ -116,9 +120,16 @@ func (r *Resolver) isShortName(ctx context.Context, labels []string) (bool, erro
 	var services corev1.ServiceList
 	var namespaces corev1.NamespaceList
 	err := errors.Join(r.cluster.List(ctx, &services), r.cluster.List(ctx, &namespaces))
-	hasService := slices.ContainsFunc(services.Items, func(service corev1.Service) bool {
-		return service.Name == labels[1] && (len(labels) == 2 || service.Namespace == labels[2])
-	})
-	hasNamespace := slices.ContainsFunc(namespaces.Items, func(namespace corev1.Namespace) bool { return namespace.Name == labels[1] })
-	return hasService || len(labels) == 2 && hasNamespace, err
+	for _, service := range services.Items {
+		r.services[service.Name], r.services[service.Name+"."+service.Namespace] = true, true
+	}
+	last := labels[len(labels)-1]
+	inNamespace := slices.ContainsFunc(namespaces.Items, func(namespace corev1.Namespace) bool { return namespace.Name == last })
+	return r.services[strings.Join(labels[1:], ".")] || inNamespace && (len(labels) == 2 || !isTopLevel(last)), err
+}
+
+// isTopLevel is true of the public top-level domains, and of those that private networks use.
+func isTopLevel(label string) bool {
+	_, isPublic := publicsuffix.PublicSuffix(label)
+	return isPublic || slices.Contains([]string{"test", "example", "internal", "local", "lan", "home", "corp"}, label)
 }

@@ -41,6 +41,8 @@ type Resolver struct {
 	names map[uint16]string
 	// searched says when each name was last tried with the cluster's domain behind it.
 	searched map[string]time.Time
+	// services has every one that was seen, as NAME and as NAME.NAMESPACE.
+	services map[string]bool
 	lookups  map[lookup]func() *corev1.Pod
 	// fault is why some lookups may have gone unanswered.
 	fault error
@@ -50,7 +52,7 @@ type Resolver struct {
 func NewResolver(cluster client.Reader, stack netpol.Stack) *Resolver {
 	return &Resolver{
 		cluster: cluster, stack: stack,
-		names: map[uint16]string{}, searched: map[string]time.Time{}, lookups: map[lookup]func() *corev1.Pod{},
+		names: map[uint16]string{}, searched: map[string]time.Time{}, services: map[string]bool{}, lookups: map[lookup]func() *corev1.Pod{},
 	}
 }
 
