@@ -24,6 +24,7 @@ func (p Prover) unlessLabelsAreUnknown(ctx context.Context, cell result.Cell, pl
 	if cell.Expected != result.Open || cell.Verdict != result.Denied || p.Observer.WhyNoPackets() == "" {
 		return cell
 	}
+	planned = p.asCalled(planned, policies)
 	from, to := planned.From.Endpoint, planned.To[0].Endpoint
 	decide := func(from, to netpol.Endpoint) netpol.Decision {
 		return policies.Decide(from, to, planned.Port.Number, planned.Port.Protocol)
