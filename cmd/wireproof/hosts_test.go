@@ -45,15 +45,15 @@ func byName(selector, port, lookups, at string) string {
 `
 }
 
-func written(t *testing.T, name, text string) string {
-	file := filepath.Join(t.TempDir(), name)
+func contractFile(t *testing.T, text string) string {
+	file := filepath.Join(t.TempDir(), "c.yaml")
 	NewWithT(t).Expect(os.WriteFile(file, []byte(text), 0o600)).To(Succeed())
 	return file
 }
 
 func auditHosts(t *testing.T, contract, plugin, policies string) ending {
 	dump := provedDump + withPolicy("dns", toKubeDNS) + policies
-	return wireproof(t, dump, "audit", "-", "--contract", written(t, "c.yaml", contract), "--plugin", plugin, "--focus=SHOP-2", "--focus=C-NET-2")
+	return wireproof(t, dump, "audit", "-", "--contract", contractFile(t, contract), "--plugin", plugin, "--focus=SHOP-2", "--focus=C-NET-2")
 }
 
 func TestAHostMayBeOpenedByItsNameOrOutsideAddressesAndNoFurther(t *testing.T) {
@@ -92,7 +92,7 @@ func TestOnAPlatformWithADNSCacheTheDNSRuleMustBeForIt(t *testing.T) {
 	onGKE, atKubeDNS := strings.Replace(hostContract, "[kubernetes]", "[gke]", 1), byName("{matchName: store.example.test}", "443", "*", "kube-dns")
 	atTheNode := regexp.MustCompile(`toEndpoints: .*`).ReplaceAllString(atKubeDNS, "toEntities: [host],")
 	for policies, outcome := range map[string]string{atKubeDNS: "missed", atTheNode: "passed"} {
-		audit := []string{"audit", "-", "--contract", written(t, "c.yaml", onGKE), "--platform=gke", "--focus=SHOP-2"}
+		audit := []string{"audit", "-", "--contract", contractFile(t, onGKE), "--platform=gke", "--focus=SHOP-2"}
 		wireproof(t, provedDump+policies, audit...).expectSpec(t, "SHOP-2", outcome, "")
 	}
 }
@@ -102,7 +102,7 @@ func TestPoliciesForAHostPassAnAudit(t *testing.T) {
 		"documented": {"# For the host store.example.test.", "ipBlock: {cidr: 0.0.0.0/0, except: [10.0.0.0/8,"},
 		"cilium":     {"toFQDNs: [{matchName: store.example.test}]", `rules: {dns: [{matchPattern: "*"}]}`, "k8s-app: kube-dns"},
 	} {
-		file := written(t, "c.yaml", hostContract)
+		file := contractFile(t, hostContract)
 		ended := wireproof(t, "", "policies", "--contract", file, "--plugin", plugin)
 		ended.expect(t, 0, says...)
 		workload, _, _ := strings.Cut(provedDump, "---\napiVersion: networking")
@@ -122,7 +122,7 @@ func TestMistakesWithAHost(t *testing.T) {
 		"allow it a path to dns":   {"to: [dns]", "to: [api-server]"},
 		`host: needs "version: 3"`: {"version: 3", "version: 2"},
 	} {
-		wireproof(t, "", "list", "--contract", written(t, "c.yaml", strings.Replace(hostContract, edit[0], edit[1], 1))).expect(t, 2, says)
+		wireproof(t, "", "list", "--contract", contractFile(t, strings.Replace(hostContract, edit[0], edit[1], 1))).expect(t, 2, says)
 	}
 }
 

@@ -78,7 +78,7 @@ func (d *Dump) absorb(other *Dump, keep func(reference, *object)) {
 	for ref, o := range other.all() {
 		keep(ref, o)
 	}
-	d.doubts.add(other.doubts)
+	d.add(other.doubts)
 	maps.Copy(d.withheld, other.withheld)
 	maps.Copy(d.gaps, other.gaps)
 	maps.Copy(d.notes, other.notes)

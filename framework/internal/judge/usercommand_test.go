@@ -22,7 +22,7 @@ echo "latest: $0 $1 ${1#*=} x$2 Bearer abcdefghijklmnopqrstuvwxyz" >&2; exit 3`
 
 	key := "-----BEGIN PRIVATE KEY-----\n" + strings.Repeat("MIIE\n", 50)
 	g.Expect(UserCommand{"e2e"}.forReport(key)).To(Equal("[redacted]"))
-	g.Expect(len(UserCommand{"e2e"}.forReport(strings.Repeat("é", 1e5) + "."))).To(Equal(bytesInReport - 1))
+	g.Expect(UserCommand{"e2e"}.forReport(strings.Repeat("é", 1e5) + ".")).To(HaveLen(bytesInReport - 1))
 }
 
 func TestAFailedCommandsOutputHasNoValueOfItsEnvironment(t *testing.T) {

@@ -23,19 +23,21 @@ func Follow[T client.Object](ctx context.Context, end context.CancelCauseFunc, f
 		changes.Stop()
 		return err
 	}
-	take := func(object runtime.Object) error {
+	take := func(object runtime.Object) {
 		if typed, is := object.(T); is {
 			each(typed)
 		}
-		return nil
 	}
-	err = meta.EachListItem(present, take)
+	items, err := meta.ExtractList(present)
+	for _, item := range items {
+		take(item)
+	}
 	go func() {
 		// The API server ends a watch after some time, and a new one starts with every object again.
 		for ctx.Err() == nil {
 			for change := range changes.ResultChan() {
 				if change.Type != watch.Error {
-					_ = take(change.Object)
+					take(change.Object)
 				}
 			}
 			err := wait.For(ctx, wait.BusyAPIServer, func(context.Context) (err error) {

@@ -49,7 +49,8 @@ func TestAPolicyThatMissesTheRealOperandsIsNotProved(t *testing.T) {
 		conclude(&spec, failure)
 		g.Expect(spec.Outcome).To(Equal(each.outcome), each.party)
 		g.Expect(strings.Join(limits, " ")).To(ContainSubstring(each.limit), each.party)
-		g.Expect(len(limits) == 0).To(Equal(each.limit == ""), each.party)
+		isWhole := len(limits) == 0
+		g.Expect(isWhole).To(Equal(each.limit == ""), each.party)
 	}
 }
 

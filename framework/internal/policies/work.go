@@ -91,7 +91,7 @@ func (t *Trial) work(ctx context.Context) (found operand.Findings, err error) {
 		dropped := sortDrops(t.suite.Contract, t.Set, operands.Findings(), used.calls)
 		if len(ofCommand) > 0 && len(dropped.own) > 0 {
 			ofCommand[0].Fix = "the policies dropped " + dropped.own[0].Route() +
-				" meanwhile: the next failure has all such calls, and the lines to add to the contract"
+				" meanwhile: the failure about dropped calls has them all, and the lines to add to the contract"
 		}
 		return dropped.judgeRecord(spec, missing)
 	})

@@ -46,7 +46,7 @@ func admittedLabels(pod *corev1.Pod) labels.Set {
 	admitted := labels.Set{}
 	for key, value := range pod.Labels {
 		wrote := func(entry metav1.ManagedFieldsEntry) bool {
-			return entry.FieldsV1 == nil || bytes.Contains(entry.FieldsV1.Raw, []byte(`"f:`+key+`"`))
+			return entry.FieldsV1 == nil || bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+key+`"`))
 		}
 		if len(pod.ManagedFields) > 0 && !slices.ContainsFunc(pod.ManagedFields, wrote) {
 			admitted[key] = value

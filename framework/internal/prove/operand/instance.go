@@ -48,7 +48,7 @@ func (w *Watch) seeInstance(object *unstructured.Unstructured) {
 }
 
 func wrote(writer metav1.ManagedFieldsEntry, field string) bool {
-	return writer.FieldsV1 != nil && bytes.Contains(writer.FieldsV1.Raw, []byte(`"f:`+field+`"`))
+	return writer.FieldsV1 != nil && bytes.Contains(writer.FieldsV1.GetRawBytes(), []byte(`"f:`+field+`"`))
 }
 
 func (i *instance) read(key string, value any) {

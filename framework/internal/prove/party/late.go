@@ -116,7 +116,7 @@ func (d Directory) readyToProbe(ctx context.Context, h *holding) error {
 		}
 		made, makers = append(made, pods...), append(makers, template.Of)
 	}
-	h.templates = append(made, slices.DeleteFunc(h.templates, func(member *Member) bool { return member == nil })...)
+	h.templates = slices.Concat(made, slices.DeleteFunc(h.templates, func(member *Member) bool { return member == nil }))
 	return nil
 }
 

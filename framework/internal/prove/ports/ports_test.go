@@ -215,7 +215,7 @@ func TestWhatAContractRequires(t *testing.T) {
 		{least, func(_, h, _ *result.Listener) { h.BehindService = true }, "8081 of the StatefulSet shop/web, in web-1, speaks plaintext"},
 		{least, func(_, h, _ *result.Listener) { h.Protocol = "PostgreSQL" }, "speaks plaintext"},
 		{least, func(_, h, _ *result.Listener) { h.Port = plain(scanned.Metrics, 200) }, "speaks plaintext"},
-		{least, func(w, h, _ *result.Listener) { w.Pages = plain(scanned.Metrics, 200).Pages }, "speaks plaintext"},
+		{least, func(w, _, _ *result.Listener) { w.Pages = plain(scanned.Metrics, 200).Pages }, "speaks plaintext"},
 		{least + "\nports: [{port: 8081, plaintext: true}]", func(_, h, _ *result.Listener) { h.BehindService = true }, ""},
 		{least + "\nports: [{port: 8081}]", nil, "speaks plaintext"},
 		{least + "\nports: [{party: web, plaintext: true}]", accepts(tlsname.TLS10, "AES128-SHA"), "accepts TLS 1.0"},

@@ -153,7 +153,8 @@ func TestPagesAreReadOverEitherHTTPWithOrWithoutTLS(t *testing.T) {
 			}
 			g, got := NewWithT(t), scanWithin(t, patience, Target{Address: serveWeb(t, server), MetricsPath: "/stats"})
 			g.Expect(got.Unclear + got.PagesUnclear).To(BeEmpty())
-			g.Expect(got.Speaks == scanned.Plaintext).To(Equal(plaintext))
+			isPlaintext := got.Speaks == scanned.Plaintext
+			g.Expect(isPlaintext).To(Equal(plaintext))
 			g.Expect(got.Protocol).To(Equal(protocol))
 			g.Expect(got.Pages).To(Equal(pagesOfAnOperator(plaintext)))
 			g.Expect(json.Marshal(got)).NotTo(ContainSubstring("hidden"))

@@ -107,7 +107,8 @@ func TestAskingForACertificateIsToldFromRequiringOne(t *testing.T) {
 			g.Expect(got.ClientCertificate).To(Equal(want), "%s in %x", auth, version)
 			g.Expect(got.Unclear + got.PagesUnclear).To(BeEmpty())
 			g.Expect(leavesOf(got)).To(HaveLen(1))
-			g.Expect(len(got.Pages) == 0).To(Equal(want == scanned.Required))
+			hasNoPages := len(got.Pages) == 0
+			g.Expect(hasNoPages).To(Equal(want == scanned.Required))
 		}
 	}
 }
@@ -211,17 +212,18 @@ func ancient(reads int, failing tlsname.Suite, has []tlsname.Suite) func(*net.TC
 		answer := []byte{alertRecord, 3, 0, 0, 2, 2, 40}
 		for offered, left := words.sized(2), reads; len(offered.rest) > 0 && left > 0; left-- {
 			suite := tlsname.Suite(offered.number(2))
+			if suite != failing && !slices.Contains(has, suite) {
+				continue
+			}
 			if suite == failing {
 				answer[6] = byte(internalError)
-			} else if slices.Contains(has, suite) {
+			} else {
 				answer = append([]byte{handshakeRecord, 3, 0}, sized(2,
 					[]byte{serverHello}, sized(3, numbers(tlsname.SSL30), make([]byte, 32), sized(1), numbers(suite), []byte{0}),
 					[]byte{certificate}, sized(3, sized(3, sized(3, rsaPair().Certificate[0]))),
 					[]byte{serverKeyExchange}, sized(3, sized(2, []byte{0x80, 63: 1})),
 					[]byte{serverHelloDone}, sized(3),
 				)...)
-			} else {
-				continue
 			}
 			break
 		}

@@ -99,18 +99,11 @@ const FailedSteps = "Failed steps"
 
 func (o Overview) topics() []Topic {
 	of := func(wanted Standing) []*Entry {
-		// A failure that knows its fix is more often the root of the others.
-		var withFix, others []*Entry
-		for _, cause := range o.Causes {
-			switch {
-			case cause.Standing != wanted:
-			case wanted == Failed && cause.Fix != "":
-				withFix = append(withFix, cause)
-			default:
-				others = append(others, cause)
-			}
+		found := slices.DeleteFunc(slices.Clone(o.Causes), func(cause *Entry) bool { return cause.Standing != wanted })
+		if wanted == Failed {
+			slices.SortStableFunc(found, func(a, b *Entry) int { return a.distanceFromRoot() - b.distanceFromRoot() })
 		}
-		return append(withFix, others...)
+		return found
 	}
 	ofText := func(text string) Entry {
 		title, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
@@ -190,4 +183,16 @@ func Titles(entries []*Entry) []string {
 // StaleNotice tells what to do about a known issue that is no longer one.
 func StaleNotice(spec string) string {
 	return spec + " passes now: remove it from the known-issues file"
+}
+
+// distanceFromRoot is less for a failure that is more often the cause of the others.
+func (e *Entry) distanceFromRoot() int {
+	switch {
+	case slices.ContainsFunc(e.Failures, func(failure result.Failure) bool { return len(failure.Dropped) > 0 }):
+		return 0
+	case e.Fix != "":
+		return 1
+	default:
+		return 2
+	}
 }

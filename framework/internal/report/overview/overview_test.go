@@ -92,3 +92,15 @@ func TestEveryFailureIsShownAndNoWordingRegroupsThem(t *testing.T) {
 		g.Expect(shape(overview.Of(reworded))).To(Equal(shape(o)))
 	}
 }
+
+func TestADroppedCallComesBeforeWhatItMayHaveCaused(t *testing.T) {
+	with := func(failure result.Failure) result.Evidence {
+		return result.Evidence{Failures: []result.Failure{failure}}
+	}
+	o := overview.Of(result.Run{Specs: []result.Spec{
+		failed("A-1", with(result.Failure{Message: "no answer"})),
+		failed("A-2", with(result.Failure{Message: "it breaks elsewhere", Fix: "add a rule"})),
+		failed("A-3", with(result.Failure{Message: "a call was dropped", Dropped: []result.Cell{{Port: "9443/TCP"}}})),
+	}})
+	NewWithT(t).Expect(o.Topics[0].Entries).To(HaveExactElements(HaveField("Key", "A-3"), HaveField("Key", "A-2"), HaveField("Key", "A-1")))
+}

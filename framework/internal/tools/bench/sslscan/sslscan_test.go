@@ -118,6 +118,7 @@ func TestOurNamesOfSuitesAreOpenSSLs(t *testing.T) {
 		g.Expect(suite.String(), err).To(Equal(fields[2]))
 		g.Expect(tlsname.ParseSuite(fields[4])).To(Equal(suite))
 		isBroken := strings.Contains(line, "Enc=None") || strings.Contains(line, "Au=None") || strings.Contains(line, "DES") || strings.Contains(line, "RC4")
-		g.Expect(suite.WhyBroken() != "").To(Equal(isBroken), line)
+		isFlagged := suite.WhyBroken() != ""
+		g.Expect(isFlagged).To(Equal(isBroken), line)
 	}
 }
