@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 	"k8s.io/utils/ptr"
@@ -50,13 +51,17 @@ func scan(ctx context.Context, parties ...string) ports.Scan {
 	parties = append(parties, ptr.Deref(spec.Contract.TLS, contract.TLS{}).Parties()...)
 	if slices.Contains(ginkgo.CurrentSpecReport().Labels(), ginkgorun.Disruptive) {
 		delete(scans, spec.Job)
-		return scanNow(ctx, parties)
+		return withListeners(ctx, podsNow(ctx, parties))
 	}
 	seen, done := scans[spec.Job]
 	if !done || slices.ContainsFunc(parties, func(name string) bool { return seen.Parties[name] == nil }) {
 		// It waits for pods that are starting or ending. What still keeps one from being asked is in the scan.
+		// They are asked again only once they have changed: a pod whose agent died gets another, which cannot be removed.
+		scanned := ""
 		_ = suite.Within(ctx, wait.CachesFilled, func(context.Context) error {
-			seen = scanNow(ctx, parties)
+			if now := podsNow(ctx, parties); stateOf(now) != scanned {
+				seen, scanned = withListeners(ctx, now), stateOf(now)
+			}
 			if ginkgorun.IsOutOfReach(seen.Unasked) || seen.Unasked == nil {
 				return nil
 			}
@@ -74,7 +79,17 @@ func scan(ctx context.Context, parties ...string) ports.Scan {
 	return seen
 }
 
-func scanNow(ctx context.Context, parties []string) (seen ports.Scan) {
+// stateOf is never empty.
+func stateOf(found ports.Scan) string {
+	lines := []string{fmt.Sprint(found.Unasked)}
+	for i := range found.Pods {
+		lines = append(lines, fmt.Sprint(found.Pods[i].UID, workload.IsReady(&found.Pods[i])))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// podsNow returns a scan that has its pods, and no listeners yet.
+func podsNow(ctx context.Context, parties []string) (seen ports.Scan) {
 	seen.Parties, seen.Unasked = podsOfParties(ctx, parties)
 	pods, err := footprint.AllPods(ctx, ginkgorun.Current().Directory(), slices.Concat(slices.Collect(maps.Values(seen.Parties))...)...)
 	seen.Unasked = errors.Join(seen.Unasked, err)
@@ -86,6 +101,11 @@ func scanNow(ctx context.Context, parties []string) (seen ports.Scan) {
 			seen.Unasked = errors.Join(seen.Unasked, fmt.Errorf("the pod %s does not run, so its ports are not known", ports.NameOf(&pod)))
 		}
 	}
+	return seen
+}
+
+func withListeners(ctx context.Context, seen ports.Scan) ports.Scan {
+	var err error
 	// A wait's deadline must not make an agent look dead.
 	seen.Listeners, seen.Notes, err = ginkgorun.Current().Network().Scan(context.WithoutCancel(ctx), seen.Pods)
 	seen.Unasked = errors.Join(seen.Unasked, err, result.Join(seen.Unready()))

@@ -89,6 +89,8 @@ func KeepsToClusterTLS(ctx context.Context, asked contract.TLS) {
 	case err == nil || binding:
 		suite.Hold(err)
 	case suite.OwnCluster():
+		// No profile excuses a port that is plaintext, missing or not known.
+		suite.Hold(speaks(following(asked, ports.Profile{Source: profile.Source}))(ctx))
 		suite.NotApplicable(notBinding + "; the disruptive spec makes it binding")
 	default:
 		suite.Must(fmt.Errorf("%s: %w", notBinding, err))

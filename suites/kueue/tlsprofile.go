@@ -69,7 +69,9 @@ func settingsFor(apiServer *unstructured.Unstructured) (tlsSettings, error) {
 
 // negotiates passes when each port of each manager accepts all that the settings ask for, and nothing else.
 func negotiates(settings tlsSettings) suite.Check {
-	asked := contract.TLSSettings{MinVersion: settings.MinVersion, CipherSuites: settings.CipherSuites}
+	// Go accepts the suites of TLS 1.3 whichever of them are listed.
+	ofTLS12 := slices.DeleteFunc(slices.Clone(settings.CipherSuites), func(name string) bool { return !strings.Contains(name, "_WITH_") })
+	asked := contract.TLSSettings{MinVersion: settings.MinVersion, CipherSuites: ofTLS12}
 	var ports []contract.TLSPort
 	for _, name := range allCertificates {
 		served := suite.Contract().Certificates[name]

@@ -217,10 +217,12 @@ func pageFindings(row result.Port, pages []scanned.Page, fault, fix string) (fin
 
 // InPlaintext returns the metrics and profiles that a port serves without TLS.
 func InPlaintext(row result.Port) []scanned.Page {
+	// Many servers refuse every path. So a refusal shows metrics only by the port's name, or where another path is not found.
+	isMeant := strings.Contains(row.Name, "metrics") ||
+		slices.ContainsFunc(row.Pages, func(page scanned.Page) bool { return page.Plaintext && page.Status == http.StatusNotFound })
 	return slices.DeleteFunc(slices.Clone(row.Pages), func(page scanned.Page) bool {
-		// Many servers refuse every path, so only the port's name says that there are metrics behind a refusal.
 		refused := page.Status == http.StatusUnauthorized || page.Status == http.StatusForbidden
-		guarded := refused && page.Kind == scanned.Metrics && strings.Contains(row.Name, "metrics")
+		guarded := refused && page.Kind == scanned.Metrics && isMeant
 		return !page.Plaintext || page.Kind == scanned.Health || !page.Served && !guarded
 	})
 }

@@ -3,6 +3,7 @@ package ports
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -127,7 +128,7 @@ func (s Scan) silent(entry contract.TLSPort, listeners []result.Listener) []stri
 
 func (p Profile) hold(row result.Port, mayBePlaintext bool) (failures []result.Failure, gaps []result.Gap) {
 	fail := func(kind, fault, fix string) { failures = append(failures, about(row, kind, fault, fix)) }
-	if !mayBePlaintext && (row.Speaks == scanned.Plaintext || len(InPlaintext(row)) > 0) {
+	if !mayBePlaintext && (row.Speaks == scanned.Plaintext || len(InPlaintext(row)) > 0 || answersPlaintext(row)) {
 		fail("plaintext", "speaks plaintext, and "+p.Source+" asks for TLS",
 			`serve it over TLS, bind it to 127.0.0.1, or list it under tls.ports with "plaintext: true"`)
 	}
@@ -165,6 +166,13 @@ func (p Profile) hold(row result.Port, mayBePlaintext bool) (failures []result.F
 		gaps = append(gaps, about(row, "fips", "refuses "+underFIPS+", which is right only in FIPS mode", ""))
 	}
 	return failures, gaps
+}
+
+// answersPlaintext is false of a TLS server that only refuses plaintext, or redirects it.
+func answersPlaintext(row result.Port) bool {
+	return slices.ContainsFunc(row.Pages, func(page scanned.Page) bool {
+		return page.Plaintext && slices.Contains([]int{http.StatusOK, http.StatusUnauthorized, http.StatusNotFound}, page.Status)
+	})
 }
 
 // refusedBy names what an exact profile has and a row lacks.

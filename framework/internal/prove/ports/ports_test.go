@@ -216,6 +216,8 @@ func TestWhatAContractRequires(t *testing.T) {
 		{least, func(_, h, _ *result.Listener) { h.Protocol = "PostgreSQL" }, "speaks plaintext"},
 		{least, func(_, h, _ *result.Listener) { h.Port = plain(scanned.Metrics, 200) }, "speaks plaintext"},
 		{least, func(w, _, _ *result.Listener) { w.Pages = plain(scanned.Metrics, 200).Pages }, "speaks plaintext"},
+		{least, func(w, _, _ *result.Listener) { w.Pages = plain(scanned.Health, 404).Pages }, "speaks plaintext"},
+		{least, func(w, _, _ *result.Listener) { w.Pages = plain(scanned.Health, 301).Pages }, ""},
 		{least + "\nports: [{port: 8081, plaintext: true}]", func(_, h, _ *result.Listener) { h.BehindService = true }, ""},
 		{least + "\nports: [{port: 8081}]", nil, "speaks plaintext"},
 		{least + "\nports: [{party: web, plaintext: true}]", accepts(tlsname.TLS10, "AES128-SHA"), "accepts TLS 1.0"},
@@ -290,4 +292,12 @@ func TestTheClustersProfile(t *testing.T) {
 		g.Expect(fmt.Sprint(profile.MinVersion, len(suites), profile.OnlyGroups, binding)).To(Equal(want))
 	}
 	g.Expect(read("{tlsSecurityProfile: {type: Custom}}")).Error().To(HaveOccurred())
+}
+
+func TestMetricsBehindATokenAreSeenOnAPortWithNoName(t *testing.T) {
+	row := result.Port{}
+	row.Pages = slices.Concat(plain(scanned.Metrics, 401).Pages, plain(scanned.Profiles, 401).Pages)
+	NewWithT(t).Expect(ports.InPlaintext(row)).To(BeEmpty())
+	row.Pages = slices.Concat(plain(scanned.Metrics, 401).Pages, plain(scanned.Profiles, 404).Pages)
+	NewWithT(t).Expect(ports.InPlaintext(row)).To(ConsistOf(HaveField("Kind", scanned.Metrics)))
 }

@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/wireproof/wireproof/framework/internal/result/scanned"
@@ -56,7 +58,21 @@ func (p peer) visit(ctx context.Context, protocol string, config *tls.Config) si
 			found.unclear = cmp.Or(found.unclear, "to GET "+page.Path+", "+plainly(err).Error())
 		}
 	}
+	found.unclear = cmp.Or(found.unclear, failingPage(found.pages))
 	return found
+}
+
+// failingPage says which page is there and gave an error, on a server that tells an unknown path by 404.
+func failingPage(pages []scanned.Page) string {
+	if !slices.ContainsFunc(pages, func(page scanned.Page) bool { return page.Status == http.StatusNotFound }) {
+		return ""
+	}
+	for _, page := range pages {
+		if page.Kind != scanned.Health && (page.Status >= http.StatusInternalServerError || page.Status == http.StatusTooManyRequests) {
+			return fmt.Sprintf("to GET %s, it answered %d", page.Path, page.Status)
+		}
+	}
+	return ""
 }
 
 func get(ctx context.Context, transport http.RoundTripper, host string, page *scanned.Page) error {

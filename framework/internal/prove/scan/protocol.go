@@ -97,6 +97,10 @@ func (p peer) plainSite(ctx context.Context, words string) site {
 	if errors.Is(plainly(err), errSilent) {
 		return site{unclear: "to a request in plaintext, " + errSilent.Error()}
 	}
+	// So Go's TLS server answers every request in plaintext.
+	if bytes.Contains(answer, []byte("HTTP request to an HTTPS server")) {
+		return site{protocol: http1}
+	}
 	return p.visit(ctx, recognise(answer), nil)
 }
 
