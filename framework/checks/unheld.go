@@ -24,7 +24,13 @@ import (
 func JudgesRealPods(ctx context.Context) {
 	ginkgo.GinkgoHelper()
 	of := suite.Contract()
-	unheld, err := footprint.FindUnheld(ctx, ginkgorun.Current().Directory())
+	directory := ginkgorun.Current().Directory()
+	coverage, err := directory.Coverage(ctx)
+	suite.Must(err)
+	if len(coverage.Empty) == 0 {
+		return
+	}
+	unheld, err := footprint.FindUnheld(ctx, directory)
 	suite.Must(err)
 	for _, name := range unheld.Empty {
 		suspects := slices.Clone(unheld.Subjects)

@@ -9,6 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/kube"
@@ -117,4 +119,25 @@ func TestAPolicyOfOperandsSaysWhereItBelongsAndWhomItCannotTellApart(t *testing.
 	g.Expect(set.YAML()).To(And(ContainSubstring("each one in which an instance is made"), ContainSubstring("another instance")))
 	_, set = setOf(t, strings.Replace(brokers, "{pods", "{namespace: shop, pods", 1), gossip)
 	g.Expect(set.YAML()).To(And(ContainSubstring("It belongs in the operator's namespace"), ContainSubstring("another instance")))
+}
+
+func labelled(uid, text string) *corev1.Pod {
+	set, _ := labels.ConvertSelectorToLabelsMap(text)
+	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", UID: types.UID(uid), Labels: set}}
+}
+
+func TestAnOperandThatOnlyRanOnIsNotShownToStart(t *testing.T) {
+	_, set := setOf(t, brokers, gossip)
+	old, made, other := labelled("1", "app=broker"), labelled("2", "app=broker"), labelled("3", "app=other")
+	NewWithT(t).Expect(neverStarted(set, []*corev1.Pod{old, other}, []*corev1.Pod{old, other})).To(ConsistOf("broker"))
+	NewWithT(t).Expect(neverStarted(set, []*corev1.Pod{old}, []*corev1.Pod{old, made})).To(BeEmpty())
+}
+
+func TestAnOperandsPolicyLeavesOutAnOperatorWithLikeLabelsAndNoInstance(t *testing.T) {
+	for _, where := range []string{"namespace: shop, ", ""} {
+		_, set := setOf(t, "db: {restricted: true, "+where+"pods: {matchLabels: {app: tiny}, matchExpressions: [{key: instance, operator: Exists}]}}, "+
+			"operator: {deployment: shop/tiny, selector: {matchLabels: {app: tiny, instance: release}}}", "")
+		NewWithT(t).Expect(set.PartyOf(labelled("1", "app=tiny,instance=orders"))).To(Equal("db"), where)
+		NewWithT(t).Expect(set.PartyOf(labelled("2", "app=tiny,instance=release"))).To(BeEmpty(), where)
+	}
 }

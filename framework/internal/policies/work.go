@@ -35,7 +35,8 @@ func (t *Trial) work(ctx context.Context) (found operand.Findings, err error) {
 		return found, err
 	}
 	defer func() { _ = operands.Stop() }()
-	workloads := operands.Findings().Workloads(func(pod *corev1.Pod) bool { return t.Set.PartyOf(pod) != "" })
+	before := operands.Findings()
+	workloads := before.Workloads(func(pod *corev1.Pod) bool { return t.Set.PartyOf(pod) != "" })
 	for _, name := range t.suite.Contract.RestrictedParties() {
 		if party := t.suite.Contract.Parties[name]; party.KeepsPods() {
 			workloads = append(workloads, workload.Of(party))
@@ -108,10 +109,29 @@ func (t *Trial) work(ctx context.Context) (found operand.Findings, err error) {
 			addGap(spec, "operands may have been missed: "+err.Error())
 		}
 		found = operands.Findings()
+		for _, name := range neverStarted(t.Set, before.Pods(), found.Pods()) {
+			addGap(spec, "every pod of "+name+" had started before the policies, so its start was not tried: have the command make an instance")
+		}
 		t.untried, err = judgeOperands(spec, t.suite.Contract, t.Set, found)
 		return err
 	})
 	return found, ctx.Err()
+}
+
+// neverStarted returns the parties that have no pod but those that were there before, such as bare pods, which nothing restarts.
+func neverStarted(set derive.Set, before, all []*corev1.Pod) (parties []string) {
+	started := map[string]bool{}
+	for _, pod := range all {
+		if !slices.ContainsFunc(before, func(old *corev1.Pod) bool { return old.UID == pod.UID }) {
+			started[set.PartyOf(pod)] = true
+		}
+	}
+	for _, pod := range before {
+		if name := set.PartyOf(pod); !started[name] {
+			parties = append(parties, name)
+		}
+	}
+	return prose.Distinct(parties)
 }
 
 // podsOfInterest returns the operands, and any other pods that a written policy is for.

@@ -26,7 +26,8 @@ func rolloutOf(maxUnavailable *intstr.IntOrString, replicas int32, roundUp bool,
 
 func deploymentRollout(spec appsv1.DeploymentSpec, replicas int32) Rollout {
 	if spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
-		return Rollout{AtOnce: max(int(replicas), 1), Recreates: true}
+		// A paused one makes no new ReplicaSet, and only replaces the pods of the one that it has.
+		return Rollout{AtOnce: max(int(replicas), 1), Recreates: !spec.Paused}
 	}
 	rolling := ptr.Deref(spec.Strategy.RollingUpdate, appsv1.RollingUpdateDeployment{})
 	return rolloutOf(cmp.Or(rolling.MaxUnavailable, new(intstr.FromString("25%"))), replicas, false, spec.MinReadySeconds)

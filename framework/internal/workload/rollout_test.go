@@ -19,6 +19,7 @@ func TestHowManyPodsARolloutTakesDown(t *testing.T) {
 		{&appsv1.Deployment{}, "spec: {replicas: 9}", Rollout{AtOnce: 2}},
 		{&appsv1.Deployment{}, "spec: {replicas: 3, strategy: {rollingUpdate: {maxUnavailable: 100%}}}", Rollout{AtOnce: 3}},
 		{&appsv1.Deployment{}, "spec: {replicas: 2, strategy: {type: Recreate}}", Rollout{AtOnce: 2, Recreates: true}},
+		{&appsv1.Deployment{}, "spec: {replicas: 2, paused: true, strategy: {type: Recreate}}", Rollout{AtOnce: 2}},
 		{&appsv1.DaemonSet{}, "{spec: {updateStrategy: {rollingUpdate: {maxUnavailable: 50%}}}, status: {desiredNumberScheduled: 3}}", Rollout{AtOnce: 2}},
 		{&appsv1.StatefulSet{}, "spec: {replicas: 3}", Rollout{AtOnce: 1}},
 	} {

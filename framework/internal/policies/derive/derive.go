@@ -135,7 +135,12 @@ func (w writer) policiesOf(name string, isolated []networkingv1.PolicyType) ([]P
 	if name == w.Contract.Name {
 		standard.Name = name
 	}
-	standard.Selector = w.narrow(named(standard.Namespace), w.selectorOf(name), pods, func(other *party.Member) bool { return other.Party == name })
+	within := named(standard.Namespace)
+	if pods[0].Anywhere {
+		// An instance may be made beside any other party.
+		within = nil
+	}
+	standard.Selector = w.narrow(within, w.selectorOf(name), pods, func(other *party.Member) bool { return other.Party == name })
 	if standard.where = w.whereOf(name); pods[0].Anywhere {
 		standard.Namespace = ""
 	}

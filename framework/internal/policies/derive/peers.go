@@ -141,11 +141,16 @@ func (w writer) selectorOf(name string) *metav1.LabelSelector {
 // narrow tightens a selector until it matches its own pods and no other party's but those that it may, as far as labels tell them apart.
 func (w writer) narrow(namespaces, selector *metav1.LabelSelector, own []*party.Member, may func(*party.Member) bool) *metav1.LabelSelector {
 	selector = selector.DeepCopy()
+	ownTerms := terms(own[0], metav1.LabelSelectorOpIn)
+	if w.Contract.Parties[own[0].Party].Pods != nil {
+		// Its pod is only one example of what its selector matches.
+		ownTerms = nil
+	}
 	for _, other := range w.Members.Of(w.Contract.Expand(contract.Everyone)...) {
 		if other.Absent != "" || may(other) || !netpol.Pods(namespaces, selector).Contains(other.Endpoint) {
 			continue
 		}
-		for _, term := range slices.Concat(terms(own[0], metav1.LabelSelectorOpIn), terms(other, metav1.LabelSelectorOpNotIn)) {
+		for _, term := range slices.Concat(ownTerms, terms(other, metav1.LabelSelectorOpNotIn)) {
 			alone := &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{term}}
 			loses := func(pod *party.Member) bool { return !netpol.Selects(alone, pod.Endpoint.Labels) }
 			if loses(other) && !slices.ContainsFunc(own, loses) {
