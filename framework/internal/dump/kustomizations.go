@@ -152,6 +152,8 @@ func (p *packages) renderKustomization(all kustomizations, folder string) bool {
 		return true
 	}
 	isOfKubebuilder := folder != "." && all.isKubebuilders(path.Dir(folder)) && path.Base(folder) != "default"
+	// With no source code around them, folders named default and manager may be anybody's.
+	isScaffold := p.layout.isInProject(folder) || path.Base(folder) == "network-policy" || !rendered.holds(isPolicy)
 	switch {
 	case rendered.needsInput:
 		rendered.mayHoldPolicy = rendered.mayHoldPolicy || p.mayHoldPolicy(all, folder)
@@ -160,7 +162,7 @@ func (p *packages) renderKustomization(all kustomizations, folder string) bool {
 	case rendered.hasBundleBase && folder != ".":
 		p.note(wholeInput, "the kustomization %s is what operator-sdk generates a bundle from, and was left out", rendered.name)
 		return true
-	case isOfKubebuilder && !rendered.holds(isWorkload):
+	case isOfKubebuilder && isScaffold && !rendered.holds(isWorkload):
 		// It is a part that default does not switch on.
 		return false
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gobwas/glob"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/wireproof/wireproof/framework/internal/render"
 	"github.com/wireproof/wireproof/framework/internal/text/document"
@@ -25,7 +26,7 @@ var (
 	fixtureFolder = oneOf(`.*test-?data.* (.*[-_])?(fixtures|samples|examples) __tests__ e2e hack vendor node_modules \..*`)
 	// developersFolder is left out at the top of a project, since elsewhere it may be an application's.
 	developersFolder = oneOf(`docs? documentation website demos? scripts? tools make third[-_]party (system|integration)-?tests? testing`)
-	// The top of a project has a buildFile, or a projectFile. A README is enough at the top of the input.
+	// The top of a project has a buildFile, or a projectFile.
 	buildFile   = oneOf(`go\.mod pom\.xml build\.gradle(\.kts)? package\.json Cargo\.toml pyproject\.toml`)
 	projectFile = oneOf(`Makefile LICENSE(\..*)?`)
 	// hiddenManifests are where some projects keep what they deploy.
@@ -44,6 +45,8 @@ type leftFile struct {
 	// reason is the folder or the pattern that it was left out for.
 	reason    string
 	hasPolicy bool
+	// nearParty is set for a policy that names the namespace of one of Input.Together.
+	nearParty bool
 }
 
 // layout tells the folders of a tree that hold what is installed from those that do not.
@@ -59,7 +62,7 @@ func layoutOf(names []string) layout {
 	walked := map[string]bool{".": true}
 	for _, name := range names {
 		folder := path.Dir(name)
-		if base := path.Base(name); buildFile.MatchString(base) || projectFile.MatchString(base) || strings.HasPrefix(name, "README") {
+		if base := path.Base(name); buildFile.MatchString(base) || projectFile.MatchString(base) {
 			l.projects[folder] = true
 		}
 		l.reports[folder] = l.reports[folder] || path.Base(name) == ownReport
@@ -104,7 +107,26 @@ func (d *Dump) leaveOut(f *file, tree fs.FS, name, folder string) {
 	if !wanted(name) && !sourceName.MatchString(name) {
 		return
 	}
-	d.leftOut = append(d.leftOut, leftFile{f.location, f.name, folder, isManifest(name) && policyManifest.Match(startOf(tree, name))})
+	left := leftFile{location: f.location, name: f.name, reason: folder}
+	if isManifest(name) {
+		text := startOf(tree, name)
+		left.hasPolicy = policyManifest.Match(text)
+		left.nearParty = left.hasPolicy && slices.ContainsFunc(d.input.Together, func(party types.NamespacedName) bool {
+			return namesNamespace(text, party.Namespace)
+		})
+	}
+	d.leftOut = append(d.leftOut, left)
+}
+
+var namespaceField = regexp.MustCompile(`\bnamespace"?:\s*["']?([-a-z0-9]+)`)
+
+func namesNamespace(text []byte, namespace string) bool {
+	return slices.ContainsFunc(namespaceField.FindAllSubmatch(text, -1), func(match [][]byte) bool { return string(match[1]) == namespace })
+}
+
+// isNamespaceFolder reports whether a file is in a folder that is named for its namespace, as in an export of a cluster.
+func (l layout) isNamespaceFolder(top *file, tree fs.FS, name string) bool {
+	return !l.isInProject(name) && isManifest(name) && namesNamespace(startOf(tree, name), path.Base(l.notInstalled(top, name)))
 }
 
 // startOf returns enough of a regular file to look for words in.
@@ -180,6 +202,10 @@ func (d *Dump) countLeftOut() {
 		}
 		if !d.seen[f.location] && f.hasPolicy {
 			policies = append(policies, f.name)
+		}
+		if !d.seen[f.location] && f.nearParty {
+			d.gap(f.name+" has a policy for a namespace of the contract's, and was left out as a test or a sample",
+				"Name its folder to have it judged, or leave it out with --exclude.")
 		}
 	}
 	for _, f := range d.excluded {

@@ -105,7 +105,7 @@ func (p *packages) renderChart(folder string) {
 			slices.ContainsFunc(p.names, func(name string) bool {
 				return name == path.Join(folder, "requirements.yaml") || path.Dir(name) == path.Join(folder, "charts")
 			})
-		rendered.mayHoldPolicy = rendered.mayHoldPolicy || hasDependencies || p.mentionPolicy(templates)
+		rendered.mayHoldPolicy = rendered.mayHoldPolicy || hasDependencies || p.mentionPolicy(append(templates, path.Join(folder, "values.yaml")))
 	case hasPolicy && rendered.hasObjects() && !rendered.holds(isPolicy):
 		rendered.note(wholeInput, "the Helm chart %s has policies, which its values turn off; --values turns them on", rendered.name)
 	}

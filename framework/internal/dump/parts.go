@@ -228,7 +228,7 @@ func (d *Dump) settleWhatNeedsInput() {
 		}
 		causes := p.Unreadable()
 		switch {
-		case p.mayHoldPolicy || policyLacksPods || hasPolicy[cmp.Or(p.folder, p.name)]:
+		case p.mayHoldPolicy || policyLacksPods || hasPolicy[cmp.Or(p.folder, p.name)] || p.isPackage && len(causes) == 0:
 			clear(p.unreadable)
 			for _, cause := range causes {
 				p.gap(cause, "It may hold a policy, or the pods of one. Give it what it needs, or leave it out with --exclude.")

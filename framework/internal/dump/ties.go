@@ -155,7 +155,8 @@ func (p *part) bearsOn(other *part) bool {
 	isCertain := !p.hasPods() || !p.assumesNamespace && !other.assumesNamespace || !p.isPackage && !other.isPackage && !areStrangers
 	for namespace, pods := range other.pods {
 		protects := func(s selection) bool { return s.by.namespace == namespace && s.selectsAny(pods) }
-		if p.isClusterWide || p.namespaces.Has(namespace) && isCertain || !p.assumesNamespace && slices.ContainsFunc(p.subjects, protects) {
+		isPlaced := !p.assumesNamespace || p.input.Namespace != "" || namespace != p.namespace
+		if p.isClusterWide || p.namespaces.Has(namespace) && isCertain || isPlaced && slices.ContainsFunc(p.subjects, protects) {
 			return true
 		}
 	}

@@ -84,7 +84,7 @@ func (d *Dump) readFiles(top *file, tree fs.FS, folder string, names []string, o
 	for _, name := range names {
 		switch {
 		case p.layout.isOwnReport(name):
-		case p.layout.notInstalled(top, name) == "":
+		case p.layout.notInstalled(top, name) == "", p.layout.isNamespaceFolder(top, tree, name):
 			kept = append(kept, name)
 		default:
 			others = append(others, name)

@@ -63,6 +63,7 @@ func (d *Dump) compose(parts []*part) (units []Unit) {
 			}
 		}
 		unit.dropUnwiredAssets()
+		unit.findPoliciesApart(lead, parts)
 		if len(beside) > 0 && slices.ContainsFunc(members, func(p *part) bool { return p.isPackage || p.hasRivals() }) {
 			unit.note(wholeInput, "%s was judged together with %s", lead.name, prose.Few(beside, 5))
 		}
@@ -70,6 +71,17 @@ func (d *Dump) compose(parts []*part) (units []Unit) {
 	}
 	slices.SortStableFunc(units, func(a, b Unit) int { return cmp.Compare(a.Name, b.Name) })
 	return units
+}
+
+// findPoliciesApart makes a gap of a part that would guard a party's pods, and is kept from them only by another workload that both repeat.
+func (u Unit) findPoliciesApart(lead *part, parts []*part) {
+	selects := func(s selection) bool { return s.selectsAny(lead.pods[s.by.namespace]) }
+	for _, p := range parts {
+		if lead.hasParty && !p.hasParty && p.hasPods() && lead.rivals.Has(p) && slices.ContainsFunc(p.subjects, selects) {
+			u.gap(p.name+" has policies for pods of "+lead.name+", and was not judged with it, since both have the same workload",
+				"Keep that workload in one of them, or leave one out with --exclude.")
+		}
+	}
 }
 
 // leadsFirst has variants choose what goes with them, before the other workloads do.
@@ -133,7 +145,7 @@ func goesWith(lead, member, other *part) bool {
 // excludes reports whether another part is a rival, or belongs to one: prod/policies is not for dev/app if there is a prod/app.
 func (p *part) excludes(other *part) bool {
 	for rival := range p.rivals {
-		if rival == other || nearness(rival, other) > nearness(p, other) && !rival.rivals.Has(other) {
+		if rival == other || rival.hasPods() && nearness(rival, other) > nearness(p, other) && !rival.rivals.Has(other) {
 			return true
 		}
 	}

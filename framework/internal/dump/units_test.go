@@ -237,3 +237,37 @@ func TestAnOperatorCompletesItsAssets(t *testing.T) {
 	g.Expect(contents(t, Input{Path: folder})).To(ConsistOf("bindata/: a b s to-x"))
 	g.Expect(podNames(t, readPath(t, folder).WithoutAssets())).To(Equal("x/a"))
 }
+
+func TestAPolicyThatWouldOpenAPartyIsJudgedWithItOrIsAGap(t *testing.T) {
+	web, deny, open := deployment("shop", "web", ""), fence("shop", "deny", "", ""), fence("shop", "open", "", "ingress: [{}]")
+	redis := deployment("shop", "redis", "")
+	built := func(folder, objects string) files {
+		return files{folder + "/kustomization.yaml": "resources: [a.yaml]", folder + "/a.yaml": objects}
+	}
+	needsValues := chartOf("c", `{{ required "give a host" .Values.host }}`).with(files{"c/values.yaml": "extraObjects: [{kind: NetworkPolicy}]"})
+	for name, input := range map[string]files{
+		"in another chart":            chartOf("web", web+deny).with(chartOf("other", deployment("shop", "other", "")+open)),
+		"beside a copy of a policy":   {"shop/app/a.yaml": web, "shop/policies/a.yaml": deny, "platform/a.yaml": deny + open},
+		"beside a copy of a workload": {"web/a.yaml": web + redis + deny, "cart/a.yaml": deployment("shop", "cart", "") + redis + open},
+		"in tools, with a README":     {"README.md": "", "web/a.yaml": web + deny, "tools/a.yaml": open},
+		"in the tools of a project":   {"Makefile": "", "web/a.yaml": web + deny, "tools/a.yaml": open},
+		"in a chart's values":         needsValues.with(files{"web/a.yaml": web + deny}),
+		"beside default and manager":  built("default", web+deny).with(built("manager", redis), built("policies", open)),
+	} {
+		units, err := Input{Path: input.folder(t), Together: []types.NamespacedName{{Namespace: "shop", Name: "web"}}}.Units()
+		must(t, err)
+		isSeen := slices.ContainsFunc(units, func(unit Unit) bool {
+			has := map[string]bool{}
+			for ref := range unit.all() {
+				has[ref.name] = true
+			}
+			return has["web"] && (has["open"] || len(unit.Gaps()) > 0)
+		})
+		NewWithT(t).Expect(isSeen).To(BeTrue(), name)
+	}
+}
+
+func TestAFolderThatIsNamedForItsNamespaceIsRead(t *testing.T) {
+	exported := files{"shop/a.yaml": pod("shop", "a"), "test/b.yaml": pod("test", "b"), "examples/c.yaml": pod("shop", "c")}
+	NewWithT(t).Expect(podNames(t, readPath(t, exported.folder(t)))).To(Equal("shop/a test/b"))
+}
