@@ -152,8 +152,8 @@ func (p *packages) renderKustomization(all kustomizations, folder string) bool {
 		return true
 	}
 	isOfKubebuilder := folder != "." && all.isKubebuilders(path.Dir(folder)) && path.Base(folder) != "default"
-	// With no source code around them, folders named default and manager may be anybody's.
-	isScaffold := p.layout.isInProject(folder) || path.Base(folder) == "network-policy" || !rendered.holds(isPolicy)
+	// Outside source code and a folder named config, folders named default and manager may be anybody's.
+	isScaffold := p.layout.isInProject(folder) || path.Base(path.Join(p.top.location, folder, "..")) == "config" || !rendered.holds(isPolicy)
 	switch {
 	case rendered.needsInput:
 		rendered.mayHoldPolicy = rendered.mayHoldPolicy || p.mayHoldPolicy(all, folder)
