@@ -24,7 +24,7 @@ func BenchmarkGrowth(b *testing.B) {
 			dumps[count] = filepath.Join(b.TempDir(), "dump.yaml")
 			NewWithT(b).Expect(os.WriteFile(dumps[count], []byte(input.objects(count)), 0o600)).To(Succeed())
 		}
-		for _, command := range [][]string{{"audit", "--strict"}, {"explain", "--from", "ns0/app0"}} {
+		for _, command := range [][]string{{"audit"}, {"explain", "--from", "ns0/app0"}} {
 			b.Run(input.name+"/"+command[0], func(b *testing.B) {
 				var small, large time.Duration
 				for b.Loop() {

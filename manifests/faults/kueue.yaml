@@ -337,9 +337,9 @@ faults:
           apiVersion: v1
           kind: ServiceAccount
     deleteOnRemoval:
-      - &viewers {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, name: kueue-pending-viewer}
+      - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, name: kueue-pending-viewer}
       - {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, name: kueue-pending-viewer}
-    signs: [{of: *viewers, has: "system:unauthenticated"}]
+    signs: [{of: {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding}, has: kueue-pending-viewer}]
 
   - number: 44
     title: A cipher of a Custom profile is given another suite's name

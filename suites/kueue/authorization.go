@@ -40,7 +40,7 @@ subjects:
 
 func authorizationSpecs() {
 	It("K-NET-11 shows pending workloads only to those who are allowed to see them",
-		Label("traffic", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+		Label("traffic", "authorization", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			noteBridge(ctx)
 			own, other := newHeldWorkload(ctx), newHeldWorkload(ctx)
 			suite.Create(ctx, fmt.Sprintf(twoUsers, own))

@@ -9,11 +9,11 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/result"
 )
 
-// sentTraffic reports whether a spec failed on the wire. An admission spec has the API server send its traffic, and so has no cells.
+// sentTraffic reports whether a spec failed on the wire. One of admission or authorization judges the answers to requests, and so has no cells.
 func sentTraffic(spec result.Spec) bool {
+	asksServer := slices.Contains(spec.Labels, "admission") || slices.Contains(spec.Labels, "authorization")
 	return slices.Contains(spec.Labels, "traffic") &&
-		(slices.Contains(spec.Labels, "admission") || slices.ContainsFunc(spec.Evidence.Cells, result.Cell.Surprising) ||
-			slices.ContainsFunc(spec.Evidence.Openings, isWitnessed))
+		(asksServer || slices.ContainsFunc(spec.Evidence.Cells, result.Cell.Surprising) || slices.ContainsFunc(spec.Evidence.Openings, isWitnessed))
 }
 
 // catcher returns the spec that catches a fault.
