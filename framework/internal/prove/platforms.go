@@ -23,10 +23,14 @@ func (p Prover) Platforms(ctx context.Context, manifests kube.Objects, platforms
 	subject, err := p.readSubject(ctx, manifests)
 	for _, on := range platforms {
 		row := result.Platform{Suite: p.Contract.Name, ID: string(on.ID), Listed: p.Contract.Lists(on.ID)}
-		if err != nil {
-			row.Unknowns = []result.Problem{{Path: "the subject could not be read", Cause: err.Error()}}
-		} else {
+		switch {
+		case err == nil:
 			p.forecastOn(on, subject, &row).compute()
+		case row.Listed:
+			row.Unknowns = []result.Problem{{Path: "the subject could not be read", Cause: err.Error()}}
+		default:
+			// Nobody asked about this platform, and there is nothing to tell.
+			continue
 		}
 		rows = append(rows, row)
 	}
