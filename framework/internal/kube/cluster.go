@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-logr/logr"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -42,8 +43,15 @@ type Cluster struct {
 // Connect opens the current context of a kubeconfig file.
 func Connect(kubeconfig string) (*Cluster, error) { return Access{Kubeconfig: kubeconfig}.Connect() }
 
+// silenceLibraries, since they log what they also return as errors. Their loggers may not be set while another client is in use.
+var silenceLibraries = sync.OnceFunc(func() {
+	klog.SetLogger(logr.Discard())
+	log.SetLogger(logr.Discard())
+})
+
 // Connect reads one kubeconfig file, and nothing from the environment.
 func (a Access) Connect() (*Cluster, error) {
+	silenceLibraries()
 	loaded, err := a.load()
 	if err != nil {
 		return nil, err
@@ -55,9 +63,6 @@ func (a Access) Connect() (*Cluster, error) {
 	config.QPS = -1
 	config.UserAgent = "wireproof"
 	config.WarningHandler = rest.NoWarnings{}
-	// The libraries log what they also return as errors.
-	klog.SetLogger(logr.Discard())
-	log.SetLogger(logr.Discard())
 
 	scheme := runtime.NewScheme()
 	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme)
