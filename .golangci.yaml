@@ -1,6 +1,7 @@
 version: "2"
 run:
   relative-path-mode: cfg
+  build-tags: [live]
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, ginkgolinter, gocritic, revive, unconvert, unparam]

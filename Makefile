@@ -10,7 +10,7 @@ MODULES := . reference scripts/modules/platform scripts/modules/kueue examples/l
 WIREPROOF = exec bin/wireproof
 IMAGES_FLAG = $(if $(IMAGES),--images $(IMAGES))
 
-.PHONY: build e2e up down test race lint apidiff tools bench faults dist
+.PHONY: build e2e up down test test-live race lint apidiff tools bench faults dist
 
 build:
 	go build -o bin/wireproof ./cmd/wireproof
@@ -39,6 +39,10 @@ test:
 	go test $(ARGS) ./...
 	go -C reference test $(ARGS) ./...
 
+# The tests that need clusters, which they start and remove. ARGS=-short runs the most valuable.
+test-live:
+	go test -tags live -count=1 -v -timeout 4h -parallel 2 ./cmd/wireproof -run '^TestLive' $(ARGS)
+
 # The packages that start goroutines. The race detector needs a C compiler.
 CONCURRENT := agent internal/run internal/judge internal/progress internal/process internal/wait internal/prove/... internal/cluster/lease
 race:
@@ -48,7 +52,7 @@ race:
 lint: export GOLANGCI_LINT_CACHE ?= $(CURDIR)/bin/lint-cache
 lint:
 	set -e; for module in $(MODULES); do \
-		go -C $$module vet ./...; \
+		go -C $$module vet -tags live ./...; \
 		(cd $$module && golangci-lint run --config $(CURDIR)/.golangci.yaml ./...); \
 	done
 	shellcheck --external-sources .ci/run scripts/images/*.sh manifests/faults/*.sh examples/*/*.sh

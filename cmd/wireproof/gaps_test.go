@@ -90,3 +90,10 @@ func TestAnAuditLeavesOutAConditionsMessage(t *testing.T) {
 	ended.expectSpec(t, "G-ADV-13", "missed", "Ready=False (Refused)")
 	NewWithT(t).Expect(fmt.Sprint(ended)).NotTo(ContainSubstring("90210"))
 }
+
+func TestAnAuditSkipsWhatPortsSpeak(t *testing.T) {
+	ended := wireproof(t, mill, "audit", "-", "--contract", millContract(t, "\ntls: {profile: Modern, follows: cluster}"))
+	for _, id := range []string{"G-TLS-1", "G-TLS-5", "C-TLS-3", "C-TLS-4", "C-TLS-5"} {
+		ended.expectSpec(t, id, "skipped", "needs a live cluster")
+	}
+}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -124,41 +123,4 @@ func TestMistakesWithAHost(t *testing.T) {
 	} {
 		wireproof(t, "", "list", "--contract", contractFile(t, strings.Replace(hostContract, edit[0], edit[1], 1))).expect(t, 2, says)
 	}
-}
-
-func TestHostsAreLearntAndProved(t *testing.T) {
-	cluster := os.Getenv("WIREPROOF_CLUSTER")
-	if cluster == "" {
-		t.Skip("this needs a kept cluster with Cilium, named in $WIREPROOF_CLUSTER")
-	}
-	g, name, program, file := NewWithT(t), "--name="+cluster, filepath.Join(t.TempDir(), "caller"), filepath.Join(t.TempDir(), "contract.yaml")
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", program, "./testdata/caller")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux")
-	g.Expect(build.Run()).To(Succeed())
-	wireproof(t, "", "learn", name, "--manifests=testdata/caller/caller.yaml", "--namespace=caller", "--image=caller="+program,
-		"--platform=kubernetes", "--output", file).expect(t, 0)
-	learned := read(t, file)
-	for _, line := range []string{
-		"to: [store-example-test], ports: [443/TCP]}", "to: [mail-example-test], ports: [587/TCP]}", "to: [time-example-test], ports: [123/UDP]}",
-		"NO PATH: caller looked up unused.example.test",
-	} {
-		g.Expect(learned).To(ContainSubstring(line))
-	}
-	g.Expect(strings.Count(learned, "{host: ")).To(Equal(3), learned)
-
-	learned = strings.Replace(learned, "[kubernetes, k3s, eks, gke, aks]", "[kubernetes]", 1)
-	prove := func(t *testing.T, contract, plugin string) ending {
-		NewWithT(t).Expect(os.WriteFile(file, []byte(contract), 0o600)).To(Succeed())
-		return wireproof(t, "", "policies", name, "--contract", file, "--plugin", plugin, "--prove")
-	}
-	for _, plugin := range []string{"documented", "cilium"} {
-		t.Run(plugin, func(t *testing.T) {
-			prove(t, learned, plugin).expect(t, 0, "# Proved on Cilium", "caller looked up unused.example.test", "NOT IN THE CONTRACT")
-		})
-	}
-	t.Run("lacking", func(t *testing.T) {
-		ended := prove(t, strings.Replace(learned, "{host: store.example.test}", "{host: other.example.test}", 1), "documented")
-		ended.expect(t, 1, "# NOT PROVED")
-		ended.expectSpec(t, "P-RUN-4", "missed", "caller -> store.example.test 443/TCP")
-	})
 }

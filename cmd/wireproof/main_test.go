@@ -96,3 +96,9 @@ func edited(t *testing.T, folder, pattern, replacement string) string {
 	g.Expect(changed).To(BeTrue(), "nothing matches %s", pattern)
 	return copied
 }
+
+func read(t *testing.T, file string) string {
+	content, err := os.ReadFile(file)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	return string(content)
+}

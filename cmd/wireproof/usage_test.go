@@ -56,3 +56,22 @@ func TestEveryCommandThatWaitsTakesATimeoutScale(t *testing.T) {
 		wireproof(t, "", command, "--timeout-scale", "0.5").expect(t, 2, "not a number from 1 to 100")
 	}
 }
+
+func TestTheFlagsOfAnExistingClusterAreChecked(t *testing.T) {
+	for says, args := range map[string][]string{
+		"--dry-run needs --kubeconfig":    {"run", "--dry-run"},
+		"--namespaces needs --kubeconfig": {"down", "--namespaces=shop"},
+		"no file is named":                {"down", "--kubeconfig=", "--namespaces=shop"},
+		"none is named":                   {"down", "--kubeconfig=file", "--namespaces="},
+		`"Shop" is not the name`:          {"down", "--kubeconfig=file", "--namespaces=bank,Shop"},
+		"--deadline: 1s is not from 30s":  {"run", "--kubeconfig=file", "--agent-image=agent", "--deadline=1s"},
+		"--context needs --kubeconfig":    {"down", "--context=staging"},
+		"--context: none is named":        {"down", "--kubeconfig=file", "--context="},
+		`"key" is not NAMESPACE/NAME`:     {"run", "--kubeconfig=file", "--agent-image=agent", "--agent-pull-secret=key"},
+		"no such file":                    {"down", "--kubeconfig=absent"},
+	} {
+		// A check that is missing must find no kept cluster to use.
+		t.Setenv("WIREPROOF_CACHE", t.TempDir())
+		wireproof(t, "", args...).expect(t, 2, says)
+	}
+}

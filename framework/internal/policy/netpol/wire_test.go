@@ -1,3 +1,5 @@
+//go:build live
+
 package netpol_test
 
 import (
@@ -163,7 +165,7 @@ func randomSet(number int, plugin netpol.Plugin, outside netip.Addr) (set naive)
 func keptWorlds(t *testing.T) *ginkgorun.Job {
 	name := os.Getenv("WIREPROOF_CLUSTER")
 	if name == "" {
-		t.Skip("this needs a kept cluster: set WIREPROOF_CLUSTER to its name")
+		t.Fatal("this needs a kept cluster: set WIREPROOF_CLUSTER to its name")
 	}
 	g, job := NewWithT(t), &ginkgorun.Job{Contract: allWorlds()}
 	kept, err := cluster.Kept(name)

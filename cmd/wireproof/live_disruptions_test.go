@@ -1,9 +1,9 @@
+//go:build live
+
 package main
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -18,16 +18,8 @@ lifecycle: {%s}
 `
 
 // gate returns what runs one requirement against testdata/gate. Each webhook is given as the chart's values have it.
-func gate(t *testing.T, webhooks map[string]string) func(id, lifecycle string) ending {
-	g, cluster := NewWithT(t), os.Getenv("WIREPROOF_CLUSTER")
-	if cluster == "" {
-		t.Skip("this needs a kept cluster, named in $WIREPROOF_CLUSTER")
-	}
-	binary := filepath.Join(t.TempDir(), "gate")
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "./testdata/gate")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux")
-	output, err := build.CombinedOutput()
-	g.Expect(err).NotTo(HaveOccurred(), string(output))
+func (c liveCluster) gate(t *testing.T, webhooks map[string]string) func(id, lifecycle string) ending {
+	g, binary := NewWithT(t), built(t, "gate")
 	chart, err := filepath.Abs("testdata/gate/chart")
 	g.Expect(err).NotTo(HaveOccurred())
 	values, parties, made := "", "keeper: {deployment: gate/keeper}", []string{"clusterrole/gate", "clusterrolebinding/gate", "namespace/gate"}
@@ -37,18 +29,18 @@ func gate(t *testing.T, webhooks map[string]string) func(id, lifecycle string) e
 		made = append(made, "validatingwebhookconfiguration/gate-"+name)
 	}
 	t.Cleanup(func() {
-		existingCluster{name: cluster}.kubectl(t, "", append([]string{"delete", "--ignore-not-found"}, made...)...)
+		c.kubectl(t, "", append([]string{"delete", "--ignore-not-found"}, made...)...)
 	})
 	return func(id, lifecycle string) ending {
 		contract := saved(t, "contract.yaml", fmt.Sprintf(gateContract, chart, binary, values, parties, lifecycle))
-		ended := wireproof(t, "", "run", "--name", cluster, "--contract", contract, "--focus", id)
+		ended := c.wireproof(t, "run", "--contract", contract, "--focus", id)
 		t.Log(ended.Output)
 		return ended
 	}
 }
 
-func TestOnlyAnOperatorThatReplacesAPolicyUndoesAWidening(t *testing.T) {
-	run := gate(t, nil)
+func onlyReplacingAPolicyUndoesAWidening(t *testing.T, cluster liveCluster) {
+	run := cluster.gate(t, nil)
 	run("C-LIF-2", "restore: [gate/replaced]").expect(t, 0)
 
 	ended := run("C-LIF-2", "restore: [gate/replaced, gate/created, gate/applied, gate/merged]")
@@ -60,9 +52,9 @@ func TestOnlyAnOperatorThatReplacesAPolicyUndoesAWidening(t *testing.T) {
 	NewWithT(t).Expect(ended.Output).NotTo(Or(ContainSubstring("gate/replaced also allows"), ContainSubstring("could not put things back")))
 }
 
-func TestTheTimeInWhichAWebhookRefusedEveryWrite(t *testing.T) {
+func theTimeInWhichAWebhookRefusedEveryWriteIsFound(t *testing.T, cluster liveCluster) {
 	g := NewWithT(t)
-	run := gate(t, map[string]string{
+	run := cluster.gate(t, map[string]string{
 		"sound": "", "single": "replicas: 1", "eager": "eager: true", "lenient": "replicas: 1, failurePolicy: Ignore",
 		// Its old pods would cover for new ones that did not have to wait for them.
 		"recreated": "strategy: Recreate, preStop: 15",

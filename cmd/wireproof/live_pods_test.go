@@ -1,8 +1,9 @@
+//go:build live
+
 package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -22,14 +23,8 @@ allow:
   grain: {from: [farmer], to: [setup, sweep, stones], ports: [7070]}
 `
 
-func TestJobsCronJobsAndSelectedPodsOnTheWire(t *testing.T) {
-	g, folder, cluster := NewWithT(t), t.TempDir(), existingCluster{name: os.Getenv("WIREPROOF_CLUSTER")}
-	if cluster.name == "" {
-		t.Skip("this needs a kept cluster, named in $WIREPROOF_CLUSTER")
-	}
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", folder, "./testdata/mill")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux")
-	g.Expect(build.CombinedOutput()).To(BeEmpty())
+func jobsCronJobsAndSelectedPodsAreJudged(t *testing.T, cluster liveCluster) {
+	g, folder := NewWithT(t), filepath.Dir(built(t, "mill"))
 
 	// The Job is gone before any spec runs, and the CronJob never runs. The folder's name keeps an earlier install from being reused.
 	setup := workloadOf("Job", "mill/setup, annotations: {from: "+folder+"}", "app: setup")

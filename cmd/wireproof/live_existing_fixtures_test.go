@@ -1,3 +1,5 @@
+//go:build live
+
 package main
 
 import (
@@ -6,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -30,51 +31,8 @@ import (
 
 const runLabel = "wireproof.dev/run"
 
-// existingCluster is a kept cluster that is treated as someone else's.
-type existingCluster struct{ name, kubeconfig, agentImage string }
-
-func keptAsExisting(t *testing.T) existingCluster {
-	c := existingCluster{name: os.Getenv("WIREPROOF_EXISTING_CLUSTER")}
-	if c.name == "" {
-		t.Skip("this needs a kept cluster, named in $WIREPROOF_EXISTING_CLUSTER")
-	}
-	c.kubeconfig = strings.TrimSpace(wireproof(t, "", "exec", "--name", c.name, "--", "printenv", "KUBECONFIG").Output)
-	c.agentImage = c.kubectl(t, "", "get", "daemonset/agent", "--namespace=wireproof-nodes", "--output=jsonpath={.spec.template.spec.containers[0].image}")
-	return c
-}
-
-// lasting is wireproof's command, for what lasts or must also work while a test cleans up.
-func lasting(t *testing.T, args ...string) *exec.Cmd {
-	started := exec.Command(os.Args[0], args...)
-	started.Env = append(os.Environ(), asCommand+"=1", "ARTIFACTS="+t.TempDir())
-	return started
-}
-
-func (c existingCluster) kubectl(t *testing.T, stdin string, args ...string) string {
-	t.Helper()
-	var complaints strings.Builder
-	kubectl := lasting(t, append([]string{"exec", "--name", c.name, "--", "kubectl"}, args...)...)
-	kubectl.Stdin, kubectl.Stderr = strings.NewReader(stdin), &complaints
-	output, err := kubectl.Output()
-	NewWithT(t).Expect(err).NotTo(HaveOccurred(), complaints.String())
-	return strings.TrimSpace(string(output))
-}
-
-// apply removes the objects again when the test ends.
-func (c existingCluster) apply(t *testing.T, manifests string) {
-	t.Helper()
-	t.Cleanup(func() { c.kubectl(t, manifests, "delete", "--ignore-not-found", "--filename=-") })
-	c.kubectl(t, manifests, "apply", "--filename=-")
-}
-
-func read(t *testing.T, file string) string {
-	content, err := os.ReadFile(file)
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	return string(content)
-}
-
 // as returns the cluster as a user sees it who has only some roles of the docs, in the given namespaces or else everywhere.
-func (c existingCluster) as(t *testing.T, roles []string, namespaces ...string) existingCluster {
+func (c liveCluster) as(t *testing.T, roles []string, namespaces ...string) liveCluster {
 	g, user := NewWithT(t), "tester-"+strconv.FormatInt(time.Now().UnixNano(), 36)
 	kind, bindings := "RoleBinding", read(t, "../../docs/rbac.yaml")
 	if len(namespaces) == 0 {
@@ -99,7 +57,7 @@ func (c existingCluster) as(t *testing.T, roles []string, namespaces ...string) 
 }
 
 // objects lists KIND/NAMESPACE/NAME of all that a selector matches. It leaves out events, and Cilium's identities, which Cilium collects later.
-func (c existingCluster) objects(t *testing.T, selector string) (all []string) {
+func (c liveCluster) objects(t *testing.T, selector string) (all []string) {
 	g := NewWithT(t)
 	config, err := clientcmd.BuildConfigFromFlags("", c.kubeconfig)
 	g.Expect(err).NotTo(HaveOccurred())
@@ -124,7 +82,7 @@ func (c existingCluster) objects(t *testing.T, selector string) (all []string) {
 }
 
 // expectBack waits until the cluster has just the objects that it had.
-func (c existingCluster) expectBack(t *testing.T, before []string, within time.Duration) {
+func (c liveCluster) expectBack(t *testing.T, before []string, within time.Duration) {
 	t.Helper()
 	NewWithT(t).Eventually(func() (changed []string) {
 		now := c.objects(t, "")
@@ -132,7 +90,8 @@ func (c existingCluster) expectBack(t *testing.T, before []string, within time.D
 	}, within, time.Second).Should(BeEmpty())
 }
 
-func (c existingCluster) run(flags ...string) []string {
+// run is the command that judges the cluster as someone else's.
+func (c liveCluster) run(flags ...string) []string {
 	return append([]string{"run", "--kubeconfig", c.kubeconfig, "--agent-image", c.agentImage}, flags...)
 }
 
@@ -194,7 +153,7 @@ type shopping struct {
 	lost     []string
 }
 
-func (c existingCluster) shop(t *testing.T) *shopping {
+func (c liveCluster) shop(t *testing.T) *shopping {
 	address := c.kubectl(t, "", "get", "service/web", "--namespace=till", "--output=jsonpath={.spec.clusterIP}")
 	agent := lasting(t, "exec", "--name", c.name, "--", "kubectl", "exec", "--stdin", "--namespace=till", "deployment/shopper", "--container=idle", "--", "/agent", "stream")
 	requests, inErr := agent.StdinPipe()

@@ -1,8 +1,9 @@
+//go:build live
+
 package main
 
 import (
 	"fmt"
-	"os"
 	"testing"
 )
 
@@ -27,11 +28,7 @@ spec:
 `
 )
 
-func TestARuleForOneFamilyIsAMissOnTheWire(t *testing.T) {
-	cluster := existingCluster{name: os.Getenv("WIREPROOF_DUAL_STACK_CLUSTER")}
-	if cluster.name == "" {
-		t.Skip("this needs a kept cluster with --ip-family dual, named in $WIREPROOF_DUAL_STACK_CLUSTER")
-	}
+func aRuleForOneFamilyFailsOnTheWire(t *testing.T, cluster liveCluster) {
 	for family, block := range map[string]string{"IPv4": "0.0.0.0/0", "IPv6": "::/0"} {
 		t.Run(family, func(t *testing.T) {
 			cluster.apply(t, fmt.Sprintf(opensOneFamily+"---"+closesOneFamily, block, block))

@@ -1,3 +1,5 @@
+//go:build live
+
 package main
 
 import (
@@ -31,9 +33,10 @@ func jobSetContractWith(t *testing.T, lifecycle string) string {
 }
 
 // Each of these waits out a deadline.
-func TestFaultsInJobSetsLifecycle(t *testing.T) {
-	cluster := jobSetCluster(t)
-	flags := []string{"--name", string(cluster), "--contract", jobSetContractWith(t, askingTooMuch)}
+func faultsInJobSetsLifecycleFailWithTheirCause(t *testing.T, live liveCluster) {
+	jobSet.build(t)
+	cluster := jobSetCluster{live}
+	flags := []string{"--name", cluster.name, "--contract", jobSetContractWith(t, askingTooMuch)}
 	wireproof(t, "", append([]string{"up"}, flags...)...).expect(t, 0)
 	misses := func(t *testing.T, id, says string) {
 		t.Helper()

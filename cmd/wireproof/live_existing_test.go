@@ -1,3 +1,5 @@
+//go:build live
+
 package main
 
 import (
@@ -27,8 +29,7 @@ var steps = []struct{ name, underWay string }{
 	{"remove the agents and stand-ins", "and all that it owns"},
 }
 
-func TestAnExistingClusterComesToNoHarm(t *testing.T) {
-	cluster := keptAsExisting(t)
+func anExistingClusterComesToNoHarm(t *testing.T, cluster liveCluster) {
 	cluster.apply(t, strings.ReplaceAll(read(t, "testdata/existing/workload.yaml"), "AGENT", cluster.agentImage))
 	for _, namespace := range []string{"till", "till-monitoring"} {
 		cluster.kubectl(t, "", "rollout", "status", "deployment", "--namespace", namespace, "--timeout=3m")
@@ -48,7 +49,7 @@ func TestAnExistingClusterComesToNoHarm(t *testing.T) {
 		NewWithT(t).Expect(lost).To(BeEmpty())
 		NewWithT(t).Expect(answered).To(BeNumerically(">", 0))
 	}
-	down := func(t *testing.T, as existingCluster, flags ...string) ending {
+	down := func(t *testing.T, as liveCluster, flags ...string) ending {
 		return wireproof(t, "", append([]string{"down", "--kubeconfig", as.kubeconfig}, flags...)...)
 	}
 
@@ -146,8 +147,7 @@ func TestAnExistingClusterComesToNoHarm(t *testing.T) {
 	})
 }
 
-func TestTheBuiltInSuitesInAnExistingCluster(t *testing.T) {
-	cluster := keptAsExisting(t)
+func theBuiltInSuitesPassInAnExistingCluster(t *testing.T, cluster liveCluster) {
 	for name, c := range map[string]struct{ roles, namespaces []string }{
 		"the whole cluster": {roles: []string{"wireproof", "wireproof-kueue", "wireproof-maas"}},
 		"within namespaces": {[]string{"wireproof-namespaced", "wireproof-kueue", "wireproof-maas"}, []string{"openshift-kueue-operator", "opendatahub", "odh-ai-gateway-infra"}},
@@ -166,24 +166,5 @@ func TestTheBuiltInSuitesInAnExistingCluster(t *testing.T) {
 			ended.expectSpec(t, "M-NET-1", map[bool]string{true: "passed", false: "skipped"}[c.namespaces == nil], "")
 			cluster.expectBack(t, before, derivedGone)
 		})
-	}
-}
-
-func TestTheFlagsOfAnExistingClusterAreChecked(t *testing.T) {
-	for says, args := range map[string][]string{
-		"--dry-run needs --kubeconfig":    {"run", "--dry-run"},
-		"--namespaces needs --kubeconfig": {"down", "--namespaces=shop"},
-		"no file is named":                {"down", "--kubeconfig=", "--namespaces=shop"},
-		"none is named":                   {"down", "--kubeconfig=file", "--namespaces="},
-		`"Shop" is not the name`:          {"down", "--kubeconfig=file", "--namespaces=bank,Shop"},
-		"--deadline: 1s is not from 30s":  {"run", "--kubeconfig=file", "--agent-image=agent", "--deadline=1s"},
-		"--context needs --kubeconfig":    {"down", "--context=staging"},
-		"--context: none is named":        {"down", "--kubeconfig=file", "--context="},
-		`"key" is not NAMESPACE/NAME`:     {"run", "--kubeconfig=file", "--agent-image=agent", "--agent-pull-secret=key"},
-		"no such file":                    {"down", "--kubeconfig=absent"},
-	} {
-		// A check that is missing must find no kept cluster to use.
-		t.Setenv("WIREPROOF_CACHE", t.TempDir())
-		wireproof(t, "", args...).expect(t, 2, says)
 	}
 }

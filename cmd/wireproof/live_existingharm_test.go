@@ -1,3 +1,5 @@
+//go:build live
+
 package main
 
 import (
@@ -46,7 +48,7 @@ allow:
 lifecycle: {restore: [stall/web]}
 `
 
-func (c existingCluster) withStall(t *testing.T) (contractFlag string) {
+func (c liveCluster) withStall(t *testing.T) (contractFlag string) {
 	c.apply(t, strings.ReplaceAll(stall, "AGENT", c.agentImage))
 	c.kubectl(t, "", "rollout", "status", "deployment/web", "--namespace=stall", "--timeout=3m")
 	file := filepath.Join(t.TempDir(), "contract.yaml")
@@ -54,8 +56,7 @@ func (c existingCluster) withStall(t *testing.T) (contractFlag string) {
 	return "--contract=" + file
 }
 
-func TestAnExistingClusterKeepsWhatOthersPutInARunsNamespaces(t *testing.T) {
-	cluster := keptAsExisting(t)
+func whatOthersPutInARunsNamespacesStays(t *testing.T, cluster liveCluster) {
 	contractFlag, user := cluster.withStall(t), cluster.as(t, []string{"wireproof"})
 	const said = "the namespace stall-shared stays: it holds ConfigMap/theirs"
 	for name, end := range map[string]func(*testing.T, *running){
@@ -88,8 +89,8 @@ func TestAnExistingClusterKeepsWhatOthersPutInARunsNamespaces(t *testing.T) {
 	}
 }
 
-func TestAnExistingClusterGetsBackWhatAKilledSpecChanged(t *testing.T) {
-	g, cluster := NewWithT(t), keptAsExisting(t)
+func whatAKilledSpecChangedIsPutBack(t *testing.T, cluster liveCluster) {
+	g := NewWithT(t)
 	contractFlag := cluster.withStall(t)
 	policy := func() string {
 		return cluster.kubectl(t, "", "get", "networkpolicy/web", "--namespace=stall", "--ignore-not-found", "--output=jsonpath={.spec}")

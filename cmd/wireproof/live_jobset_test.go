@@ -1,8 +1,9 @@
+//go:build live
+
 package main
 
 import (
 	"encoding/json"
-	"os"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -25,35 +26,25 @@ spec:
       toPorts: [{ports: [{port: "53", protocol: ANY}, {port: "5353", protocol: ANY}]}]
 `
 
-// keptCluster is the name of one.
-type keptCluster string
+// jobSetCluster is one in which kubectl looks at JobSet's namespace.
+type jobSetCluster struct{ liveCluster }
 
-func jobSetCluster(t *testing.T) keptCluster {
-	name := os.Getenv("WIREPROOF_JOBSET_CLUSTER")
-	if name == "" {
-		t.Skip("this needs a kept cluster, named in $WIREPROOF_JOBSET_CLUSTER")
-	}
-	return keptCluster(name)
+func (c jobSetCluster) kubectl(t *testing.T, stdin string, args ...string) string {
+	t.Helper()
+	return c.liveCluster.kubectl(t, stdin, append([]string{"--namespace=jobset-system"}, args...)...)
 }
 
-func (c keptCluster) kubectl(t *testing.T, stdin string, args ...string) string {
+func (c jobSetCluster) judge(t *testing.T, ids ...string) ending {
 	t.Helper()
-	ended := wireproof(t, stdin, append([]string{"exec", "--name", string(c), "--", "kubectl", "--namespace=jobset-system"}, args...)...)
-	ended.expect(t, 0)
-	return ended.Output
-}
-
-func (c keptCluster) judge(t *testing.T, ids ...string) ending {
-	t.Helper()
-	args := []string{"run", "--name", string(c), "--contract", jobSetContract, "--label-filter", "!disruptive"}
+	args := []string{"--contract", jobSetContract, "--label-filter", "!disruptive"}
 	for _, id := range ids {
 		args = append(args, "--focus", id)
 	}
-	return wireproof(t, "", args...)
+	return c.wireproof(t, "run", args...)
 }
 
 // patch changes one field until the function that it returns is called.
-func (c keptCluster) patch(t *testing.T, object, pointer, wrong, right string) (undo func()) {
+func (c jobSetCluster) patch(t *testing.T, object, pointer, wrong, right string) (undo func()) {
 	set := func(value string) {
 		c.kubectl(t, "", "patch", object, "--type=json", `--patch=[{"op": "replace", "path": "`+pointer+`", "value": `+value+`}]`)
 	}
@@ -61,13 +52,13 @@ func (c keptCluster) patch(t *testing.T, object, pointer, wrong, right string) (
 	return func() { set(right) }
 }
 
-func (c keptCluster) create(t *testing.T, manifest string) (undo func()) {
+func (c jobSetCluster) create(t *testing.T, manifest string) (undo func()) {
 	c.kubectl(t, manifest, "create", "--filename=-")
 	return func() { c.kubectl(t, manifest, "delete", "--filename=-") }
 }
 
 // withWrongCABundle returns JobSet's validating webhooks under a name that its own rotator does not repair, and failing open.
-func (c keptCluster) withWrongCABundle(t *testing.T) string {
+func (c jobSetCluster) withWrongCABundle(t *testing.T) string {
 	var configuration admissionv1.ValidatingWebhookConfiguration
 	read := c.kubectl(t, "", "get", "validatingwebhookconfiguration/jobset-validating-webhook-configuration", "--output=json")
 	NewWithT(t).Expect(json.Unmarshal([]byte(read), &configuration)).To(Succeed())
@@ -81,8 +72,9 @@ func (c keptCluster) withWrongCABundle(t *testing.T) string {
 	return string(manifest)
 }
 
-func TestFaultsInJobSet(t *testing.T) {
-	cluster := jobSetCluster(t)
+func faultsInJobSetFailWithTheirCause(t *testing.T, live liveCluster) {
+	jobSet.build(t)
+	cluster := jobSetCluster{live}
 	const metrics = "stated answer"
 	sound := func() { cluster.judge(t, "C-SVC-1", "C-HOOK-1", "C-TLS-2", "C-DNS-1", metrics).expect(t, 0) }
 	sound()

@@ -1,13 +1,10 @@
+//go:build live
+
 package main
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"testing"
-
-	. "github.com/onsi/gomega"
 )
 
 const followerManifests = `
@@ -42,29 +39,20 @@ spec:
 `
 
 // judgeFollower holds the program in testdata/follower to a contract's tls.
-func judgeFollower(t *testing.T, ignores, tls string) ending {
+func (c liveCluster) judgeFollower(t *testing.T, ignores, tls string) ending {
 	t.Helper()
-	cluster := os.Getenv("WIREPROOF_OPENSHIFT_CLUSTER")
-	if cluster == "" {
-		t.Skip("this needs a kept cluster with --platform openshift, named in $WIREPROOF_OPENSHIFT_CLUSTER")
-	}
-	program := filepath.Join(t.TempDir(), "follower")
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", program, "./testdata/follower")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux")
-	output, err := build.CombinedOutput()
-	NewWithT(t).Expect(err).NotTo(HaveOccurred(), string(output))
 	contract := saved(t, "contract.yaml", fmt.Sprintf(`version: 3
 name: follower
 platforms: [kubernetes, openshift]
 install: {manifests: [%s], images: {follower: %s}}
-tls: %s`, saved(t, "all.yaml", fmt.Sprintf(followerManifests, ignores)), program, tls))
-	ended := wireproof(t, "", "run", "--name", cluster, "--contract", contract, "--strict", "--label-filter", "tls")
+tls: %s`, saved(t, "all.yaml", fmt.Sprintf(followerManifests, ignores)), built(t, "follower"), tls))
+	ended := c.wireproof(t, "run", "--contract", contract, "--strict", "--label-filter", "tls")
 	t.Log(ended.Output)
 	return ended
 }
 
-func TestASubjectThatFollowsTheClustersTLSProfile(t *testing.T) {
-	ended := judgeFollower(t, "", "{minVersion: VersionTLS12, groups: [X25519MLKEM768], follows: cluster}")
+func aSubjectFollowsTheClustersTLSProfile(t *testing.T, cluster liveCluster) {
+	ended := cluster.judgeFollower(t, "", "{minVersion: VersionTLS12, groups: [X25519MLKEM768], follows: cluster}")
 	ended.expect(t, 0, "follower/follower, 2 pods", "TLS 1.2, 1.3")
 	for _, id := range []string{"G-TLS-3", "C-TLS-3", "C-TLS-5"} {
 		ended.expectSpec(t, id, "passed", "")
@@ -72,15 +60,8 @@ func TestASubjectThatFollowsTheClustersTLSProfile(t *testing.T) {
 }
 
 // Such a port is within every profile, and follows none.
-func TestAPortThatAlwaysSpeaksOnlyTLS13(t *testing.T) {
-	ended := judgeFollower(t, "9443", "{profile: Modern, follows: cluster}")
+func aPortThatSpeaksOnlyTLS13FollowsNoProfile(t *testing.T, cluster liveCluster) {
+	ended := cluster.judgeFollower(t, "9443", "{profile: Modern, follows: cluster}")
 	ended.expectSpec(t, "C-TLS-3", "missed", "port 8443 of the Deployment follower/follower accepts TLS 1.2")
 	ended.expectSpec(t, "C-TLS-5", "missed", "port 9443 of the Deployment follower/follower refuses TLS 1.2")
-}
-
-func TestAnAuditSkipsWhatPortsSpeak(t *testing.T) {
-	ended := wireproof(t, mill, "audit", "-", "--contract", millContract(t, "\ntls: {profile: Modern, follows: cluster}"))
-	for _, id := range []string{"G-TLS-1", "G-TLS-5", "C-TLS-3", "C-TLS-4", "C-TLS-5"} {
-		ended.expectSpec(t, id, "skipped", "needs a live cluster")
-	}
 }

@@ -1,0 +1,80 @@
+//go:build live
+
+package main
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+// Each test here has a cluster at a time, and `make test-live` runs two of them side by side.
+
+func TestLiveOnKubernetes(t *testing.T) {
+	t.Parallel()
+	cluster := up(t, "kubernetes", "--platform=kubernetes", noSubject)
+	cluster.test(t, hostsAreLearntAndProved)
+	if testing.Short() {
+		return
+	}
+	cluster.test(t,
+		theModelAgreesWithTheWire,
+		jobsCronJobsAndSelectedPodsAreJudged,
+		onlyReplacingAPolicyUndoesAWidening,
+		theTimeInWhichAWebhookRefusedEveryWriteIsFound,
+		leaderWorkerSetGoesFromItsChartToProvedPolicies,
+		jobSetGoesFromItsChartToProvedPolicies,
+		faultsInJobSetFailWithTheirCause,
+		faultsInJobSetsLifecycleFailWithTheirCause,
+	)
+}
+
+func TestLiveOnOpenShift(t *testing.T) {
+	t.Parallel()
+	cluster := up(t, "openshift")
+	cluster.test(t, anExistingClusterComesToNoHarm)
+	if testing.Short() {
+		return
+	}
+	cluster.test(t,
+		whatOthersPutInARunsNamespacesStays,
+		whatAKilledSpecChangedIsPutBack,
+		theBuiltInSuitesPassInAnExistingCluster,
+		theBuiltInSuitesPassAsGoTests,
+		aSubjectFollowsTheClustersTLSProfile,
+		aPortThatSpeaksOnlyTLS13FollowsNoProfile,
+	)
+}
+
+// What is learnt on gke, where webhooks are called from pods, must hold on every platform.
+func TestLiveOnEveryPlatform(t *testing.T) {
+	long(t)
+	folder := t.TempDir()
+	var sets []learntSet
+	for _, platform := range []string{"gke", "k3s", "kubernetes"} {
+		t.Run(platform, func(t *testing.T) {
+			cluster := up(t, "proof-"+platform, "--platform", platform, noSubject)
+			if platform == "gke" {
+				sets = append(sets, cluster.learnSet(t, folder, jobSet))
+				sets = append(sets, cluster.learnSet(t, folder, metricsServer, "--values=../../examples/metrics-server/values.yaml"))
+			}
+			NewWithT(t).Expect(sets).To(HaveLen(2), "nothing was learnt on gke")
+			cluster.proves(t, sets...)
+			if platform == "k3s" {
+				cluster.test(t, theModelAgreesWithTheWire)
+			}
+		})
+	}
+}
+
+func TestLiveOnDualStack(t *testing.T) {
+	long(t)
+	up(t, "dual", "--ip-family=dual").test(t, aRuleForOneFamilyFailsOnTheWire)
+}
+
+func long(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short has only no harm and one proof")
+	}
+	t.Parallel()
+}
