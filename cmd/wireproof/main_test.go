@@ -14,11 +14,19 @@ import (
 
 const asCommand = "WIREPROOF_TEST_AS_COMMAND"
 
+// scratch is a folder for what outlives one test.
+var scratch string
+
 // TestMain lets the test binary be the command, which saves linking it again.
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" {
 		main()
 	}
+	var err error
+	if scratch, err = os.MkdirTemp("", "wireproof-test-"); err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
 	m.Run()
 }
 
