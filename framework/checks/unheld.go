@@ -30,9 +30,9 @@ func JudgesRealPods(ctx context.Context) {
 	if len(coverage.Empty) == 0 {
 		return
 	}
-	unheld, err := footprint.FindUnheld(ctx, directory)
+	unheld, err := footprint.FindUnheld(ctx, directory, coverage)
 	suite.Must(err)
-	for _, name := range unheld.Empty {
+	for _, name := range coverage.Empty {
 		suspects := slices.Clone(unheld.Subjects)
 		for _, w := range unheld.Others {
 			// In a cluster of our own, what runs where the real pods were expected is the subject's, with an owner or without.
@@ -59,7 +59,10 @@ func JudgesRealPods(ctx context.Context) {
 func AdviseOfUnlistedPods(ctx context.Context) {
 	ginkgo.GinkgoHelper()
 	spec := ginkgorun.Current()
-	unheld, err := footprint.FindUnheld(ctx, spec.Directory())
+	directory := spec.Directory()
+	coverage, err := directory.Coverage(ctx)
+	suite.Must(err)
+	unheld, err := footprint.FindUnheld(ctx, directory, coverage)
 	suite.Must(err)
 	if len(spec.Shipped) == 0 {
 		note("the subject's manifests are not known, so its workloads were found only by their owners and their Helm release")
@@ -91,8 +94,8 @@ func AdviseOfUnlistedPods(ctx context.Context) {
 }
 
 func isWideOpen(policies netpol.Policies, pod netpol.Endpoint) bool {
-	_, unread := policies.Openings(pod)
+	openings, unread := policies.Openings(pod)
 	return len(unread) == 0 && !slices.ContainsFunc(netpol.Directions, func(direction networkingv1.PolicyType) bool {
-		return !netpol.Between(netpol.Anyone(), netpol.AllPorts()).Minus(policies.Open(pod, direction)).Empty()
+		return !netpol.Between(netpol.Anyone(), netpol.AllPorts()).Minus(netpol.Through(openings, direction)).Empty()
 	})
 }

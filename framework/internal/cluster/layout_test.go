@@ -43,6 +43,23 @@ func TestTheLayoutSuitsTheSuites(t *testing.T) {
 	g.Expect(chooseLayout(platform.EKS, chosenLayout{}, []*subject.Suite{plain})).Error().To(MatchError(ContainSubstring("cannot start a cluster like eks")))
 }
 
+// This is what `make faults` prepares.
+func TestTheBuiltInSuitesDoNotChooseThePlatformOfALaterContract(t *testing.T) {
+	g := NewWithT(t)
+	var builtIn []*subject.Suite
+	for _, name := range []string{"environment", "kueue", "maas"} {
+		suite, err := subject.BuiltIn(name)
+		g.Expect(err).NotTo(HaveOccurred())
+		builtIn = append(builtIn, suite)
+	}
+	later := []*subject.Suite{builtIn[0], {File: "shop.yaml", Contract: &contract.Contract{Name: "shop"}}}
+	for _, before := range []chosenLayout{{}, {Layout: addons.LayoutOf(platform.OpenShift)}, {Layout: addons.LayoutOf(platform.GKE), Asked: true}} {
+		left, err := Options{}.layoutFor(origin{Layout: before}, builtIn)
+		g.Expect(left, err).To(Equal(chosenLayout{Layout: addons.LayoutOf(platform.OpenShift)}))
+		g.Expect(Options{}.layoutFor(origin{Layout: left}, later)).To(Equal(chosenLayout{Layout: addons.LayoutOf(platform.Kubernetes)}))
+	}
+}
+
 func TestAPlatformThatOurClusterCannotBeIsRefusedBeforehand(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(Options{Platform: platform.EKS}.CheckPlatform()).To(MatchError(ContainSubstring("cannot start")))

@@ -106,11 +106,7 @@ func isNamespace(object metav1.Object) bool {
 
 // ListLabelled returns the objects of a kind that have a label, in all that the run may reach.
 func (c *Cluster) ListLabelled(ctx context.Context, label, apiVersion, kind string) (found Objects, err error) {
-	namespaces := []string{metav1.NamespaceAll}
-	if c.Run.Confined() {
-		namespaces = c.Run.Namespaces
-	}
-	for _, namespace := range namespaces {
+	for _, namespace := range c.Run.InReach(metav1.NamespaceAll) {
 		var list unstructured.UnstructuredList
 		list.SetGroupVersionKind(schema.FromAPIVersionAndKind(apiVersion, kind+"List"))
 		if err := c.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{label}); err != nil {

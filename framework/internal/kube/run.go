@@ -45,6 +45,14 @@ func (r *Run) Reaches(namespace string) bool {
 	return !r.Confined() || slices.Contains(r.Namespaces, namespace)
 }
 
+// InReach returns where to list, in order to read one namespace or, given none, all that the run may reach.
+func (r *Run) InReach(namespace string) []string {
+	if namespace == metav1.NamespaceAll && r.Confined() {
+		return r.Namespaces
+	}
+	return []string{namespace}
+}
+
 // Name keeps a name apart from those of other runs.
 func (r *Run) Name(base string) string {
 	if r == nil {

@@ -79,11 +79,7 @@ func (p Prover) unseenServices(ctx context.Context, pod *party.Member) string {
 
 // exposedServices reads every namespace that it may, since a Service with no selector can lead to another's pods.
 func (p Prover) exposedServices(ctx context.Context, pods []*party.Member) (found []exposed, err error) {
-	namespaces := []string{metav1.NamespaceAll}
-	if p.Run.Confined() {
-		namespaces = p.Run.Namespaces
-	}
-	for _, namespace := range namespaces {
+	for _, namespace := range p.Run.InReach(metav1.NamespaceAll) {
 		var list corev1.ServiceList
 		if err := p.Reader.List(ctx, &list, client.InNamespace(namespace)); kube.IgnoreNotCollected(err) != nil {
 			return nil, err

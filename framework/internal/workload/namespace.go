@@ -20,6 +20,16 @@ type Namespace struct {
 
 type label struct{ key, value string }
 
+// withRarestLabel narrows all to those that have the rarest of the labels which a selector asks for.
+func withRarestLabel[T any](selector *metav1.LabelSelector, all []T, having func(label) []T) []T {
+	for key, value := range selector.MatchLabels {
+		if with := having(label{key, value}); len(with) < len(all) {
+			all = with
+		}
+	}
+	return all
+}
+
 // NewNamespace indexes some workloads, which may also be those of several namespaces.
 func NewNamespace(all []*Workload) Namespace {
 	n := Namespace{All: all, byRef: map[Ref]*Workload{}, byLabel: map[label][]*Workload{}, pods: map[Ref][]*Workload{}}
@@ -78,12 +88,7 @@ func (n Namespace) PodsOf(owner Ref) []*Workload { return slices.Clone(n.pods[ow
 
 // Selected returns all that a selector matches, Historical or not.
 func (n Namespace) Selected(selector *metav1.LabelSelector) []*Workload {
-	candidates := n.All
-	for key, value := range selector.MatchLabels {
-		if with := n.byLabel[label{key, value}]; len(with) < len(candidates) {
-			candidates = with
-		}
-	}
+	candidates := withRarestLabel(selector, n.All, func(l label) []*Workload { return n.byLabel[l] })
 	return slices.DeleteFunc(slices.Clone(candidates), func(w *Workload) bool { return !w.SelectedBy(selector) })
 }
 

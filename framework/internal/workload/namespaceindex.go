@@ -45,11 +45,5 @@ func (x *Index) NamespacesWithPods(ctx context.Context, selector *metav1.LabelSe
 		}
 		return byLabel, unread
 	})
-	candidates := x.Namespaces
-	for key, value := range selector.MatchLabels {
-		if with := byLabel[label{key, value}]; len(with) < len(candidates) {
-			candidates = with
-		}
-	}
-	return candidates, err
+	return withRarestLabel(selector, x.Namespaces, func(l label) []string { return byLabel[l] }), err
 }

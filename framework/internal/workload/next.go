@@ -2,7 +2,6 @@ package workload
 
 import (
 	"bytes"
-	"cmp"
 	"maps"
 	"slices"
 
@@ -45,21 +44,24 @@ func (w *Workload) Next(now *corev1.Pod) (next []netpol.Endpoint) {
 func admittedLabels(pod *corev1.Pod) labels.Set {
 	admitted := labels.Set{}
 	for key, value := range pod.Labels {
-		wrote := func(entry metav1.ManagedFieldsEntry) bool {
-			return entry.FieldsV1 == nil || bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+key+`"`))
-		}
-		if len(pod.ManagedFields) > 0 && !slices.ContainsFunc(pod.ManagedFields, wrote) {
+		mayHaveWritten := func(entry metav1.ManagedFieldsEntry) bool { return entry.FieldsV1 == nil || Wrote(entry, key) }
+		if len(pod.ManagedFields) > 0 && !slices.ContainsFunc(pod.ManagedFields, mayHaveWritten) {
 			admitted[key] = value
 		}
 	}
 	return admitted
 }
 
+// Wrote reports whether a field manager is recorded as the writer of a field of some name, at any depth.
+func Wrote(writer metav1.ManagedFieldsEntry, field string) bool {
+	return writer.FieldsV1 != nil && bytes.Contains(writer.FieldsV1.GetRawBytes(), []byte(`"f:`+field+`"`))
+}
+
 // Alike reports whether a pod is, to any policy, what a template would give. The hashes and UIDs that controllers add are not compared.
 func Alike(next, pod netpol.Endpoint) bool {
 	sameLabel := func(wanted, has string) bool { return wanted == has || wanted == generated }
 	return maps.EqualFunc(next.Labels, pod.Labels, sameLabel) && maps.Equal(portsOf(next), portsOf(pod)) &&
-		next.HostNetwork == pod.HostNetwork && accountOf(next) == accountOf(pod)
+		next.HostNetwork == pod.HostNetwork && next.RunsAs() == pod.RunsAs()
 }
 
 func portsOf(pod netpol.Endpoint) map[corev1.ContainerPort]bool {
@@ -70,5 +72,3 @@ func portsOf(pod netpol.Endpoint) map[corev1.ContainerPort]bool {
 	}
 	return ports
 }
-
-func accountOf(pod netpol.Endpoint) string { return cmp.Or(pod.ServiceAccount, "default") }

@@ -166,3 +166,22 @@ func TestTheIndexSelectsWhatAScanWould(t *testing.T) {
 		NewWithT(t).Expect(names(all.Selected(selector)), err).To(Equal(names(scanned)), selector.String())
 	}
 }
+
+func TestOwnersAreWalkedDepthFirstAndOnceEach(t *testing.T) {
+	ownedBy := func(names ...string) metav1.Object {
+		object := &metav1.ObjectMeta{Namespace: "shop"}
+		for _, name := range names {
+			object.OwnerReferences = append(object.OwnerReferences, metav1.OwnerReference{Kind: "Store", Name: name, Controller: new(false)})
+		}
+		return object
+	}
+	ring := map[string]metav1.Object{"a": ownedBy("b"), "b": ownedBy("a", "c"), "c": ownedBy()}
+	var visited []string
+	err := WalkOwners(ownedBy("a", "gone", "c"), func(owner Ref, _ metav1.OwnerReference) (metav1.Object, error) {
+		if visited = append(visited, owner.Key.String()); len(visited) > 10 {
+			return nil, fmt.Errorf("no end to %v", visited)
+		}
+		return ring[owner.Key.Name], nil
+	})
+	NewWithT(t).Expect(visited, err).To(Equal([]string{"shop/a", "shop/b", "shop/c", "shop/gone"}))
+}

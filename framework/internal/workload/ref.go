@@ -60,3 +60,27 @@ func OwnerOf(object metav1.Object) Ref {
 	}
 	return owner
 }
+
+// WalkOwners visits all that own an object, and what owns those, depth first. Owners that form a ring are visited once.
+// A visit returns the owner as it was read, or nil to go no further above it. The Ref has the namespace of what it owns.
+func WalkOwners(from metav1.Object, visit func(Ref, metav1.OwnerReference) (metav1.Object, error)) error {
+	return walkOwners(from, visit, map[metav1.OwnerReference]bool{})
+}
+
+func walkOwners(from metav1.Object, visit func(Ref, metav1.OwnerReference) (metav1.Object, error), seen map[metav1.OwnerReference]bool) error {
+	for _, reference := range from.GetOwnerReferences() {
+		identity := metav1.OwnerReference{APIVersion: reference.APIVersion, Kind: reference.Kind, Name: reference.Name, UID: reference.UID}
+		if seen[identity] {
+			continue
+		}
+		seen[identity] = true
+		owner, err := visit(Ref{reference.Kind, client.ObjectKey{Namespace: from.GetNamespace(), Name: reference.Name}}, reference)
+		if err == nil && owner != nil {
+			err = walkOwners(owner, visit, seen)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

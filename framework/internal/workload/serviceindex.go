@@ -39,7 +39,12 @@ type (
 )
 
 func (x *Index) servicesUnder(ctx context.Context, key any) ([]*corev1.Service, error) {
-	index, err := x.everyService.Get("", func() (serviceIndex, error) {
+	index, err := x.indexServices(ctx)
+	return index[key], err
+}
+
+func (x *Index) indexServices(ctx context.Context) (serviceIndex, error) {
+	return x.everyService.Get("", func() (serviceIndex, error) {
 		index := serviceIndex{}
 		for _, namespace := range x.Namespaces {
 			services, err := x.Services(ctx, namespace)
@@ -52,7 +57,6 @@ func (x *Index) servicesUnder(ctx context.Context, key any) ([]*corev1.Service, 
 		}
 		return index, nil
 	})
-	return index[key], err
 }
 
 func (index serviceIndex) add(service *corev1.Service) {
@@ -120,11 +124,7 @@ func (x *Index) ServicesOnNodePort(ctx context.Context, number int32) ([]*corev1
 
 // ServicesLabelled returns those of any namespace whose own labels a selector matches.
 func (x *Index) ServicesLabelled(ctx context.Context, selector *metav1.LabelSelector) ([]*corev1.Service, error) {
-	candidates, err := x.servicesUnder(ctx, anyService{})
-	for key, value := range selector.MatchLabels {
-		if with, _ := x.servicesUnder(ctx, label{key, value}); len(with) < len(candidates) {
-			candidates = with
-		}
-	}
+	index, err := x.indexServices(ctx)
+	candidates := withRarestLabel(selector, index[anyService{}], func(l label) []*corev1.Service { return index[l] })
 	return slices.DeleteFunc(slices.Clone(candidates), func(service *corev1.Service) bool { return !netpol.Selects(selector, service.Labels) }), err
 }

@@ -24,8 +24,8 @@ func (p Policies) Elsewhere() (readings []Policies) {
 
 // Beyond returns the openings of a pod, less all that another reading opens on it too.
 func (p Policies) Beyond(other Policies, pod Endpoint) (beyond []Opening) {
-	open := map[networkingv1.PolicyType]Traffic{ingress: other.Open(pod, ingress), egress: other.Open(pod, egress)}
 	theirs, _ := other.Openings(pod)
+	open := map[networkingv1.PolicyType]Traffic{ingress: Through(theirs, ingress), egress: Through(theirs, egress)}
 	byRule := map[result.Rule]Traffic{}
 	for _, opening := range theirs {
 		if opening.Rule != nil {

@@ -117,6 +117,9 @@ func (e Endpoint) class() class {
 
 const defaultServiceAccount = "default"
 
+// RunsAs names a pod's ServiceAccount, even if it is the default one.
+func (e Endpoint) RunsAs() string { return cmp.Or(e.ServiceAccount, defaultServiceAccount) }
+
 func (e Endpoint) lookUp(k key) (value string, present bool) {
 	switch {
 	case k.of == namespaceName:
@@ -126,7 +129,7 @@ func (e Endpoint) lookUp(k key) (value string, present bool) {
 	case k.of == podLabel, k.of == nodeLabel && !e.HostNetwork:
 		value, present = e.Labels[k.name]
 	case k.of == serviceAccount:
-		return cmp.Or(e.ServiceAccount, defaultServiceAccount), true
+		return e.RunsAs(), true
 	case k.of == hostName:
 		return e.Host, e.Host != ""
 	case k.of == apiServer:

@@ -32,10 +32,17 @@ func (p Policies) Openings(pod Endpoint) ([]Opening, []Unread) {
 }
 
 // Open is all that a pod's policies let through in one direction.
-func (p Policies) Open(pod Endpoint, direction networkingv1.PolicyType) (all Traffic) {
+func (p Policies) Open(pod Endpoint, direction networkingv1.PolicyType) Traffic {
 	openings, _ := p.guard(pod, direction).openings()
+	return Through(openings, direction)
+}
+
+// Through is all that some openings let through in one direction.
+func Through(openings []Opening, direction networkingv1.PolicyType) (all Traffic) {
 	for _, opening := range openings {
-		all.set.regions = append(all.set.regions, opening.Traffic.set.regions...)
+		if opening.Direction == direction {
+			all.set.regions = append(all.set.regions, opening.Traffic.set.regions...)
+		}
 	}
 	return all
 }

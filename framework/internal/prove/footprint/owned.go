@@ -24,8 +24,6 @@ import (
 type Unheld struct {
 	// Subjects came with the subject, or were made by it. Of Others nothing shows that.
 	Subjects, Others []*workload.Workload
-	// Empty are the restricted parties that have no real pod and no template.
-	Empty []string
 
 	all workload.Namespace
 }
@@ -50,11 +48,7 @@ func (u Unheld) Describe(w *workload.Workload) string {
 }
 
 // FindUnheld sets every workload, and every pod that has none, against the contract's parties.
-func FindUnheld(ctx context.Context, d party.Directory) (found Unheld, err error) {
-	coverage, err := d.Coverage(ctx)
-	if err != nil {
-		return found, err
-	}
+func FindUnheld(ctx context.Context, d party.Directory, coverage party.Coverage) (found Unheld, err error) {
 	all, err := d.Workloads(ctx, metav1.NamespaceAll)
 	if err != nil {
 		return found, err
@@ -64,7 +58,7 @@ func FindUnheld(ctx context.Context, d party.Directory) (found Unheld, err error
 		if coverage.Holds(w) {
 			continue
 		}
-		switch is, err := line.leadsToRoot(ctx, w.Ref(), w.Owners, map[workload.Ref]bool{}); {
+		switch is, err := line.leadsToRoot(ctx, w.Ref(), w.Owners); {
 		case err != nil:
 			return found, err
 		case is:
@@ -73,7 +67,7 @@ func FindUnheld(ctx context.Context, d party.Directory) (found Unheld, err error
 			found.Others = append(found.Others, w)
 		}
 	}
-	found.Empty, found.all = coverage.Empty, all
+	found.all = all
 	return found, nil
 }
 
@@ -124,29 +118,25 @@ func (l *lineage) cameAlong(w *workload.Workload) bool {
 	})
 }
 
-func (l *lineage) leadsToRoot(ctx context.Context, ref workload.Ref, owners []metav1.OwnerReference, seen map[workload.Ref]bool) (bool, error) {
+func (l *lineage) isRoot(ref workload.Ref) bool {
 	// An owner may be cluster-scoped, and a resource of the contract's need name no namespace.
 	unplaced := workload.Ref{Kind: ref.Kind, Key: client.ObjectKey{Name: ref.Key.Name}}
-	if l.roots[ref] || l.roots[unplaced] || l.cameAlong(l.all.Named(ref)) {
-		return true, nil
-	}
-	seen[ref] = true
-	for _, owner := range owners {
-		above := workload.Ref{Kind: owner.Kind, Key: client.ObjectKey{Namespace: ref.Key.Namespace, Name: owner.Name}}
-		if l.kinds[schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()] {
-			return true, nil
-		} else if seen[above] {
-			continue
+	return l.roots[ref] || l.roots[unplaced] || l.cameAlong(l.all.Named(ref))
+}
+
+func (l *lineage) leadsToRoot(ctx context.Context, ref workload.Ref, owners []metav1.OwnerReference) (bool, error) {
+	found := l.isRoot(ref)
+	from := &metav1.ObjectMeta{Namespace: ref.Key.Namespace, OwnerReferences: owners}
+	err := workload.WalkOwners(from, func(above workload.Ref, owner metav1.OwnerReference) (metav1.Object, error) {
+		found = found || l.kinds[schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind()]
+		if found {
+			return nil, nil
 		}
 		itsOwners, err := l.ownersOf(ctx, above, owner)
-		if err != nil {
-			return false, err
-		}
-		if is, err := l.leadsToRoot(ctx, above, itsOwners, seen); is || err != nil {
-			return is, err
-		}
-	}
-	return false, nil
+		found = l.isRoot(above)
+		return &metav1.ObjectMeta{Namespace: above.Key.Namespace, OwnerReferences: itsOwners}, err
+	})
+	return found, err
 }
 
 // ownersOf lists the owner's kind, since a run has the right to list every kind, and not to get it.

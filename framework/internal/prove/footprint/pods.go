@@ -25,11 +25,7 @@ func AllPods(ctx context.Context, d party.Directory, further ...string) (pods []
 		return nil, err
 	}
 	line := newLineage(d, all)
-	namespaces := []string{metav1.NamespaceAll}
-	if d.Run.Confined() {
-		namespaces = d.Run.Namespaces
-	}
-	for _, namespace := range namespaces {
+	for _, namespace := range d.Run.InReach(metav1.NamespaceAll) {
 		var list corev1.PodList
 		if err := d.Reader.List(ctx, &list, client.InNamespace(namespace)); err != nil {
 			return nil, err
@@ -39,7 +35,7 @@ func AllPods(ctx context.Context, d party.Directory, further ...string) (pods []
 				continue
 			}
 			ref := workload.Ref{Kind: "Pod", Key: client.ObjectKeyFromObject(&pod)}
-			descends, err := line.leadsToRoot(ctx, ref, pod.OwnerReferences, map[workload.Ref]bool{})
+			descends, err := line.leadsToRoot(ctx, ref, pod.OwnerReferences)
 			if err != nil {
 				return nil, err
 			}

@@ -1,7 +1,6 @@
 package operand
 
 import (
-	"bytes"
 	"maps"
 	"regexp"
 	"slices"
@@ -10,6 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/wireproof/wireproof/framework/internal/workload"
 )
 
 // instance is a custom resource of the subject's, with what its user wrote in it. The next instance may say otherwise.
@@ -41,14 +42,10 @@ func (w *Watch) seeInstance(object *unstructured.Unstructured) {
 		}
 	}
 	for _, writer := range writers {
-		if wrote(writer, "status") || wrote(writer, "finalizers") {
+		if workload.Wrote(writer, "status") || workload.Wrote(writer, "finalizers") {
 			w.operators.Insert(writer.Manager)
 		}
 	}
-}
-
-func wrote(writer metav1.ManagedFieldsEntry, field string) bool {
-	return writer.FieldsV1 != nil && bytes.Contains(writer.FieldsV1.GetRawBytes(), []byte(`"f:`+field+`"`))
 }
 
 func (i *instance) read(key string, value any) {

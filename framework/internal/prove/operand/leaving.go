@@ -26,7 +26,7 @@ func AwaitLeavers(ctx context.Context, reader client.Reader, pods []*corev1.Pod)
 			if err := reader.Get(ctx, client.ObjectKey{Name: known.Namespace}, namespace); err != nil {
 				return err
 			}
-			if err := fresh.climb(ctx, now, now); err != nil {
+			if err := fresh.addOwners(ctx, now); err != nil {
 				return err
 			}
 			isDeleted := func(owner *unstructured.Unstructured) bool { return owner.GetDeletionTimestamp() != nil }

@@ -110,7 +110,7 @@ func (w *Watch) unowned(pod *history) (named []*instance, doubt string) {
 	}
 	var makers []string
 	for _, writer := range top.GetManagedFields() {
-		if writer.Subresource == "" && wrote(writer, "spec") {
+		if writer.Subresource == "" && workload.Wrote(writer, "spec") {
 			makers = append(makers, writer.Manager)
 		}
 	}

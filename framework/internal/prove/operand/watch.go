@@ -115,37 +115,33 @@ func (w *Watch) seePod(ctx context.Context, pod *corev1.Pod) error {
 		w.pods[pod.UID] = seen
 	}
 	seen.Pod, seen.steady = pod, shared(seen.steady, pod.Labels)
-	return w.climb(ctx, seen, pod)
+	return w.addOwners(ctx, seen)
 }
 
-// climb adds the owners of an object to a pod's, and then theirs.
-func (w *Watch) climb(ctx context.Context, pod *history, from metav1.Object) error {
-	for _, reference := range from.GetOwnerReferences() {
+// addOwners reads those of a pod's that are not known yet.
+func (w *Watch) addOwners(ctx context.Context, pod *history) error {
+	return workload.WalkOwners(pod, func(ref workload.Ref, reference metav1.OwnerReference) (metav1.Object, error) {
 		if slices.ContainsFunc(pod.owners, func(known *unstructured.Unstructured) bool { return known.GetUID() == reference.UID }) {
-			continue
+			return nil, nil
 		}
-		owner, err := w.owner(ctx, from.GetNamespace(), reference)
+		owner, err := w.owner(ctx, ref.Key, reference)
 		if err != nil {
-			return err
+			return nil, err
 		} else if owner == nil {
 			pod.orphaned = true
-			continue
+			return nil, nil
 		}
 		pod.owners = append(pod.owners, owner)
-		if err := w.climb(ctx, pod, owner); err != nil {
-			return err
-		}
-	}
-	return nil
+		return owner, nil
+	})
 }
 
-func (w *Watch) owner(ctx context.Context, namespace string, reference metav1.OwnerReference) (*unstructured.Unstructured, error) {
+func (w *Watch) owner(ctx context.Context, key client.ObjectKey, reference metav1.OwnerReference) (*unstructured.Unstructured, error) {
 	if known := w.instances[reference.UID]; known != nil {
 		return known.Unstructured, nil
 	} else if owner, asked := w.owners[reference.UID]; asked {
 		return owner, nil
 	}
-	key := client.ObjectKey{Namespace: namespace, Name: reference.Name}
 	owner := kube.Object(reference.APIVersion, reference.Kind, key)
 	// One that may not be read ends the chain, as its reference names it.
 	owner.SetUID(reference.UID)

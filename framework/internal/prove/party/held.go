@@ -32,7 +32,7 @@ func (d Directory) Workloads(ctx context.Context, namespace string) (workload.Na
 		kinds = append([]string{"Pod", "Job", "CronJob"}, workload.PartyKinds...)
 	}
 	var all []*workload.Workload
-	for _, one := range d.inReach(namespace) {
+	for _, one := range d.Run.InReach(namespace) {
 		found, err := workload.List(ctx, d.Reader, one, kinds...)
 		if kube.IgnoreNotCollected(err) != nil {
 			return workload.Namespace{}, err
@@ -40,13 +40,6 @@ func (d Directory) Workloads(ctx context.Context, namespace string) (workload.Na
 		all = append(all, workload.WithGone(found, d.Shipped, one)...)
 	}
 	return workload.NewNamespace(slices.DeleteFunc(all, func(w *workload.Workload) bool { return w.Ours })), nil
-}
-
-func (d Directory) inReach(namespace string) []string {
-	if namespace == "" && d.Run.Confined() {
-		return d.Run.Namespaces
-	}
-	return []string{namespace}
 }
 
 // holding is what one party holds.
@@ -77,7 +70,7 @@ func (c *census) of(ctx context.Context, name string) (*holding, error) {
 		matching, _ := metav1.LabelSelectorAsSelector(party.Pods)
 		options = append(options, client.MatchingLabelsSelector{Selector: matching})
 	}
-	for _, one := range c.inReach(namespace) {
+	for _, one := range c.Run.InReach(namespace) {
 		pods, err := workload.RunningPods(ctx, c.Reader, one, options...)
 		if kube.IgnoreNotCollected(err) != nil {
 			return nil, err
