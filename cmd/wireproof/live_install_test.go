@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,4 +60,39 @@ func publishWorkingTree(t *testing.T, repository string) (version string) {
 		NewWithT(t).Expect(os.Setenv(name, value)).To(Succeed())
 	}
 	return "v0.0.0-20000101000000-" + strings.TrimSpace(git("rev-parse", "--short=12", "HEAD"))
+}
+
+func theInstalledCommandJudgesJobSet(t *testing.T, cluster liveCluster) {
+	g, command := NewWithT(t), installed(t)
+	program, chart := jobSet.build(t)
+	// Around the folder is what looks like a checkout. It is empty, so a run that used it would fail.
+	around := t.TempDir()
+	g.Expect(os.MkdirAll(filepath.Join(around, "scripts/modules/platform"), 0o755)).To(Succeed())
+	folder := filepath.Join(around, "theirs")
+	g.Expect(os.CopyFS(filepath.Join(folder, "examples/jobset"), os.DirFS("../../examples/jobset"))).To(Succeed())
+	g.Expect(os.CopyFS(filepath.Join(folder, "bin/jobset-module/charts/jobset"), os.DirFS(chart))).To(Succeed())
+	succeeds(t, exec.CommandContext(t.Context(), "cp", program, filepath.Join(folder, "bin")))
+	run := func(args ...string) string {
+		started := exec.CommandContext(t.Context(), command, args...)
+		started.Dir = folder
+		started.Env = append(started.Environ(), "ARTIFACTS=", "ARTIFACT_DIR=")
+		return succeeds(t, started)
+	}
+
+	g.Expect(run("version")).To(HavePrefix("wireproof " + installation.version + "\n"))
+	output := run("run", "--name", cluster.name, "--contract", "examples/jobset/contract.yaml", "--label-filter", "!disruptive")
+	g.Expect(output).To(ContainSubstring("get the sources of wireproof " + installation.version))
+
+	var report struct {
+		Versions map[string]string
+		Specs    []spec
+	}
+	g.Expect(json.Unmarshal([]byte(read(t, filepath.Join(folder, "reports/report.json"))), &report)).To(Succeed())
+	g.Expect(report.Versions).To(HaveKeyWithValue("wireproof", installation.version))
+	for _, id := range []string{"JOBSET-1", "JOBSET-2", "JOBSET-3", "JOBSET-4", "C-NET-2"} {
+		ending{Specs: report.Specs}.expectSpec(t, id, "passed", "")
+	}
+	for _, name := range []string{"index.html", "summary.md", "junit_jobset.xml"} {
+		g.Expect(filepath.Join(folder, "reports", name)).To(BeARegularFile())
+	}
 }

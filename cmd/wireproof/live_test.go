@@ -24,6 +24,7 @@ func TestLiveOnKubernetes(t *testing.T) {
 		theTimeInWhichAWebhookRefusedEveryWriteIsFound,
 		leaderWorkerSetGoesFromItsChartToProvedPolicies,
 		jobSetGoesFromItsChartToProvedPolicies,
+		theInstalledCommandJudgesJobSet,
 		faultsInJobSetFailWithTheirCause,
 		faultsInJobSetsLifecycleFailWithTheirCause,
 	)

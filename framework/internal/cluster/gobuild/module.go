@@ -2,6 +2,8 @@ package gobuild
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,62 +13,89 @@ import (
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
 	"github.com/wireproof/wireproof/framework/internal/process"
+	"github.com/wireproof/wireproof/framework/internal/progress"
 )
 
 const ownModule = "github.com/wireproof/wireproof"
 
-// clusterModules are the folders that a cluster is made from and that have a go.mod, which keeps them out of ownModule's zip.
-var clusterModules = []string{PlatformModule, "scripts/modules/kueue", "reference"}
+// ClusterModules are the folders that a cluster is made from and that have a go.mod, which keeps them out of the main module's zip.
+var ClusterModules = []string{PlatformModule, "scripts/modules/kueue", "reference"}
 
 // LinkedVersion is the version of wireproof in this program, which may be another module's. It is empty if the build recorded none.
-func LinkedVersion() string {
+func LinkedVersion() string { return linked().Version }
+
+// linked has a Sum only if the go command downloaded wireproof, as `go install` does.
+func linked() debug.Module {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
-		return ""
+		return debug.Module{}
 	}
-	for _, linked := range append(info.Deps, &info.Main) {
-		if linked.Path == ownModule && linked.Replace == nil && linked.Version != "(devel)" {
-			return linked.Version
+	for _, one := range append(info.Deps, &info.Main) {
+		if one.Path == ownModule && one.Replace == nil && one.Version != "(devel)" {
+			return *one
 		}
 	}
-	return ""
+	return debug.Module{}
 }
 
 // moduleTree returns the checkout of a version or, given none, of the one that the working directory's module uses.
-func moduleTree(ctx context.Context, store cache.Dir, version string) (string, error) {
+func moduleTree(ctx context.Context, store cache.Dir, log *progress.Log, version string) (Tree, error) {
+	tree := Tree{Cache: store, Log: log}
 	if version == "" {
 		var used struct{ Version, Dir string }
 		if err := goJSON(process.Command(ctx, "go", "list", "-m", "-json", ownModule), &used); err != nil {
-			return "", err
+			return tree, err
 		}
 		// A replace line or a workspace may name a whole checkout.
 		if used.Dir != "" && exists(used.Dir, PlatformModule) {
-			return used.Dir, nil
+			tree.Root = used.Dir
+			return tree, nil
 		}
 		version = used.Version
 	}
-	return store.Entry(ctx, "checkout", version, func(dir string) error { return assemble(ctx, dir, version) })
+	err := log.Watch(ctx, "get the sources of wireproof "+version, func(ctx context.Context) (err error) {
+		tree.Root, err = store.Entry(ctx, "checkout", version, func(dir string) error { return assemble(ctx, dir, version) })
+		return err
+	})
+	return tree, err
 }
 
 // assemble puts a checkout together from its modules. Each is then built as a main module, so its replace lines apply.
 func assemble(ctx context.Context, dir, version string) error {
-	// A nested module has pseudo-versions of its own, so it is asked for by commit. A release tags each module.
-	nested := version
-	if commit, err := module.PseudoVersionRev(version); err == nil {
-		nested = commit
+	root, err := downloadModule(ctx, os.TempDir(), ownModule+"@"+version)
+	if err != nil {
+		return fmt.Errorf("%w\nwireproof downloads and compiles what it runs in a cluster, so it needs the go command and your GOPROXY. "+
+			"A release archive needs neither", err)
 	}
-	for _, folder := range clusterModules {
-		if err := copyModule(ctx, filepath.Join(dir, folder), path.Join(ownModule, folder)+"@"+nested); err != nil {
+	for _, folder := range ClusterModules {
+		nested, err := downloadNested(ctx, folder, version, root.Origin.Hash)
+		if err != nil {
+			return err
+		}
+		if err := os.CopyFS(filepath.Join(dir, folder), os.DirFS(nested.Dir)); err != nil {
 			return err
 		}
 	}
-	return copyModule(ctx, dir, ownModule+"@"+version)
+	return os.CopyFS(dir, os.DirFS(root.Dir))
 }
 
-func copyModule(ctx context.Context, to, query string) error {
-	from, err := downloadModule(ctx, os.TempDir(), query)
-	if err != nil {
-		return err
+// downloadNested gets the module of a folder as it is in a version of wireproof. The commit is empty if the proxy did not name it.
+func downloadNested(ctx context.Context, folder, version, commit string) (downloaded, error) {
+	at := func(revision string) (downloaded, error) {
+		return downloadModule(ctx, os.TempDir(), path.Join(ownModule, folder)+"@"+revision)
 	}
-	return os.CopyFS(to, os.DirFS(from))
+	// A nested module has pseudo-versions of its own.
+	if revision, err := module.PseudoVersionRev(version); err == nil {
+		return at(revision)
+	}
+	// It has tags of its own too, but gets them only some time after wireproof does.
+	nested, err := at(version)
+	if err == nil || commit == "" {
+		return nested, err
+	}
+	nested, commitErr := at(commit)
+	if commitErr != nil {
+		return nested, errors.Join(err, commitErr)
+	}
+	return nested, nil
 }

@@ -50,7 +50,7 @@ func publish(g Gomega, proxy, folder, version string) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(string(goMod)).To(ContainSubstring("module "+id.Path+"\n"), "a proxy serves a module only under the path of its folder")
 
-	dir, info := filepath.Join(proxy, id.Path, "@v"), fmt.Appendf(nil, `{"Version": %q}`, version)
+	dir, info := filepath.Join(proxy, id.Path, "@v"), fmt.Appendf(nil, `{"Version": %q, "Origin": {"Hash": %q}}`, version, commit)
 	g.Expect(os.MkdirAll(dir, 0o755)).To(Succeed())
 	for name, content := range map[string][]byte{version + ".zip": zipped.Bytes(), version + ".mod": goMod, version + ".info": info, commit + ".info": info} {
 		g.Expect(os.WriteFile(filepath.Join(dir, name), content, 0o600)).To(Succeed())
@@ -73,12 +73,13 @@ func importer(t *testing.T, proxy, requirement string) cache.Dir {
 func TestAnImporterGetsAllThatAClusterIsMadeFrom(t *testing.T) {
 	for name, versions := range map[string]struct{ root, nested string }{
 		"a release": {"v0.3.0", "v0.3.0"},
-		"a commit":  {"v0.3.1-0.20260102030405-" + commit, "v0.0.0-20260102030405-" + commit},
+		"a release whose nested modules have no tags": {"v0.3.0", "v0.0.0-20260102030405-" + commit},
+		"a commit": {"v0.3.1-0.20260102030405-" + commit, "v0.0.0-20260102030405-" + commit},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g, proxy := NewWithT(t), t.TempDir()
 			publish(g, proxy, ".", versions.root)
-			for _, folder := range clusterModules {
+			for _, folder := range ClusterModules {
 				publish(g, proxy, folder, versions.nested)
 			}
 			// With equal keys, an importer and a checkout share what either has built.
@@ -98,6 +99,12 @@ func TestAModuleThatIsNotServedIsNamed(t *testing.T) {
 	publish(g, proxy, ".", "v0.3.0")
 	_, err := Find(t.Context(), importer(t, proxy, "v0.3.0"), progress.New(io.Discard))
 	g.Expect(err).To(MatchError(ContainSubstring(PlatformModule + "@v0.3.0")))
+}
+
+func TestAnInstalledCommandSaysThatItNeedsGo(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	_, err := moduleTree(t.Context(), cache.Dir(t.TempDir()), progress.New(io.Discard), "v0.3.0")
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("needs the go command")))
 }
 
 func TestAnImporterThatReplacesWireproofUsesThatCheckout(t *testing.T) {

@@ -1,4 +1,4 @@
-// Package gobuild gets Linux programs and upstream files from wireproof's checkout, or from an unpacked release.
+// Package gobuild gets Linux programs and upstream files from wireproof's checkout, its Go modules or an unpacked release.
 package gobuild
 
 import (
@@ -26,8 +26,12 @@ type Tree struct {
 }
 
 // Find returns the tree that holds this program, else the one that holds the working directory, else that of the module
-// which this program was built with.
+// which this program was built with. A program made of a downloaded version always gets that version: a tree near it may be of any other.
 func Find(ctx context.Context, store cache.Dir, log *progress.Log) (Tree, error) {
+	own := linked()
+	if own.Sum != "" {
+		return moduleTree(ctx, store, log, own.Version)
+	}
 	executable, err := os.Executable()
 	if err != nil {
 		return Tree{}, err
@@ -47,13 +51,13 @@ func Find(ctx context.Context, store cache.Dir, log *progress.Log) (Tree, error)
 			}
 		}
 	}
-	root, err := moduleTree(ctx, store, LinkedVersion())
+	tree, err := moduleTree(ctx, store, log, own.Version)
 	if err != nil {
 		return Tree{}, fmt.Errorf("wireproof needs the files that came with it: keep it in its checkout or its unpacked release, "+
 			"or link to it there\nnor could they be had as Go modules: %w",
 			err)
 	}
-	return Tree{Root: root, Cache: store, Log: log}, nil
+	return tree, nil
 }
 
 func exists(dir, name string) bool {

@@ -19,15 +19,20 @@ func (t Tree) Files(ctx context.Context, upstream Upstream) (string, error) {
 	if t.Released {
 		return t.Path(ReleasedFiles(upstream)), nil
 	}
-	dir, err := downloadModule(ctx, t.Path(upstream.PinnedBy), upstream.Module)
-	return filepath.Join(dir, upstream.Path), err
+	module, err := downloadModule(ctx, t.Path(upstream.PinnedBy), upstream.Module)
+	return filepath.Join(module.Dir, upstream.Path), err
 }
 
-// downloadModule returns the folder of a module, as the go command finds it from dir.
-func downloadModule(ctx context.Context, dir, query string) (string, error) {
-	var module struct{ Dir string }
+type downloaded struct {
+	Dir    string
+	Origin struct{ Hash string }
+}
+
+// downloadModule gets a module, as the go command finds it from dir.
+func downloadModule(ctx context.Context, dir, query string) (downloaded, error) {
+	var module downloaded
 	err := goJSON(goCommand(ctx, dir, "mod", "download", "-json", query), &module)
-	return module.Dir, err
+	return module, err
 }
 
 // ReleasedFiles is where a release keeps upstream files.
