@@ -16,6 +16,7 @@ import (
 	"github.com/wireproof/wireproof/framework/conformance"
 	"github.com/wireproof/wireproof/framework/internal/cli"
 	"github.com/wireproof/wireproof/framework/internal/cluster"
+	"github.com/wireproof/wireproof/framework/internal/cluster/gobuild"
 	"github.com/wireproof/wireproof/framework/internal/progress"
 	"github.com/wireproof/wireproof/framework/internal/report"
 	"github.com/wireproof/wireproof/framework/internal/result"
@@ -118,10 +119,22 @@ func (p *program) bench() *cobra.Command {
 
 func (p *program) dist() *cobra.Command {
 	var target release.Target
-	tool := &cobra.Command{Use: "dist", Short: "Pack a release archive in dist/", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
-		return p.Pack(target.Pack)
-	}}
+	var tag string
+	tool := &cobra.Command{Use: "dist", Short: "Pack a release archive, the agent's image and their checksums in dist/", Args: cobra.NoArgs}
 	tool.Flags().StringVar(&target.OS, "os", runtime.GOOS, "linux or darwin")
 	tool.Flags().StringVar(&target.Arch, "arch", runtime.GOARCH, "amd64 or arm64")
+	tool.Flags().StringVar(&tag, "release", "", "pack every archive of this tag, which must be checked out")
+	tool.MarkFlagsMutuallyExclusive("release", "os")
+	tool.MarkFlagsMutuallyExclusive("release", "arch")
+	tool.RunE = func(*cobra.Command, []string) error {
+		if !tool.Flags().Changed("release") {
+			return p.Pack(release.Plan{Targets: []release.Target{target}}.Write)
+		}
+		plan, err := release.ForTag(tag, gobuild.LinkedVersion())
+		if err != nil {
+			return err
+		}
+		return p.Pack(plan.Write)
+	}
 	return tool
 }

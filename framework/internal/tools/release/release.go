@@ -1,104 +1,91 @@
-// Package release packs an archive that runs with no Go and no checkout.
+// Package release writes the files that a release publishes.
 package release
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/wireproof/wireproof/framework/internal/cluster/gobuild"
 	"github.com/wireproof/wireproof/framework/internal/cluster/images"
-	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
-	"github.com/wireproof/wireproof/framework/internal/process"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/prove/probe"
 )
 
-// Target is the machine that a release is for. Its engine runs Linux on the same architecture.
-type Target struct{ OS, Arch string }
+// The files beside the archives. The release workflow names them too.
+const (
+	agentFile     = "wireproof-agent.tar"
+	checksumsFile = "SHA256SUMS"
+	tagsFile      = "tags.txt"
+)
 
-// Pack writes dist/wireproof-OS-ARCH.tar.gz, and returns its path.
-func (target Target) Pack(ctx context.Context, tree gobuild.Tree) (string, error) {
+// Plan is what to write.
+type Plan struct {
+	Targets []Target
+	// Tags are those that the nested modules need at this commit.
+	Tags []string
+}
+
+// ForTag plans a whole release. The go command gives a build its tag only in a clean checkout of it, and only if `go install` can use that tag.
+func ForTag(tag, builtAs string) (plan Plan, err error) {
+	if tag == "" || tag != builtAs {
+		return plan, fmt.Errorf("this checkout builds as version %q, not %q. A release needs a tag such as v1.2.0 on this commit, "+
+			"no uncommitted file, and no -buildvcs=false", builtAs, tag)
+	}
+	for _, system := range []string{"linux", "darwin"} {
+		for _, arch := range party.Architectures {
+			plan.Targets = append(plan.Targets, Target{OS: system, Arch: arch})
+		}
+	}
+	for _, folder := range gobuild.ClusterModules {
+		plan.Tags = append(plan.Tags, folder+"/"+tag)
+	}
+	return plan, nil
+}
+
+// Write puts the archives, the agent's image and their checksums in dist/, and returns that folder.
+func (p Plan) Write(ctx context.Context, tree gobuild.Tree) (string, error) {
 	if tree.Released {
 		return "", errors.New("a release is packed from a checkout")
 	}
-	name := fmt.Sprintf("wireproof-%s-%s", target.OS, target.Arch)
-	staging, err := os.MkdirTemp("", name)
-	if err != nil {
+	dist := tree.Path("dist")
+	if err := os.MkdirAll(dist, 0o755); err != nil {
 		return "", err
 	}
-	defer func() { _ = os.RemoveAll(staging) }()
-	contents, err := contents(ctx, tree, target.Arch)
-	if err != nil {
+	agent := filepath.Join(dist, agentFile)
+	maker := images.Maker{Tree: tree, Arch: party.Architectures[0]}
+	if err := maker.Archive(ctx, images.Agent, probe.AgentPath, agent, party.Architectures[1:]...); err != nil {
 		return "", err
 	}
-	for inRelease, here := range contents {
-		if err := copyTree(filepath.Join(staging, name, inRelease), here); err != nil {
+	files := []string{agent}
+	for _, target := range p.Targets {
+		archive, err := target.pack(ctx, tree, dist)
+		if err != nil {
 			return "", err
 		}
+		files = append(files, archive)
 	}
-	archive := tree.Path(filepath.Join("dist", name+".tar.gz"))
-	return archive, tree.Log.Step(ctx, "pack "+name, func() error {
-		_, err := process.Run(ctx, "env", "CGO_ENABLED=0", "GOOS="+target.OS, "GOARCH="+target.Arch,
-			"go", "-C", tree.Root, "build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(staging, name, "wireproof"), "./cmd/wireproof")
-		if err = errors.Join(err, os.MkdirAll(filepath.Dir(archive), 0o755)); err == nil {
-			_, err = process.Run(ctx, "tar", "-czf", archive, "-C", staging, name)
-		}
-		return err
-	})
+	return dist, p.writeLists(dist, files)
 }
 
-// contents maps each path of a release to where it is now.
-func contents(ctx context.Context, tree gobuild.Tree, arch string) (files map[string]string, err error) {
-	// The scripts let a release find images that were built on its machine before.
-	own := []string{"LICENSE", "README.md", "docs", "examples", "scripts"}
-	programs, upstreams := []gobuild.Program{images.Agent, images.CertManager, images.KonnectivityServer, images.KonnectivityAgent}, images.Upstreams()
-	for _, name := range []string{"kueue", "maas"} {
-		suite, err := subject.BuiltIn(name)
+// writeLists writes the files' checksums as sha256sum does, and the tags one to a line.
+func (p Plan) writeLists(dist string, files []string) error {
+	var checksums, tags []byte
+	for _, file := range files {
+		content, err := os.ReadFile(file)
 		if err != nil {
-			return nil, err
-		}
-		if reference := suite.Bundle.Reference; reference != nil {
-			own = slices.AppendSeq(append(own, reference.Manifests), maps.Values(reference.Files))
-			programs, upstreams = append(programs, reference.Program), slices.AppendSeq(upstreams, maps.Values(reference.Upstream))
-		}
-	}
-	files = map[string]string{}
-	for _, name := range own {
-		files[name] = tree.Path(name)
-	}
-	for _, program := range programs {
-		if files[gobuild.ReleasedBinary(program, arch)], err = tree.Binary(ctx, program, arch); err != nil {
-			return nil, err
-		}
-	}
-	for _, other := range party.Architectures {
-		if files[gobuild.ReleasedBinary(images.Agent, other)], err = tree.Binary(ctx, images.Agent, other); err != nil {
-			return nil, err
-		}
-	}
-	for _, upstream := range upstreams {
-		for _, upstream.Path = range []string{upstream.Path, "LICENSE"} {
-			if files[gobuild.ReleasedFiles(upstream)], err = tree.Files(ctx, upstream); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return files, nil
-}
-
-// copyTree copies a file or folder. The copy is writable, as files of the module cache are not.
-func copyTree(to, from string) error {
-	return filepath.Walk(from, func(name string, info fs.FileInfo, err error) error {
-		if err != nil || !info.Mode().IsRegular() {
 			return err
 		}
-		copied := to + name[len(from):]
-		content, err := os.ReadFile(name)
-		return errors.Join(err, os.MkdirAll(filepath.Dir(copied), 0o755), os.WriteFile(copied, content, info.Mode().Perm()|0o644))
-	})
+		checksums = fmt.Appendf(checksums, "%x  %s\n", sha256.Sum256(content), filepath.Base(file))
+	}
+	for _, tag := range p.Tags {
+		tags = fmt.Appendln(tags, tag)
+	}
+	return errors.Join(
+		os.WriteFile(filepath.Join(dist, checksumsFile), checksums, 0o644),
+		os.WriteFile(filepath.Join(dist, tagsFile), tags, 0o644),
+	)
 }
