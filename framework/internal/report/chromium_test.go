@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -40,7 +41,11 @@ func (p pipes) Read() ([]byte, error) {
 
 func newTab(t *testing.T) *tab {
 	t.Helper()
-	program, err := exec.LookPath("chromium")
+	// Ubuntu's AppArmor lets Chrome's package start its sandbox, but not a Chromium from an archive. GitHub's runners have both.
+	program, err := exec.LookPath("google-chrome")
+	if err != nil {
+		program, err = exec.LookPath("chromium")
+	}
 	if err != nil {
 		t.Skipf("this test needs a browser: %v", err)
 	}
@@ -55,12 +60,17 @@ func newTab(t *testing.T) *tab {
 	answers, itsOutput, err := os.Pipe()
 	must(t, err)
 	command.ExtraFiles = []*os.File{itsInput, itsOutput}
+	var complaints strings.Builder
+	command.Stderr = &complaints
 	must(t, command.Start())
 	must(t, itsInput.Close())
 	must(t, itsOutput.Close())
 	t.Cleanup(func() {
 		stop()
 		_ = command.Wait() // It was killed.
+		if t.Failed() {
+			t.Logf("%s said:\n%s", program, process.LastLines(complaints.String(), 40))
+		}
 	})
 	page := &tab{ctx: ctx, client: cdp.New().Start(pipes{bufio.NewReader(answers), commands})}
 	go func() {
