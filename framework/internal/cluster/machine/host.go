@@ -10,6 +10,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/wireproof/wireproof/framework/internal/process"
 )
@@ -53,6 +56,12 @@ func Prepare(ctx context.Context, needs Needs) error {
 		return fmt.Errorf("this machine lacks programs that the cluster needs. Install them and run again. On Debian or Ubuntu:\n"+
 			"  sudo apt-get install --no-install-recommends %s", strings.Join(packages, " "))
 	}
+	// apt-get update fails if another holds its lock, as when two clusters start on a new machine.
+	lock := flock.New("/run/wireproof-apt.lock")
+	if _, err := lock.TryLockContext(ctx, time.Second); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Unlock() }()
 	if _, err := process.Run(ctx, "apt-get", "update"); err != nil {
 		return err
 	}
