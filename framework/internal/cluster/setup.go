@@ -113,7 +113,7 @@ func (o *Own) begin(ctx context.Context) (from origin, err error) {
 
 func (o *Own) create(ctx context.Context, stock supplies) error {
 	err := o.Log.Watch(ctx, "start three kind nodes", func(ctx context.Context) error {
-		if err := o.Kind.Create(ctx, stock.platform, o.layout.Layout, o.IPFamily, stock.agentBinary); err != nil {
+		if err := o.Kind.Create(ctx, stock.platform, o.layout.Layout, o.IPFamily, stock.agentBinary, o.Log); err != nil {
 			return err
 		}
 		return o.connect(ctx, o.Kind.Kubeconfig())

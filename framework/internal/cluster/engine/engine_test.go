@@ -25,6 +25,9 @@ const (
 func onPath(t *testing.T, scripts map[string]string) string {
 	dir := t.TempDir()
 	t.Setenv("PATH", dir)
+	for _, variable := range []string{"DOCKER_HOST", "CONTAINER_HOST", "CONTAINER_CONNECTION"} {
+		t.Setenv(variable, "")
+	}
 	for name, script := range scripts {
 		if script != "" {
 			NewWithT(t).Expect(os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+script+"\n"), 0o755)).To(Succeed())

@@ -23,7 +23,17 @@ func Installed(ctx context.Context, name string) (Engine, error) {
 	}
 	var unfit, silent []error
 	for _, name := range names {
-		engine, about, err := ask(ctx, name)
+		program, err := exec.LookPath(name)
+		if err != nil {
+			silent = append(silent, err)
+			continue
+		}
+		engine := Engine{Name: name, Program: program}
+		if err := engine.whyElsewhere(ctx); err != nil {
+			unfit = append(unfit, err)
+			continue
+		}
+		about, err := engine.ask(ctx)
 		if err != nil {
 			silent = append(silent, err)
 			continue
@@ -46,23 +56,19 @@ type info struct {
 	Host            *struct{ Security struct{ Rootless bool } }
 }
 
-func ask(ctx context.Context, name string) (engine Engine, about info, err error) {
-	engine.Name = name
-	if engine.Program, err = exec.LookPath(name); err != nil {
-		return engine, about, err
-	}
+func (e Engine) ask(ctx context.Context) (about info, err error) {
 	// A client on the PATH does not mean that there is an engine, and an older Docker's info succeeds without one.
-	if _, err := engine.Run(ctx, "ps"); err != nil {
-		return engine, about, err
+	if _, err := e.Run(ctx, "ps"); err != nil {
+		return about, err
 	}
-	described, err := engine.Run(ctx, "info", "--format", "{{json .}}")
+	described, err := e.Run(ctx, "info", "--format", "{{json .}}")
 	if err != nil {
-		return engine, about, err
+		return about, err
 	}
 	if err := json.Unmarshal([]byte(described), &about); err != nil {
-		return engine, about, fmt.Errorf("%s info: %w", name, err)
+		return about, fmt.Errorf("%s info: %w", e.Name, err)
 	}
-	return engine, about, nil
+	return about, nil
 }
 
 func (i info) whyUnfit(name string) error {

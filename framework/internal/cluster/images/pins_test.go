@@ -23,6 +23,13 @@ func TestAMirrorKeepsRepositoryAndDigest(t *testing.T) {
 	NewWithT(t).Expect(pulled.Node).To(MatchRegexp(`^mirror.test:5000/cache/kindest/node:v[0-9.]+@sha256:[0-9a-f]{64}$`))
 }
 
+func TestAMirrorThatNoNodeCanReachIsRefused(t *testing.T) {
+	for _, mirror := range []string{"localhost:5000", "http://127.0.0.1:5000/cache", "[::1]"} {
+		_, err := ParseMirror(mirror)
+		NewWithT(t).Expect(err).To(MatchError(ContainSubstring("their own loopback")), mirror)
+	}
+}
+
 func TestThePulledKubernetesIsTheBuiltOne(t *testing.T) {
 	NewWithT(t).Expect(Pulled("", nil).Node).To(HavePrefix("docker.io/kindest/node:v" + BuiltKubernetes + "@sha256:"))
 }

@@ -3,6 +3,7 @@ package images
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"net/url"
 	"path"
 	"strings"
@@ -23,6 +24,10 @@ func ParseMirror(text string) (*url.URL, error) {
 	mirror, err := url.Parse(withScheme)
 	if err != nil || mirror.Host == "" || mirror.User != nil || (mirror.Scheme != "https" && mirror.Scheme != "http") {
 		return nil, fmt.Errorf("%q is not a mirror, which is written [http://]HOST[/PREFIX]", text)
+	}
+	if mirror.Hostname() == "localhost" || net.ParseIP(mirror.Hostname()).IsLoopback() {
+		return nil, fmt.Errorf("the nodes pull from the mirror, and to them %s is their own loopback: "+
+			"give an address of this machine that containers reach, such as Docker's 172.17.0.1 or host.docker.internal", mirror.Hostname())
 	}
 	return mirror, nil
 }

@@ -19,11 +19,12 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/oci"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/process"
+	"github.com/wireproof/wireproof/framework/internal/progress"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 // Create starts the outside host and the nodes. With built images they are cut off from other machines.
-func (c *Cluster) Create(ctx context.Context, platform images.Platform, layout addons.Layout, stack netpol.Stack, agentBinary string) error {
+func (c *Cluster) Create(ctx context.Context, platform images.Platform, layout addons.Layout, stack netpol.Stack, agentBinary string, log *progress.Log) error {
 	ctx, cancel := wait.WithTimeout(ctx, wait.ClusterStart)
 	defer cancel()
 	built := platform.NodeArchive != ""
@@ -31,6 +32,9 @@ func (c *Cluster) Create(ctx context.Context, platform images.Platform, layout a
 		if err := c.State.Engine.ImportNode(ctx, platform.Node, platform.NodeArchive); err != nil {
 			return err
 		}
+	}
+	if err := c.checkInotify(ctx, platform.Node, log); err != nil {
+		return err
 	}
 	if err := c.State.Engine.CreateNetwork(ctx, c.kindName(), built, c.ipv6Subnet(stack)); err != nil {
 		return err

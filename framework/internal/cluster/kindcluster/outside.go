@@ -3,6 +3,7 @@ package kindcluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/netip"
 	"os"
 
@@ -25,7 +26,8 @@ func (c *Cluster) startOutsideHost(ctx context.Context, image, agentBinary strin
 		return "", err
 	}
 	if err := c.startHost(ctx, c.outsideName(), image, "registry", "/wireproof/registry"); err != nil {
-		return "", err
+		return "", fmt.Errorf("%w\nThe engine must be able to mount %s. If it runs in a virtual machine or another container, "+
+			"set WIREPROOF_CACHE to a folder that has the same path there", err, c.shared())
 	}
 	address, err := c.State.Engine.Address(ctx, c.outsideName())
 	return address + ":5000", err
