@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -34,9 +35,10 @@ func TestLiveOnDocker(t *testing.T) {
 		caller = built(t, "caller")
 	}
 	docker(t, "pull", coreDNS)
-	before := heldByDocker(t)
 
 	g, cluster := NewWithT(t), liveCluster{name: "live-docker"}
+	cluster.wireproof(t, "down").expect(t, 0)
+	before := heldByDocker(t)
 	t.Cleanup(func() { succeeds(t, lasting(t, "down", "--name", cluster.name)) })
 	cluster.wireproof(t, "up", flags...).expect(t, 0)
 	g.Expect(heldByDocker(t)).To(ContainElements(dockerNetwork, dockerNetwork+"-worker2", dockerNetwork+"-outside"))
@@ -66,7 +68,11 @@ func runAsDockerUser(t *testing.T) {
 	succeeds(t, exec.CommandContext(t.Context(), "cp", os.Args[0], test))
 
 	asUser := exec.Command(host, home, "env", "--chdir", here, test, "-test.v", "-test.run=^"+t.Name()+"$")
-	g.Expect(succeeds(t, asUser)).To(ContainSubstring("--- PASS: " + t.Name() + " "))
+	var printed strings.Builder
+	asUser.Stdout = io.MultiWriter(&printed, t.Output())
+	asUser.Stderr = asUser.Stdout
+	g.Expect(asUser.Run()).To(Succeed())
+	g.Expect(printed.String()).To(ContainSubstring("--- PASS: " + t.Name() + " "))
 }
 
 func docker(t *testing.T, args ...string) string {
@@ -92,7 +98,8 @@ func onlyALeakFails(t *testing.T, cluster liveCluster, image string) {
 	ended.expectSpec(t, "DNS-2", "passed", "")
 
 	ended = run(edited(t, example, `(?s)(port: metrics}\]).*?(\n  egress:)`, "$1$2"))
-	ended.expect(t, 1, "outside -> coredns 9153/TCP")
+	ended.expect(t, 1)
+	ended.expectSpec(t, "C-NET-2", "missed", "-> coredns 9153/TCP got through")
 }
 
 func podsStayOnTheMachineWhileLearning(t *testing.T, cluster liveCluster, caller string) {
