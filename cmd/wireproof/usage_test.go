@@ -15,7 +15,7 @@ func TestBadUsageEndsWithStatusTwoAndTheCause(t *testing.T) {
 		"list --label-filter &&":                     "is not a label expression",
 		"list --contract nowhere.yaml":               "nowhere.yaml",
 		"list --known-issues main.go":                "main.go: ",
-		"audit":                                      "at least 1 arg",
+		"audit":                                      "give a path to audit",
 		"audit nowhere":                              "nowhere",
 		"audit . --suite nope":                       `there is no suite "nope"`,
 		"audit . --suite environment":                "no spec is selected",

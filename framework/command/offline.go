@@ -2,8 +2,10 @@ package command
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,11 +49,15 @@ func (p *program) audit() *cobra.Command {
 	var input dump.Input
 	var reportDir string
 	command := &cobra.Command{
-		Use:   "audit PATH...",
+		Use:   "audit [PATH...]",
 		Short: "Judge a repository, a must-gather, manifests, a chart, a kustomization, an OLM bundle or - (standard input), with no cluster",
-		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			input.Path, input.MorePaths = args[0], args[1:]
+			if err := checkAuditPaths(command, args); err != nil {
+				return err
+			}
+			if len(args) > 0 {
+				input.Path, input.MorePaths = args[0], args[1:]
+			}
 			judged, err := audit.Run(command.Context(), p.catalogue, request, input, cli.Given(command, "focus", "label-filter", "report-dir", "unit"))
 			if err != nil {
 				return err
@@ -66,6 +72,24 @@ func (p *program) audit() *cobra.Command {
 	inputFlags(command, &input, "the objects")
 	askedFlags(command, &request.Asked)
 	return command
+}
+
+// checkAuditPaths lets a contract's "install" take the place of the paths, and of the flags that say how to read them.
+func checkAuditPaths(command *cobra.Command, paths []string) error {
+	switch {
+	case slices.Contains(paths, ""):
+		return errors.New("a path is empty")
+	case len(paths) > 0:
+		return nil
+	case command.Flag("contract").Value.String() == "":
+		return errors.New("give a path to audit, or a --contract that installs manifests")
+	}
+	for _, flag := range []string{"namespace", "values", "api-versions", "unit", "exclude"} {
+		if command.Flags().Changed(flag) {
+			return fmt.Errorf(`--%s needs a path: with none, the contract's "install" says what is read`, flag)
+		}
+	}
+	return nil
 }
 
 func (p *program) explain() *cobra.Command {

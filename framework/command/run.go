@@ -40,7 +40,7 @@ func (p *program) clusterCommand(use, short string, job *clusterJob) *cobra.Comm
 			return err
 		}
 		whole := job.run
-		whole.Judge = &judge.Judge{}
+		whole.Judge = &judge.Judge{AsShipped: true}
 		job.request.NoInstall = job.options.Kubeconfig != ""
 		job.request.Asked.Platform = job.options.Platform
 		if whole.Selection, err = judge.Select(p.catalogue, job.request); err != nil {

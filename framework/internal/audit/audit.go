@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -21,16 +22,26 @@ import (
 )
 
 // Run judges each unit of the input by the same specs as a cluster. Its errors are the user's to fix.
-// The command that repeats a spec gets the flags.
+// An input with no path is what the request's contract installs. The command that repeats a spec gets the flags.
 func Run(ctx context.Context, catalogue judge.Catalogue, request judge.Request, input dump.Input, flags []string) (result.Run, error) {
-	run := result.Run{Started: time.Now(), Dump: strings.Join(input.Paths(), " ")}
+	run := result.Run{Started: time.Now()}
 	selection, err := judge.Load(catalogue, request)
 	if err != nil {
 		return run, err
 	}
 	if chosen := selection.Named(selection.Suite); chosen != nil && chosen.File != "" {
 		input.Together = workloadsOf(chosen.Contract, slices.Collect(maps.Keys(chosen.Contract.Parties)))
+		if input.Path == "" {
+			if input.Rendered, err = chosen.Rendered(); err != nil {
+				return run, err
+			} else if len(input.Rendered) == 0 {
+				return run, fmt.Errorf("%s installs no manifests: give the path of those to audit", chosen.File)
+			}
+			input.Path, input.Namespace = chosen.File, chosen.Contract.Install.Namespace
+			run.Notes = []string{"the manifests are those that the contract installs, rendered with no cluster to ask for its APIs"}
+		}
 	}
+	run.Dump = strings.Join(input.Paths(), " ")
 	units, err := input.Units()
 	if err != nil {
 		return run, err
@@ -50,7 +61,9 @@ func Run(ctx context.Context, catalogue judge.Catalogue, request judge.Request, 
 	if err := a.describeInput(ctx); err != nil {
 		return run, err
 	}
-	a.locate()
+	selection.Locate(run.Specs, func(spec result.Spec) *dump.Dump {
+		return units[slices.IndexFunc(units, func(unit dump.Unit) bool { return unit.Name == spec.Unit })].Dump
+	})
 	selection.Annotate(&run, func(spec result.Spec) string { return again(spec, input, flags) })
 	for i, spec := range run.Specs {
 		run.Specs[i].Name = result.InUnit(spec.Name, spec.Unit)
@@ -101,7 +114,9 @@ func again(spec result.Spec, input dump.Input, flags []string) string {
 		if path != "-" && strings.HasPrefix(path, "-") {
 			path = "./" + path
 		}
-		command = append(command, path)
+		if input.Rendered == nil {
+			command = append(command, path)
+		}
 	}
 	if spec.Unit != "" {
 		command = append(command, "--unit="+spec.Unit)

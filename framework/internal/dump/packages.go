@@ -206,6 +206,27 @@ func (p *packages) render(folder string) *part {
 	return made
 }
 
+// readRendered makes one part of objects that are installed together.
+func (d *Dump) readRendered(name string) {
+	p := &packages{Dump: d, sources: map[string]*Dump{}}
+	made := &part{Dump: d.newDump(), name: name, isPackage: true}
+	for _, rendered := range d.input.Rendered {
+		opened := fromWorkingDirectory(rendered.File)
+		r := &fileReader{part: made, file: &file{name: opened, path: opened}}
+		r.add(source{position: p.written(made, opened, referenceTo(rendered.Unstructured))}, rendered.Object, anyKind)
+	}
+	d.parts = append(d.parts, made)
+}
+
+// fromWorkingDirectory leaves a file elsewhere as it is.
+func fromWorkingDirectory(file string) string {
+	working, _ := os.Getwd()
+	if relative, err := filepath.Rel(working, file); err == nil && filepath.IsLocal(relative) {
+		file = relative
+	}
+	return filepath.ToSlash(file)
+}
+
 // asOpened gives the files in a renderer's error the paths that the user would open them by.
 func (p *packages) asOpened(err error) error {
 	absolute, _ := filepath.Abs(p.folder)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/wireproof/wireproof/framework/internal/render"
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
 	"github.com/wireproof/wireproof/framework/internal/text/spelling"
 )
@@ -23,6 +24,8 @@ type Input struct {
 	Path      string
 	MorePaths []string
 	Stdin     io.Reader
+	// Rendered, unless it is nil, takes the place of what Path holds.
+	Rendered []render.Object
 	// Exclude has patterns of the files and folders to leave out.
 	Exclude []string
 	// Unit names the only one to read.
@@ -153,6 +156,10 @@ func (in Input) read() (whole *Dump, parts []*part, err error) {
 }
 
 func (d *Dump) readPath(path string) error {
+	if d.input.Rendered != nil {
+		d.readRendered(path)
+		return nil
+	}
 	if path == "-" {
 		return d.readStream(&file{name: "standard input"}, d.input.Stdin)
 	}

@@ -59,6 +59,9 @@ func (j *Judge) Finish(ctx context.Context, more []result.Spec, ended error) (in
 	run.Platforms = slices.SortedStableFunc(slices.Values(j.platforms), func(a, b result.Platform) int { return cmp.Compare(a.Suite, b.Suite) })
 	run.Platform, run.Plugin = j.network.Names()
 	run.Notes, run.Caveats = j.networkNotes, j.Caveats
+	if j.AsShipped {
+		j.Selection.locateInstalled(run.Specs)
+	}
 	j.Selection.Annotate(&run, j.again)
 	j.Cluster.Describe(&run, j.Selection.Suites)
 

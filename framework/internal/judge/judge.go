@@ -22,6 +22,8 @@ import (
 type Judge struct {
 	Cluster   cluster.Cluster
 	Selection *Selection
+	// AsShipped says that the policies under test are the subject's own, so that reports may point to its files.
+	AsShipped bool
 	// Quiet leaves out the line for each spec.
 	Quiet bool
 	// Spawn, when set, takes the place of a suite's process.

@@ -10,8 +10,14 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/text/spelling"
 )
 
-// Shipped renders the manifests that a user's contract names, with no cluster. Its images need not be at hand.
+// Shipped returns the objects of Rendered.
 func (s *Suite) Shipped() (kube.Objects, error) {
+	objects, err := s.Rendered()
+	return render.Plain(objects), err
+}
+
+// Rendered renders the manifests that a user's contract names, with no cluster. Its images need not be at hand.
+func (s *Suite) Rendered() ([]render.Object, error) {
 	install := s.Contract.Install
 	choice := Choice{Options: render.Options{Release: install.Release, Flat: install.AsKubectl}}
 	choice, err := choice.with(filepath.Dir(s.File), "install", contract.Build{
@@ -26,7 +32,18 @@ func (s *Suite) Shipped() (kube.Objects, error) {
 	if err != nil {
 		return nil, err
 	}
-	return render.Plain(shipped.objects), nil
+	return shipped.objects, nil
+}
+
+// Rendered returns copies of the objects that came from the user's files.
+func (p Prepared) Rendered() []render.Object {
+	objects := []render.Object{}
+	for _, object := range slices.Concat(p.Manifests, p.Hooks) {
+		if file := p.Files[kube.Describe(object)]; file != "" {
+			objects = append(objects, render.Object{Unstructured: object.DeepCopy(), File: file})
+		}
+	}
+	return objects
 }
 
 // Objects returns all that is known to be the subject's. Where wireproof did not install it, its manifests need not be at hand.

@@ -1,4 +1,4 @@
-package audit
+package judge
 
 import (
 	"cmp"
@@ -11,11 +11,26 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
 )
 
-// locate gives a file and a line to each object and rule in the evidence, and the contract to a failed spec that has neither.
-func (a *audit) locate() {
-	for i := range a.run.Specs {
-		spec, located := &a.run.Specs[i], false
-		objects := a.units[slices.IndexFunc(a.units, func(unit dump.Unit) bool { return unit.Name == spec.Unit })]
+// locateInstalled points a run's evidence to the manifests that wireproof installed.
+func (s *Selection) locateInstalled(specs []result.Spec) {
+	installed := map[string]*dump.Dump{}
+	for _, suite := range s.Subjects() {
+		if suite.Installed != nil && !suite.IsReference() {
+			// A report that has no lines is still right.
+			installed[suite.Name()], _ = dump.Input{Path: suite.Name(), Rendered: suite.Installed.Rendered()}.Read()
+		}
+	}
+	s.Locate(specs, func(spec result.Spec) *dump.Dump { return installed[spec.Suite] })
+}
+
+// Locate gives a file and a line to each object and rule in the evidence, and the contract to a failed spec that has neither.
+// A spec whose objects are nil is left as it is.
+func (s *Selection) Locate(specs []result.Spec, objectsOf func(result.Spec) *dump.Dump) {
+	for i := range specs {
+		spec, objects, located := &specs[i], objectsOf(specs[i]), false
+		if objects == nil {
+			continue
+		}
 		place := func(object *result.Object, field string) {
 			object.Location = cmp.Or(object.Location, objects.Locate(*object, field))
 		}
@@ -40,7 +55,7 @@ func (a *audit) locate() {
 				rule(opening.Witness.Rule, false)
 			}
 		}
-		suite := a.Named(spec.Suite)
+		suite := s.Named(spec.Suite)
 		switch {
 		case suite == nil || spec.Outcome != result.Failed || spec.Location.File != "":
 		case suite.File == "":
@@ -52,7 +67,7 @@ func (a *audit) locate() {
 }
 
 // locateSurprise is for a built-in contract, which is no file of the user's. Where a rule or a policy is missing, it points to the workload.
-func locateSurprise(objects dump.Unit, of *contract.Contract, evidence result.Evidence) (found result.Location) {
+func locateSurprise(objects *dump.Dump, of *contract.Contract, evidence result.Evidence) (found result.Location) {
 	var parties []string
 	for _, opening := range evidence.Openings {
 		if opening.Standing == result.Excess {
