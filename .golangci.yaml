@@ -68,31 +68,35 @@ linters:
           files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,policies}/**"]
           deny:
             - {pkg: github.com/wireproof/wireproof/framework/internal/policies, desc: *down}
+        action:
+          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,action}/**"]
+          deny:
+            - {pkg: github.com/wireproof/wireproof/framework/internal/action, desc: *down}
         judge:
-          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,judge}/**"]
+          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,action,judge}/**"]
           deny:
             - {pkg: github.com/wireproof/wireproof/framework/internal/judge, desc: *down}
         report:
-          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,judge,report}/**"]
+          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,action,judge,report}/**"]
           deny:
             - {pkg: github.com/wireproof/wireproof/framework/internal/report, desc: *down}
         cluster:
-          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,judge,report,cluster}/**"]
+          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,action,judge,report,cluster}/**"]
           deny:
             - {pkg: github.com/wireproof/wireproof/framework/internal/cluster, desc: *down}
         prove:
-          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,judge,report,cluster,prove,hazard}/**"]
+          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,action,judge,report,cluster,prove,hazard}/**"]
           deny:
             - {pkg: github.com/wireproof/wireproof/framework/internal/prove, desc: *down}
             - {pkg: github.com/wireproof/wireproof/framework/internal/hazard, desc: *down}
         input:
-          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,judge,report,cluster,prove,hazard,inventory,dump,render}/**"]
+          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,action,judge,report,cluster,prove,hazard,inventory,dump,render}/**"]
           deny:
             - {pkg: github.com/wireproof/wireproof/framework/internal/inventory, desc: *down}
             - {pkg: github.com/wireproof/wireproof/framework/internal/dump, desc: *down}
             - {pkg: github.com/wireproof/wireproof/framework/internal/render, desc: *down}
         model:
-          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,judge,report,cluster,prove,hazard,inventory,dump,render,result,workload,platform,policy,conditions}/**"]
+          files: ["**/framework/internal/**", "!$test", "!**/framework/internal/{tools,cli,run,audit,explain,learn,policies,action,judge,report,cluster,prove,hazard,inventory,dump,render,result,workload,platform,policy,conditions}/**"]
           deny:
             - {pkg: github.com/wireproof/wireproof/framework/internal/result, desc: *down}
             - {pkg: github.com/wireproof/wireproof/framework/internal/workload, desc: *down}

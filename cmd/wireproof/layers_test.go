@@ -22,7 +22,7 @@ const (
 
 // layers are those of docs/development.md, from the top.
 var layers = [][]string{
-	{"tools"}, {"cli", "run", "audit", "explain", "learn", "policies"}, {"judge"}, {"report"}, {"cluster"}, {"prove", "hazard"},
+	{"tools"}, {"cli", "run", "audit", "explain", "learn", "policies", "action"}, {"judge"}, {"report"}, {"cluster"}, {"prove", "hazard"},
 	{"inventory", "dump", "render"}, {"result", "workload", "platform", "policy", "conditions"}, {"kube", "wait", "progress", "process", "text"},
 }
 

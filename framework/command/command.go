@@ -47,7 +47,7 @@ func Main(args []string, suites Suites) int {
 			"Bad usage or input is 2.",
 	}
 	root.AddCommand(p.run(), p.holdCluster(), p.up(), p.down(), p.exec(), p.list(), p.audit(), p.explain(), p.diff(), p.merge(), p.version(), p.agentImage())
-	root.AddCommand(p.learn(), p.policies())
+	root.AddCommand(p.learn(), p.policies(), p.github())
 	root.AddCommand(&cobra.Command{Use: judge.ProcessCommand, Hidden: true, RunE: func(*cobra.Command, []string) error {
 		return judge.ServeProcess(p.catalogue)
 	}})

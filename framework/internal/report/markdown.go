@@ -90,8 +90,7 @@ func writeEntries(out *bytes.Buffer, of overview.Topic, entries []*overview.Entr
 	for _, entry := range entries[:shown] {
 		fmt.Fprintf(out, "\n%s\n", codeSpans(entry.Title))
 		if text := prose.Join("\n", prose.Excerpt(entry.Text(), limit), prose.Prefixed("again: ", prose.Excerpt(entry.Again, limit))); text != "" {
-			// No text can close an indented block, as it could a fenced one.
-			fmt.Fprintf(out, "\n    %s\n", strings.ReplaceAll(text, "\n", "\n    "))
+			out.WriteString("\n" + indented(text))
 		}
 	}
 	if rest := entries[shown:]; len(rest) > 0 {
@@ -101,6 +100,9 @@ func writeEntries(out *bytes.Buffer, of overview.Topic, entries []*overview.Entr
 		}
 	}
 }
+
+// indented is a block that no text can close, as it could a fenced one.
+func indented(text string) string { return "    " + strings.ReplaceAll(text, "\n", "\n    ") + "\n" }
 
 // cell is text for a table, where a bar ends a cell even within a code span.
 func cell(text string) string {

@@ -72,16 +72,22 @@ func (o Overview) verdict() Verdict {
 	if o.Run.JudgedNothing() {
 		parts = append(parts, "no operator was judged")
 	}
-	detail, status := prose.Join("; ", append(parts, o.Specs.Tally())...), o.Run.Status()
+	status := o.Run.Status()
+	word, tone := WordFor(status)
+	return Verdict{word, tone, prose.Join("; ", append(parts, o.Specs.Tally())...), status}
+}
+
+// WordFor names an exit status.
+func WordFor(status int) (string, Tone) {
 	switch status {
 	case result.StatusPassed:
-		return Verdict{"Passed", Good, detail, status}
+		return "Passed", Good
 	case result.StatusFailed:
-		return Verdict{"Failed", Bad, detail, status}
+		return "Failed", Bad
 	case result.StatusBadInput:
-		return Verdict{"Bad input", Unsure, detail, status}
+		return "Bad input", Unsure
 	default:
-		return Verdict{"Inconclusive", Unsure, detail, status}
+		return "Inconclusive", Unsure
 	}
 }
 
