@@ -56,7 +56,7 @@ lint:
 		(cd $$module && golangci-lint run --config $(CURDIR)/.golangci.yaml ./...); \
 	done
 	shellcheck --external-sources .ci/run scripts/images/*.sh manifests/faults/*.sh examples/*/*.sh
-	actionlint
+	actionlint .github/workflows/*.yaml examples/*/workflow.yaml
 
 # What the last release showed its users still works. `make test` includes this.
 apidiff:

@@ -34,6 +34,25 @@ jobs:
         with:
           name: shard-${{ inputs.name }}-${{ matrix.shard }}
           path: reports/
+  example:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        example: [jobset, metrics-server]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+          cache-dependency-path: "**/go.sum"
+      - run: examples/${{ matrix.example }}/build.sh
+      - uses: ./
+        with:
+          contract: examples/${{ matrix.example }}/contract.yaml
+          platforms: kubernetes gke eks
+          args: ${{ inputs.args }}
   e2e:
     needs: shard
     if: always()

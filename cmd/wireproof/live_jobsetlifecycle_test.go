@@ -14,7 +14,7 @@ import (
 // JobSet neither makes its Secret again nor knows of our policies.
 const askingTooMuch = `lifecycle:
   renew: {webhook: delete-secret}
-  restore: [jobset-system/jobset-ingress]
+  restore: [jobset-system/jobset-controller-ingress]
   restart: [controller]
   uninstall: true
 `
@@ -51,7 +51,7 @@ func faultsInJobSetsLifecycleFailWithTheirCause(t *testing.T, live liveCluster) 
 	})
 
 	t.Run("a policy that does not come back", func(t *testing.T) {
-		misses(t, "C-LIF-2", `"jobset-ingress" not found`)
+		misses(t, "C-LIF-2", `"jobset-controller-ingress" not found`)
 	})
 
 	t.Run("a pod that does not end", func(t *testing.T) {

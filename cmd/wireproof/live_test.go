@@ -27,6 +27,8 @@ func TestLiveOnKubernetes(t *testing.T) {
 		theInstalledCommandJudgesJobSet,
 		faultsInJobSetFailWithTheirCause,
 		faultsInJobSetsLifecycleFailWithTheirCause,
+		theActionJudgesJobSet,
+		theActionJudgesMetricsServer,
 	)
 }
 

@@ -1,11 +1,12 @@
 # yaml-language-server: $schema=../../docs/contract.schema.json
-# JobSet from its own kustomization. docs/tutorial.md says how to get the two files in bin/.
+# JobSet from its own kustomization. build.sh makes the two files in bin/.
 version: 3
 name: jobset
 platforms: [kubernetes, k3s, eks, gke, aks]
 
 install:
-  manifests: [../../bin/jobset-module/config/default, policies]
+  # Its pods have other labels than the chart's, and so other policies.
+  manifests: [../../bin/jobset-module/config/default, policies/metrics-reader.yaml, policies-kustomization.yaml]
   namespace: jobset-system
   images:
     jobset: ../../bin/jobset

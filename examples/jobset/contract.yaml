@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../docs/contract.schema.json
-# JobSet from its own chart. docs/tutorial.md says how to get the two files in bin/.
+# JobSet from its own chart. build.sh makes the two files in bin/.
 version: 3
 name: jobset
 platforms: [kubernetes, k3s, eks, gke, aks]

@@ -1,0 +1,13 @@
+# Copy this to .github/workflows/wireproof.yaml, and put in your own build and contract.
+on: pull_request
+permissions: {contents: read}
+jobs:
+  wireproof:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: examples/metrics-server/build.sh
+      - uses: wireproof/wireproof@main
+        with:
+          contract: examples/metrics-server/contract.yaml
+          platforms: kubernetes gke eks
