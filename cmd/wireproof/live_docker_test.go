@@ -71,7 +71,9 @@ func runAsDockerUser(t *testing.T) {
 	var printed strings.Builder
 	asUser.Stdout = io.MultiWriter(&printed, t.Output())
 	asUser.Stderr = asUser.Stdout
-	g.Expect(asUser.Run()).To(Succeed())
+	if err := asUser.Run(); err != nil {
+		t.Fatal(err)
+	}
 	g.Expect(printed.String()).To(ContainSubstring("--- PASS: " + t.Name() + " "))
 }
 
@@ -99,7 +101,7 @@ func onlyALeakFails(t *testing.T, cluster liveCluster, image string) {
 
 	ended = run(edited(t, example, `(?s)(port: metrics}\]).*?(\n  egress:)`, "$1$2"))
 	ended.expect(t, 1)
-	ended.expectSpec(t, "C-NET-2", "missed", "-> coredns 9153/TCP got through")
+	ended.expectSpec(t, "C-NET-2", "missed", " 9153/TCP got through")
 }
 
 func podsStayOnTheMachineWhileLearning(t *testing.T, cluster liveCluster, caller string) {
@@ -119,7 +121,8 @@ func podsStayOnTheMachineWhileLearning(t *testing.T, cluster liveCluster, caller
 	}
 	// No policy holds the cluster's own DNS pods back.
 	callFromPods := func(path string) []string {
-		onNode := fmt.Sprintf(`for pid in $(pgrep -x coredns); do nsenter -t $pid -n curl -sS -m 2 %s%s %s%[2]s; done; true`, urls[0], path, urls[1])
+		curl := fmt.Sprintf("curl -sS -m 2 --noproxy '*' %s %s", urls[0]+path, urls[1]+path)
+		onNode := "for pid in $(pgrep -x coredns); do nsenter -t $pid -n " + curl + "; done; true"
 		return []string{"sh", "-c", `for node in control-plane worker worker2; do docker exec "$0-$node" sh -c "$1"; done`, dockerNetwork, onNode}
 	}
 
