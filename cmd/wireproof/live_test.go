@@ -20,6 +20,7 @@ func TestLiveOnKubernetes(t *testing.T) {
 	cluster.test(t,
 		theModelAgreesWithTheWire,
 		jobsCronJobsAndSelectedPodsAreJudged,
+		faultsInASmallSubjectAreFoundWithTheirCause,
 		onlyReplacingAPolicyUndoesAWidening,
 		theTimeInWhichAWebhookRefusedEveryWriteIsFound,
 		leaderWorkerSetGoesFromItsChartToProvedPolicies,

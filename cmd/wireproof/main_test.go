@@ -35,6 +35,8 @@ type ending struct {
 	Status int
 	Output string
 	Specs  []spec
+
+	reports string
 }
 
 type spec struct {
@@ -54,7 +56,7 @@ func wireproof(t *testing.T, stdin string, args ...string) ending {
 	command.Env = append(os.Environ(), asCommand+"=1", "ARTIFACTS="+reports)
 	command.Stdin = strings.NewReader(stdin)
 	output, _ := command.CombinedOutput()
-	var ended ending
+	ended := ending{reports: reports}
 	if report, err := os.ReadFile(filepath.Join(reports, "report.json")); err == nil {
 		g.Expect(json.Unmarshal(report, &ended)).To(Succeed())
 	}
