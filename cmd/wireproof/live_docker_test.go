@@ -20,8 +20,10 @@ import (
 // Most users have Docker, are not root, and pull images. Such a user runs this test as they are, with upstream's images.
 // Root runs it as such a user, on the machine that tools/dockerhost imitates.
 func TestLiveOnDocker(t *testing.T) {
-	long(t)
+	skipIfShort(t)
+	// Only root has a Docker to itself. A user's test runs alone, so that all that appears there is its own.
 	if os.Geteuid() == 0 {
+		takeTurn(t)
 		runAsDockerUser(t)
 		return
 	}

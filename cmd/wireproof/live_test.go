@@ -3,12 +3,20 @@
 package main
 
 import (
+	"sync"
 	"testing"
 
 	. "github.com/onsi/gomega"
 )
 
-// Each test here has a cluster at a time, and `make test-live` runs two of them side by side.
+// Two cores bear two clusters. TestLiveOnKubernetes takes as long as all the others, which take turns beside it.
+var secondCluster sync.Mutex
+
+func takeTurn(t *testing.T) {
+	t.Parallel()
+	secondCluster.Lock()
+	t.Cleanup(secondCluster.Unlock)
+}
 
 func TestLiveOnKubernetes(t *testing.T) {
 	t.Parallel()
@@ -34,7 +42,7 @@ func TestLiveOnKubernetes(t *testing.T) {
 }
 
 func TestLiveOnOpenShift(t *testing.T) {
-	t.Parallel()
+	takeTurn(t)
 	cluster := up(t, "openshift")
 	cluster.test(t, anExistingClusterComesToNoHarm)
 	if testing.Short() {
@@ -52,7 +60,8 @@ func TestLiveOnOpenShift(t *testing.T) {
 
 // What is learnt on gke, where webhooks are called from pods, must hold on every platform.
 func TestLiveOnEveryPlatform(t *testing.T) {
-	long(t)
+	skipIfShort(t)
+	takeTurn(t)
 	folder := t.TempDir()
 	var sets []learntSet
 	for _, platform := range []string{"gke", "k3s", "kubernetes"} {
@@ -72,13 +81,13 @@ func TestLiveOnEveryPlatform(t *testing.T) {
 }
 
 func TestLiveOnDualStack(t *testing.T) {
-	long(t)
+	skipIfShort(t)
+	takeTurn(t)
 	up(t, "dual", "--ip-family=dual").test(t, aRuleForOneFamilyFailsOnTheWire)
 }
 
-func long(t *testing.T) {
+func skipIfShort(t *testing.T) {
 	if testing.Short() {
 		t.Skip("-short has only no harm and one proof")
 	}
-	t.Parallel()
 }

@@ -33,7 +33,7 @@ var forDocker = machine.Needs{"runc": "runc", "ip": "iproute2", "iptables": "ipt
 const downloadDocker = `
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
 mkdir -p apt/lists/partial
-echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] ${mirror:-http://deb.debian.org/debian} trixie main" >apt/sources.list
+echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] ${mirror:?apt knows no Debian mirror: run apt-get update} trixie main" >apt/sources.list
 set -- -o "Dir::Etc::SourceList=$PWD/apt/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$PWD/apt/lists" -o "Dir::Cache=$PWD/apt"
 apt-get "$@" update
 apt-get "$@" download docker.io docker-cli containerd
