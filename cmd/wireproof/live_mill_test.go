@@ -52,9 +52,11 @@ func faultsInASmallSubjectAreFoundWithTheirCause(t *testing.T, cluster liveClust
 	t.Run("forgotten workloads are named", mill.forgottenWorkloadsAreNamed)
 	t.Run("a mistyped label does not pass", mill.aMistypedLabelDoesNotPass)
 	t.Run("reports hold no secret", mill.reportsHoldNoSecret)
+	t.Run("a proof names what was accepted", mill.aProofNamesWhatWasAccepted)
 	t.Run("a restart drops no check", mill.aRestartDropsNoCheck)
 	t.Run("a spec waits as long as it is told", mill.aSpecWaitsAsLongAsItIsTold)
 	t.Run("weak TLS and open metrics are found", mill.weakTLSAndOpenMetricsAreFound)
+	t.Run("a learnt contract holds no secret", mill.aLearntContractHoldsNoSecret)
 }
 
 // withParty adds a line to the contract's parties.

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -47,4 +48,21 @@ func (m liveMill) reportsHoldNoSecret(t *testing.T) {
 	asked := m.wireproof(t, "run", append(flags, "--include-values")...)
 	asked.expect(t, 1)
 	g.Expect(asked.filesWith(t, m.secret)).To(ContainElements("report.json", "configmaps.yaml", "deployments.yaml", "current.log"))
+}
+
+func (m liveMill) aProofNamesWhatWasAccepted(t *testing.T) {
+	known := saved(t, "known.yaml", "version: 3\nknown: [{id: C-HTTP-1, reason: it is a teapot, accepts: {says: got 418}}]")
+	argument := rand.Text()
+	ended := m.wireproof(t, "policies", m.gossiping().contractFlag(t), "--known-issues", known, "--prove", "--", "true", argument)
+	ended.expect(t, 0, "# NOT PROVED IN FULL: on Cilium", ", C-HTTP-1 failed")
+	ended.expectSpec(t, "P-RUN-2", "passed", "")
+	for _, text := range []string{"# Proved", argument, m.secret} {
+		ended.expectNowhere(t, text)
+	}
+}
+
+func (m liveMill) aLearntContractHoldsNoSecret(t *testing.T) {
+	ended := m.wireproof(t, "learn", "--manifests", m.manifests, "--namespace=mill", "--image=mill="+m.program, "--", "true", m.secret)
+	ended.expect(t, 0, "deployment: mill/wheel", "during: true")
+	ended.expectNowhere(t, m.secret)
 }
