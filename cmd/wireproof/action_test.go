@@ -111,6 +111,27 @@ func TestTheActionComputesFromWhatAContractInstalls(t *testing.T) {
 	g.Expect(ended.errors()).To(ContainElement(And(HaveField("Title", "wireproof on eks and aks: Failed"), HaveField("File", policy), HaveField("Line", "11"))))
 }
 
+func TestAllThatAContractMayInstallIsComputed(t *testing.T) {
+	const allowAll = "{apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: {name: all, namespace: yard}, spec: {podSelector: {}, ingress: [{}]}}"
+	inputs := map[string]string{"contract": "contract.yaml", "platforms": "eks"}
+	asResource := strings.Replace(kilnFiles["contract.yaml"], "install:\n", "install:\n  resources: ["+allowAll+"]\n", 1)
+	kilnRunner(t, map[string]string{"contract.yaml": asResource}).step(t, "judge", inputs).expectStatus(t, 1)
+
+	onlyWith := func(api, template string) string {
+		return `{{ if .Capabilities.APIVersions.Has "` + api + `" }}` + "\n" + template + "\n{{ end }}"
+	}
+	r := kilnRunner(t, map[string]string{
+		"chart/templates/all.yaml": onlyWith("glaze.test/v1", allowAll),
+		// Our own cluster has this API, so nothing is left open.
+		"chart/templates/egress.yaml": onlyWith("monitoring.coreos.com/v1", kilnFiles["chart/templates/egress.yaml"]),
+	})
+	r.step(t, "judge", inputs).expectStatus(t, 3, "the policies of templates/all.yaml.")
+	for args, status := range map[string]int{"--api-versions=": 0, "--api-versions=glaze.test/v1": 1} {
+		inputs["args"] = args
+		r.step(t, "judge", inputs).expectStatus(t, status)
+	}
+}
+
 func TestTheActionFailsOnAPlatformThatTheContractDoesNotList(t *testing.T) {
 	ended := kilnRunner(t, nil).step(t, "judge", map[string]string{"contract": "contract.yaml", "platforms": "hypershift eks"})
 	ended.expectStatus(t, 1)
@@ -146,6 +167,8 @@ func TestTheActionSaysWhatIsWrongWithItsInputs(t *testing.T) {
 		`use the input "platforms"`:                 {"chart": "chart", "args": "--platform eks"},
 		"--keep is not a flag of `wireproof audit`": {"chart": "chart", "args": "--keep"},
 		"--values needs a path":                     {"contract": "contract.yaml", "platforms": "eks", "args": "--values chart/values.yaml"},
+		"installs manifests of its own":             {"contract": "contract.yaml", "chart": "chart"},
+		"one cluster":                               {"contract": "contract.yaml", "platforms": "gke eks", "args": "--kubeconfig absent"},
 		"bare.yaml installs no manifests":           {"contract": "bare.yaml", "platforms": "eks"},
 	} {
 		t.Run(says, func(t *testing.T) {

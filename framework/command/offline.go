@@ -84,7 +84,7 @@ func checkAuditPaths(command *cobra.Command, paths []string) error {
 	case command.Flag("contract").Value.String() == "":
 		return errors.New("give a path to audit, or a --contract that installs manifests")
 	}
-	for _, flag := range []string{"namespace", "values", "api-versions", "unit", "exclude"} {
+	for _, flag := range []string{"namespace", "values", "unit", "exclude"} {
 		if command.Flags().Changed(flag) {
 			return fmt.Errorf(`--%s needs a path: with none, the contract's "install" says what is read`, flag)
 		}

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/cluster/addons"
 	"github.com/wireproof/wireproof/framework/internal/platform"
 	"github.com/wireproof/wireproof/framework/internal/text/prose"
@@ -40,6 +42,9 @@ func (in Inputs) plan(verbs Verbs) ([]job, error) {
 	if in.Contract == "" && in.Chart == "" {
 		return nil, errors.New(`give the input "contract" or "chart"`)
 	}
+	if in.Chart != "" && installsManifests(in.Contract) {
+		return nil, fmt.Errorf(`%s installs manifests of its own, which "chart" would leave unjudged: give only one of the two`, in.Contract)
+	}
 	ids, err := parsePlatforms(in.Platforms)
 	if err != nil {
 		return nil, fmt.Errorf("platforms: %w", err)
@@ -49,6 +54,9 @@ func (in Inputs) plan(verbs Verbs) ([]job, error) {
 		return nil, fmt.Errorf("args: %w", err)
 	}
 	hasCluster := slices.ContainsFunc(given, func(flag givenFlag) bool { return flag.name == "kubeconfig" })
+	if hasCluster && len(ids) > 1 {
+		return nil, errors.New("platforms: --kubeconfig is one cluster, so name only its platform")
+	}
 	var jobs []job
 	used := map[string]bool{}
 	for _, id := range ids {
@@ -81,6 +89,13 @@ func (in Inputs) plan(verbs Verbs) ([]job, error) {
 		}
 	}
 	return jobs, nil
+}
+
+// installsManifests leaves it to the command to say what is wrong with the file.
+func installsManifests(file string) bool {
+	content, _ := os.ReadFile(file)
+	parsed, err := contract.Parse(file, content)
+	return err == nil && len(parsed.Install.Manifests) > 0
 }
 
 func parsePlatforms(list string) ([]platform.ID, error) {

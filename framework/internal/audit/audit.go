@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -32,10 +31,8 @@ func Run(ctx context.Context, catalogue judge.Catalogue, request judge.Request, 
 	if chosen := selection.Named(selection.Suite); chosen != nil && chosen.File != "" {
 		input.Together = workloadsOf(chosen.Contract, slices.Collect(maps.Keys(chosen.Contract.Parties)))
 		if input.Path == "" {
-			if input.Rendered, err = chosen.Rendered(); err != nil {
+			if input.Rendered, input.Unanswered, err = chosen.Rendered(input.Target()); err != nil {
 				return run, err
-			} else if len(input.Rendered) == 0 {
-				return run, fmt.Errorf("%s installs no manifests: give the path of those to audit", chosen.File)
 			}
 			input.Path, input.Namespace = chosen.File, chosen.Contract.Install.Namespace
 			run.Notes = []string{"the manifests are those that the contract installs, rendered with no cluster to ask for its APIs"}

@@ -179,9 +179,8 @@ func (p *packages) render(folder string) *part {
 		return nil
 	}
 	made.isPackage, made.isOptional = true, folder != "." && len(p.input.Values) == 0
-	target := render.Target{MoreAPIVersions: p.input.APIVersions, IsUnknown: p.input.APIVersions == nil}
 	onDisk, _ := filepath.Abs(filepath.Join(p.folder, folder))
-	rendering, err := render.Path(onDisk, render.Options{Namespace: p.input.Namespace, ValuesFiles: p.input.Values, Target: target, Partial: true})
+	rendering, err := render.Path(onDisk, render.Options{Namespace: p.input.Namespace, ValuesFiles: p.input.Values, Target: p.input.Target(), Partial: true})
 	if err != nil {
 		made.needsInput = true
 		made.report(name, p.asOpened(err))
@@ -214,6 +213,9 @@ func (d *Dump) readRendered(name string) {
 		opened := fromWorkingDirectory(rendered.File)
 		r := &fileReader{part: made, file: &file{name: opened, path: opened}}
 		r.add(source{position: p.written(made, opened, referenceTo(rendered.Unstructured))}, rendered.Object, anyKind)
+	}
+	for _, chart := range slices.Sorted(maps.Keys(d.input.Unanswered)) {
+		made.sayUnanswered(fromWorkingDirectory(chart), chart, d.input.Unanswered[chart])
 	}
 	d.parts = append(d.parts, made)
 }
@@ -258,13 +260,13 @@ func (p *part) describe(rendering render.Rendering, onDisk string) {
 			p.gap(lacks+", which may hold policies", "Nothing is downloaded: run `helm dependency build` first.")
 		}
 	}
-	p.sayUnanswered(onDisk, rendering.Unanswered)
+	p.sayUnanswered(p.name, onDisk, rendering.Unanswered)
 }
 
 // sayUnanswered names the templates that depend on APIs which only the cluster could tell of. A policy among them is a gap.
-func (p *part) sayUnanswered(onDisk string, open render.Unanswered) {
+func (p *part) sayUnanswered(chart, onDisk string, open render.Unanswered) {
 	const fix = "Give those that the cluster serves with --api-versions, or --api-versions= for none."
-	asks := fmt.Sprintf("the Helm chart %s was rendered for a cluster without %s", p.name, prose.Few(open.APIs, 4))
+	asks := fmt.Sprintf("the Helm chart %s was rendered for a cluster without %s", chart, prose.Few(open.APIs, 4))
 	var policies, others []string
 	for _, object := range open.Objects {
 		name, _ := filepath.Rel(onDisk, object.File)

@@ -26,6 +26,8 @@ type Input struct {
 	Stdin     io.Reader
 	// Rendered, unless it is nil, takes the place of what Path holds.
 	Rendered []render.Object
+	// Unanswered is what the rendering of each of its charts left open.
+	Unanswered map[string]render.Unanswered
 	// Exclude has patterns of the files and folders to leave out.
 	Exclude []string
 	// Unit names the only one to read.
@@ -42,6 +44,11 @@ type Input struct {
 
 // Paths returns all of them.
 func (in Input) Paths() []string { return append([]string{in.Path}, in.MorePaths...) }
+
+// Target is the cluster that charts are rendered for.
+func (in Input) Target() render.Target {
+	return render.Target{MoreAPIVersions: in.APIVersions, IsUnknown: in.APIVersions == nil}
+}
 
 // reading is what the parts of one input share.
 type reading struct {

@@ -40,7 +40,7 @@ func (r *Rendering) noteUnanswered(root string, loaded *chart.Chart, served []st
 		return
 	}
 	r.Unanswered.APIs = slices.Compact(apis)
-	options.Target = Target{MoreAPIVersions: r.Unanswered.APIs}
+	options.Target = Target{MoreAPIVersions: slices.Concat(options.Target.MoreAPIVersions, r.Unanswered.APIs)}
 	other, err := renderChart(root, options)
 	r.Unanswered.Failed = err != nil
 	if err == nil {

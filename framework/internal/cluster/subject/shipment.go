@@ -18,17 +18,19 @@ type shipment struct {
 	digests []string
 	// hasChart is set when the objects may depend on the cluster.
 	hasChart bool
+	// unanswered has an entry for each path.
+	unanswered map[string]render.Unanswered
 }
 
 // render lets an object of a later path replace that of an earlier one.
 func (c Choice) render(of *contract.Contract, target render.Target) (*shipment, error) {
-	target.MoreAPIVersions = []string{"monitoring.coreos.com/v1", "monitoring.coreos.com/v1/ServiceMonitor"}
+	target.MoreAPIVersions = append(slices.Clone(target.MoreAPIVersions), "monitoring.coreos.com/v1", "monitoring.coreos.com/v1/ServiceMonitor")
 	if of.Install.CertManager {
 		for _, kind := range []string{"", "/Certificate", "/Issuer", "/ClusterIssuer"} {
 			target.MoreAPIVersions = append(target.MoreAPIVersions, certManager+"/v1"+kind)
 		}
 	}
-	all := &shipment{}
+	all := &shipment{unanswered: map[string]render.Unanswered{}}
 	for _, path := range c.Manifests {
 		options, format := c.Options, render.FormatOf(path)
 		options.Target, options.Namespace = target, defaultNamespace(of, format)
@@ -39,6 +41,7 @@ func (c Choice) render(of *contract.Contract, target render.Target) (*shipment, 
 		all.objects = append(slices.DeleteFunc(all.objects, func(earlier render.Object) bool {
 			return slices.ContainsFunc(render.Plain(rendering.Objects), sameAs(earlier.Unstructured))
 		}), rendering.Objects...)
+		all.unanswered[path] = rendering.Unanswered
 		all.digests, all.hasChart = append(all.digests, rendering.Digest), all.hasChart || format == render.Chart
 	}
 	return all, nil

@@ -1,8 +1,11 @@
 package subject
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/kube"
@@ -10,14 +13,32 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/text/spelling"
 )
 
-// Shipped returns the objects of Rendered.
+// Shipped renders the manifests that a user's contract names, with no cluster. Its images need not be at hand.
 func (s *Suite) Shipped() (kube.Objects, error) {
-	objects, err := s.Rendered()
-	return render.Plain(objects), err
+	shipped, err := s.render(render.Target{})
+	if err != nil {
+		return nil, err
+	}
+	return render.Plain(shipped.objects), nil
 }
 
-// Rendered renders the manifests that a user's contract names, with no cluster. Its images need not be at hand.
-func (s *Suite) Rendered() ([]render.Object, error) {
+// Rendered returns those manifests and the contract's resources, and for each path what the target leaves open.
+func (s *Suite) Rendered(target render.Target) ([]render.Object, map[string]render.Unanswered, error) {
+	shipped, err := s.render(target)
+	if err != nil {
+		return nil, nil, err
+	} else if len(shipped.objects) == 0 {
+		return nil, nil, fmt.Errorf("%s installs no manifests: give the path of those to audit", s.File)
+	}
+	for _, resource := range s.Contract.Install.Resources {
+		object := &unstructured.Unstructured{Object: resource}
+		shipped.objects = append(slices.DeleteFunc(shipped.objects, func(earlier render.Object) bool { return sameAs(object)(earlier.Unstructured) }),
+			render.Object{Unstructured: object, File: s.File})
+	}
+	return shipped.objects, shipped.unanswered, nil
+}
+
+func (s *Suite) render(target render.Target) (*shipment, error) {
 	install := s.Contract.Install
 	choice := Choice{Options: render.Options{Release: install.Release, Flat: install.AsKubectl}}
 	choice, err := choice.with(filepath.Dir(s.File), "install", contract.Build{
@@ -28,11 +49,7 @@ func (s *Suite) Rendered() ([]render.Object, error) {
 	if err != nil {
 		return nil, spelling.Reread(s.File).Locate(err)
 	}
-	shipped, err := choice.render(s.Contract, render.Target{})
-	if err != nil {
-		return nil, err
-	}
-	return shipped.objects, nil
+	return choice.render(s.Contract, target)
 }
 
 // Rendered returns copies of the objects that came from the user's files.
