@@ -35,7 +35,12 @@ func OpenOwn(options Options, log *progress.Log) (own *Own, err error) {
 	if own.unlock, err = kindcluster.Lock(own.store, options.Name); err != nil {
 		return nil, err
 	}
-	if own.Kind, err = kindcluster.Open(own.store, options.Name); err != nil {
+	own.Kind, err = kindcluster.Open(own.store, options.Name)
+	if err == nil && own.Kind.State != nil && own.Kind.State.Engine.Namespace == "" {
+		// The client may lead elsewhere by now, where a cluster of this name is someone else's.
+		err = own.Kind.State.Engine.WhyElsewhere(context.Background())
+	}
+	if err != nil {
 		own.unlock()
 		return nil, err
 	}

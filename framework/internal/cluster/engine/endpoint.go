@@ -18,8 +18,8 @@ var local = map[string]string{
 	Podman: "unset CONTAINER_HOST and CONTAINER_CONNECTION, and choose a local connection with `podman system connection default`",
 }
 
-// whyElsewhere refuses an engine on another machine, without calling it.
-func (e Engine) whyElsewhere(ctx context.Context) error {
+// WhyElsewhere refuses an engine on another machine, without calling it.
+func (e Engine) WhyElsewhere(ctx context.Context) error {
 	endpoint, err := url.Parse(e.endpoint(ctx))
 	if err != nil || !slices.Contains([]string{"tcp", "ssh"}, endpoint.Scheme) || isThisMachine(ctx, endpoint.Hostname()) {
 		return nil //nolint:nilerr // The client says what is wrong with its own setting.

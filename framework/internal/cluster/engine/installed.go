@@ -29,7 +29,7 @@ func Installed(ctx context.Context, name string) (Engine, error) {
 			continue
 		}
 		engine := Engine{Name: name, Program: program}
-		if err := engine.whyElsewhere(ctx); err != nil {
+		if err := engine.WhyElsewhere(ctx); err != nil {
 			unfit = append(unfit, err)
 			continue
 		}
