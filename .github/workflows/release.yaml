@@ -47,7 +47,9 @@ jobs:
         run: |
           skopeo login --username "$GITHUB_ACTOR" --password-stdin ghcr.io <<<"$TOKEN"
           skopeo copy --all oci-archive:dist/wireproof-agent.tar "docker://ghcr.io/${GITHUB_REPOSITORY,,}-agent:$GITHUB_REF_NAME"
+      # GitHub refuses this push if the workflows have changed since the commit. Those modules are then found by commit.
       - name: Tag the nested modules
+        continue-on-error: true
         run: sed 's|^|HEAD:refs/tags/|' dist/tags.txt | xargs git push --atomic origin
         shell: bash
       - name: Publish the release

@@ -22,11 +22,13 @@ type liveCluster struct{ name, kubeconfig, agentImage string }
 
 const noSubject = "--label-filter=environment"
 
-// up starts a cluster, or takes the one that was kept, until the test ends.
+// up starts a cluster until the test ends. With -keep it takes the one that was kept.
 func up(t *testing.T, name string, flags ...string) liveCluster {
 	t.Helper()
 	c := liveCluster{name: "live-" + name}
 	if !*keep {
+		// A test that was killed has left its faults in its cluster.
+		c.wireproof(t, "down").expect(t, 0)
 		t.Cleanup(func() { succeeds(t, lasting(t, "down", "--name", c.name)) })
 	}
 	c.wireproof(t, "up", flags...).expect(t, 0)

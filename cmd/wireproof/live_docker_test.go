@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,7 +57,7 @@ const dockerNetwork = "wireproof-live-docker"
 
 func runAsDockerUser(t *testing.T) {
 	g, host := NewWithT(t), filepath.Join(t.TempDir(), "dockerhost")
-	goBuild(t, ".", "../../framework/internal/tools/dockerhost", host)
+	goBuild(t, "../../framework/internal/tools/dockerhost", host)
 	// Only root may enter the test's own folders.
 	home, err := os.MkdirTemp("", "wireproof-user-")
 	g.Expect(err).NotTo(HaveOccurred())
@@ -65,7 +66,7 @@ func runAsDockerUser(t *testing.T) {
 	for _, folder := range []string{"testdata/caller", "../../examples/coredns"} {
 		g.Expect(os.CopyFS(filepath.Join(here, folder), os.DirFS(folder))).To(Succeed())
 	}
-	goBuild(t, ".", "./testdata/caller", filepath.Join(here, "caller"))
+	goBuild(t, "./testdata/caller", filepath.Join(here, "caller"))
 	test := filepath.Join(home, "wireproof")
 	succeeds(t, exec.CommandContext(t.Context(), "cp", os.Args[0], test))
 
@@ -111,8 +112,9 @@ func podsStayOnTheMachineWhileLearning(t *testing.T, cluster liveCluster, caller
 	// This machine has an address that is the nodes' gateway, and one that lies beyond it.
 	var urls []string
 	for _, network := range []string{dockerNetwork, "bridge"} {
-		address := docker(t, "network", "inspect", network, "--format={{(index .IPAM.Config 0).Gateway}}")
-		listener, err := net.Listen("tcp", address+":0")
+		// A daemon that has never been restarted may name no gateway.
+		subnet := netip.MustParsePrefix(docker(t, "network", "inspect", network, "--format={{(index .IPAM.Config 0).Subnet}}"))
+		listener, err := net.Listen("tcp", netip.AddrPortFrom(subnet.Masked().Addr().Next(), 0).String())
 		g.Expect(err).NotTo(HaveOccurred())
 		server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 			calls <- network + r.URL.Path

@@ -6,15 +6,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 )
 
 // goBuild makes a program for a cluster's nodes.
-func goBuild(t *testing.T, module, program, output string) {
+func goBuild(t *testing.T, program, output string) {
 	t.Helper()
-	build := exec.CommandContext(t.Context(), "go", "-C", module, "build", "-o", output, program)
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", output, program)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux")
 	succeeds(t, build)
 }
@@ -23,17 +22,17 @@ func goBuild(t *testing.T, module, program, output string) {
 func built(t *testing.T, name string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), name)
-	goBuild(t, ".", "./testdata/"+name, program)
+	goBuild(t, "./testdata/"+name, program)
 	return program
 }
 
 // upstream is a real operator, which the module of its example pins.
-type upstream struct{ name, example, module, program string }
+type upstream struct{ name, example string }
 
 var (
-	jobSet          = upstream{"jobset", "jobset", "sigs.k8s.io/jobset", ""}
-	leaderWorkerSet = upstream{"lws", "leaderworkerset", "sigs.k8s.io/lws", "/cmd"}
-	metricsServer   = upstream{"metrics-server", "metrics-server", "sigs.k8s.io/metrics-server", "/cmd/metrics-server"}
+	jobSet          = upstream{"jobset", "jobset"}
+	leaderWorkerSet = upstream{"lws", "leaderworkerset"}
+	metricsServer   = upstream{"metrics-server", "metrics-server"}
 )
 
 var building sync.Mutex
@@ -43,10 +42,8 @@ func (u upstream) build(t *testing.T) (program, chart string) {
 	t.Helper()
 	building.Lock()
 	defer building.Unlock()
-	example, program := "../../examples/"+u.example, "../../bin/"+u.name
-	goBuild(t, example, u.module+u.program, program)
-	folder := succeeds(t, exec.CommandContext(t.Context(), "go", "-C", example, "list", "-m", "-f", "{{.Dir}}", u.module))
-	succeeds(t, exec.CommandContext(t.Context(), "ln", "-sfn", strings.TrimSpace(folder), program+"-module"))
+	succeeds(t, exec.CommandContext(t.Context(), "../../examples/"+u.example+"/build.sh"))
+	program = "../../bin/" + u.name
 	return program, program + "-module/charts/" + u.name
 }
 
