@@ -125,7 +125,7 @@ func TestAllThatAContractMayInstallIsComputed(t *testing.T) {
 		// Our own cluster has this API, so nothing is left open.
 		"chart/templates/egress.yaml": onlyWith("monitoring.coreos.com/v1", kilnFiles["chart/templates/egress.yaml"]),
 	})
-	r.step(t, "judge", inputs).expectStatus(t, 3, "the policies of templates/all.yaml.")
+	r.step(t, "judge", inputs).expectStatus(t, 3, "the policies of templates/all.yaml`")
 	for args, status := range map[string]int{"--api-versions=": 0, "--api-versions=glaze.test/v1": 1} {
 		inputs["args"] = args
 		r.step(t, "judge", inputs).expectStatus(t, status)
