@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -45,9 +43,7 @@ func byName(selector, port, lookups, at string) string {
 }
 
 func contractFile(t *testing.T, text string) string {
-	file := filepath.Join(t.TempDir(), "c.yaml")
-	NewWithT(t).Expect(os.WriteFile(file, []byte(text), 0o600)).To(Succeed())
-	return file
+	return saved(t, "c.yaml", text)
 }
 
 func auditHosts(t *testing.T, contract, plugin, policies string) ending {

@@ -3,8 +3,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -51,9 +49,7 @@ lifecycle: {restore: [stall/web]}
 func (c liveCluster) withStall(t *testing.T) (contractFlag string) {
 	c.apply(t, strings.ReplaceAll(stall, "AGENT", c.agentImage))
 	c.kubectl(t, "", "rollout", "status", "deployment/web", "--namespace=stall", "--timeout=3m")
-	file := filepath.Join(t.TempDir(), "contract.yaml")
-	NewWithT(t).Expect(os.WriteFile(file, []byte(stallContract), 0o600)).To(Succeed())
-	return "--contract=" + file
+	return "--contract=" + contractFile(t, stallContract)
 }
 
 func whatOthersPutInARunsNamespacesStays(t *testing.T, cluster liveCluster) {

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,15 +20,11 @@ const askingTooMuch = `lifecycle:
 
 func jobSetContractWith(t *testing.T, lifecycle string) string {
 	g := NewWithT(t)
-	content, err := os.ReadFile(jobSetContract)
-	g.Expect(err).NotTo(HaveOccurred())
 	folder, err := filepath.Abs(filepath.Dir(jobSetContract))
 	g.Expect(err).NotTo(HaveOccurred())
-	rest, _, _ := strings.Cut(string(content), "lifecycle:")
+	rest, _, _ := strings.Cut(read(t, jobSetContract), "lifecycle:")
 	rest = strings.NewReplacer("../../bin", filepath.Join(folder, "../../bin"), "policies]", filepath.Join(folder, "policies")+"]").Replace(rest)
-	file := filepath.Join(t.TempDir(), "contract.yaml")
-	g.Expect(os.WriteFile(file, []byte(rest+lifecycle), 0o600)).To(Succeed())
-	return file
+	return contractFile(t, rest+lifecycle)
 }
 
 // Each of these waits out a deadline.

@@ -22,7 +22,15 @@ type shipment struct {
 	unanswered map[string]render.Unanswered
 }
 
-// render lets an object of a later path replace that of an earlier one.
+// add lets each object replace an earlier one of its name.
+func (s *shipment) add(objects ...render.Object) {
+	added := render.Plain(objects)
+	s.objects = slices.DeleteFunc(s.objects, func(earlier render.Object) bool {
+		return slices.ContainsFunc(added, sameAs(earlier.Unstructured))
+	})
+	s.objects = append(s.objects, objects...)
+}
+
 func (c Choice) render(of *contract.Contract, target render.Target) (*shipment, error) {
 	target.MoreAPIVersions = append(slices.Clone(target.MoreAPIVersions), "monitoring.coreos.com/v1", "monitoring.coreos.com/v1/ServiceMonitor")
 	if of.Install.CertManager {
@@ -38,9 +46,7 @@ func (c Choice) render(of *contract.Contract, target render.Target) (*shipment, 
 		if err != nil {
 			return nil, err
 		}
-		all.objects = append(slices.DeleteFunc(all.objects, func(earlier render.Object) bool {
-			return slices.ContainsFunc(render.Plain(rendering.Objects), sameAs(earlier.Unstructured))
-		}), rendering.Objects...)
+		all.add(rendering.Objects...)
 		all.unanswered[path] = rendering.Unanswered
 		all.digests, all.hasChart = append(all.digests, rendering.Digest), all.hasChart || format == render.Chart
 	}

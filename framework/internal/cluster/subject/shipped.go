@@ -31,9 +31,7 @@ func (s *Suite) Rendered(target render.Target) ([]render.Object, map[string]rend
 		return nil, nil, fmt.Errorf("%s installs no manifests: give the path of those to audit", s.File)
 	}
 	for _, resource := range s.Contract.Install.Resources {
-		object := &unstructured.Unstructured{Object: resource}
-		shipped.objects = append(slices.DeleteFunc(shipped.objects, func(earlier render.Object) bool { return sameAs(object)(earlier.Unstructured) }),
-			render.Object{Unstructured: object, File: s.File})
+		shipped.add(render.Object{Unstructured: &unstructured.Unstructured{Object: resource}, File: s.File})
 	}
 	return shipped.objects, shipped.unanswered, nil
 }
