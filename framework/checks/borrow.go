@@ -41,7 +41,7 @@ func borrow(ctx context.Context, change undo.Change) suite.Check {
 		suite.Must(err)
 	}
 	putBack := func(ctx context.Context) error { return change.PutBack(ctx, cluster) }
-	ginkgo.DeferCleanup(func(ctx context.Context) error {
+	ginkgorun.Current().CleanUp(func(ctx context.Context) error {
 		if err := putBack(ctx); err != nil || record == nil {
 			return err
 		}

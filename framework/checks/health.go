@@ -32,7 +32,7 @@ func (h Health) WillDisrupt(ctx context.Context, restore suite.Check, needs ...s
 	ginkgo.GinkgoHelper()
 	HeldBefore(suite.Within(ctx, wait.CachesFilled, InTurn(h.Running, InTurn(needs...))))
 	asBefore := InTurn(h.signsThatHold(ctx)...)
-	ginkgo.DeferCleanup(func(ctx context.Context) {
+	ginkgorun.Current().CleanUp(func(ctx context.Context) error {
 		ginkgo.By("putting things back")
 		settled := asBefore
 		if h.Settled != nil {
@@ -40,6 +40,7 @@ func (h Health) WillDisrupt(ctx context.Context, restore suite.Check, needs ...s
 		}
 		suite.Hold(restore(ctx))
 		suite.Await(ctx, "the subject is healthy again", wait.SubjectHealthy, settled)
+		return nil
 	})
 	return asBefore
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 	appsv1 "k8s.io/api/apps/v1"
@@ -18,60 +17,35 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/framework/internal/workload"
-	"github.com/wireproof/wireproof/framework/internal/workload/apihook"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
 // AdmitsDuringRestart is for an advisory. It deletes a party's pods in turn, as many at once as its rollout would, while the API server
 // keeps calling its webhooks that fail closed. The time in which one refused every write is a timing and, unless it is 0, a finding.
-func (h Health) AdmitsDuringRestart(ctx context.Context, party string) {
+// If an earlier restart did just that, it reports what was seen then. The zero Restart stands for none.
+func (h Health) AdmitsDuringRestart(ctx context.Context, party string, earlier Restart) {
 	ginkgo.GinkgoHelper()
+	if earlier.watch != nil {
+		suite.Notef("the rollout takes all the pods of %s down at once, so this was watched while they were restarted", party)
+		earlier.watch.report()
+		return
+	}
 	HeldBefore(suite.Within(ctx, wait.CachesFilled, h.Running))
-	ref, pods := workload.Of(suite.Contract().Parties[party]), suite.Pods(ctx, party)
-	template, err := ref.Template(ctx, suite.Cluster())
+	watch, err := planRolloutWatch(ctx, party, suite.Pods(ctx, party))
 	suite.Must(err)
-	caller := apicall.NewCaller(ginkgorun.Current().Cluster(), suite.Contract())
-	hooks := hooksFailingClosed(ctx, caller, pods)
-	if len(hooks) == 0 {
+	if len(watch.hooks) == 0 {
 		suite.NotApplicable(party + " serves no webhook that fails closed")
 	}
 	h.WillDisrupt(ctx, InTurn())
-	for _, hook := range hooks {
-		hook.series, err = caller.Repeat(ctx, hook.call)
-		HeldBefore(err)
-		defer hook.series.Stop()
+	defer watch.stop()
+	HeldBefore(watch.start(ctx))
+	for batch := range slices.Chunk(watch.pods, watch.rollout.AtOnce) {
+		takeDown(ctx, batch, watch.rollout)
+		suite.Hold(suite.Within(ctx, wait.WorkloadRolled, watch.triesNewPods(batch)))
 	}
-
-	for batch := range slices.Chunk(pods, template.Rollout.AtOnce) {
-		takeDown(ctx, batch, template.Rollout)
-		var ready []corev1.Pod
-		suite.Hold(suite.Within(ctx, wait.WorkloadRolled, func(ctx context.Context) (err error) {
-			ready, err = available(ctx, ref, template.Rollout, batch, len(pods))
-			return err
-		}))
-		for _, hook := range hooks {
-			hook.tryReplicas(ctx, caller, ready)
-		}
-	}
-	suite.Await(ctx, "the old pods of "+party+" have ended", wait.WorkloadRolled, Replaced(pods))
-
-	var findings []result.Finding
-	for _, hook := range hooks {
-		suite.Gap(suite.Within(ctx, wait.WorkloadRolled, hook.series.Call))
-		outage := hook.series.Stop()
-		hook.record(outage)
-		if outage.Longest > 0 {
-			cause, fix := hook.blame(pods, template.Rollout)
-			findings = append(findings, result.Finding{
-				Message: fmt.Sprintf("%s fails closed, and refused every write for %.1f s while the pods of %s were replaced: %s. The API server said: %v",
-					hook.call.Hook.Title, outage.Longest.Seconds(), party, cause, outage.Cause),
-				Fix:     fix,
-				Key:     party + " " + hook.call.Hook.Service.String() + " " + hook.call.Hook.Port.String(),
-				Objects: []result.Object{{Kind: ref.Kind, Namespace: ref.Key.Namespace, Name: ref.Key.Name}, hook.call.Hook.Object()},
-			})
-		}
-	}
-	ginkgorun.Current().Advise(findings...)
+	suite.Await(ctx, "the old pods of "+party+" have ended", wait.WorkloadRolled, Replaced(watch.pods))
+	watch.finish(ctx)
+	watch.report()
 }
 
 func takeDown(ctx context.Context, pods []corev1.Pod, rollout workload.Rollout) {
@@ -85,86 +59,93 @@ func takeDown(ctx context.Context, pods []corev1.Pod, rollout workload.Rollout) 
 	suite.Must(suite.Cluster().Delete(ctx, set, client.PropagationPolicy(metav1.DeletePropagationForeground)))
 }
 
-// available returns a workload's ready pods, once its rollout would go on to the next ones. That does not wait for old ones to end.
-func available(ctx context.Context, ref workload.Ref, rollout workload.Rollout, deleted []corev1.Pod, wanted int) ([]corev1.Pod, error) {
-	pods, err := workload.RunningPods(ctx, suite.Cluster(), ref.Key.Namespace)
-	pods = slices.DeleteFunc(ref.Among(pods), func(pod corev1.Pod) bool {
-		isOld := slices.ContainsFunc(deleted, func(old corev1.Pod) bool { return old.UID == pod.UID })
-		return isOld || !podutils.IsPodAvailable(&pod, rollout.MinReadySeconds, metav1.Now())
-	})
-	if err == nil && len(pods) < wanted {
-		err = fmt.Errorf("%d of the %d pods of the %s are ready", len(pods), wanted, ref)
+// rolloutWatch records what the API server gets of a party's webhooks while its pods are replaced.
+type rolloutWatch struct {
+	party   string
+	ref     workload.Ref
+	rollout workload.Rollout
+	// pods are the old ones, of which so many have been replaced.
+	pods     []corev1.Pod
+	replaced int
+	caller   apicall.Caller
+	hooks    []*watchedHook
+}
+
+func planRolloutWatch(ctx context.Context, party string, pods []corev1.Pod) (*rolloutWatch, error) {
+	w := &rolloutWatch{party: party, ref: workload.Of(suite.Contract().Parties[party]), pods: pods}
+	template, err := w.ref.Template(ctx, suite.Cluster())
+	if err != nil {
+		return nil, err
 	}
-	return pods, err
+	w.rollout, w.caller = template.Rollout, apicall.NewCaller(ginkgorun.Current().Cluster(), suite.Contract())
+	w.hooks, err = hooksFailingClosed(ctx, w.caller, pods)
+	return w, err
 }
 
-// watchedHook stands for all the webhooks that fail closed behind one port of a Service.
-type watchedHook struct {
-	call    apicall.Call
-	service *corev1.Service
-	series  *apicall.Series
-	// readyTooSoon is set once a pod was ready, and did not answer.
-	readyTooSoon bool
+// start must be followed by stop, even if it fails.
+func (w *rolloutWatch) start(ctx context.Context) (err error) {
+	for _, hook := range w.hooks {
+		if hook.series, err = w.caller.Repeat(ctx, hook.call); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func hooksFailingClosed(ctx context.Context, caller apicall.Caller, pods []corev1.Pod) (watched []*watchedHook) {
+func (w *rolloutWatch) stop() {
+	for _, hook := range w.hooks {
+		if hook.series != nil {
+			hook.outage = hook.series.Stop()
+		}
+	}
+}
+
+// triesNewPods passes once the rollout would go on from some deleted pods, and calls each ready pod's webhooks at that moment.
+func (w *rolloutWatch) triesNewPods(deleted []corev1.Pod) suite.Check {
+	return func(ctx context.Context) error {
+		pods, err := workload.RunningPods(ctx, suite.Cluster(), w.ref.Key.Namespace)
+		if err != nil {
+			return err
+		}
+		// A rollout does not wait for old pods to end.
+		ready := slices.DeleteFunc(w.ref.Among(pods), func(pod corev1.Pod) bool {
+			isOld := slices.ContainsFunc(deleted, func(old corev1.Pod) bool { return old.UID == pod.UID })
+			return isOld || !podutils.IsPodAvailable(&pod, w.rollout.MinReadySeconds, metav1.Now())
+		})
+		if len(ready) < len(w.pods) {
+			return fmt.Errorf("%d of the %d pods of the %s are ready", len(ready), len(w.pods), w.ref)
+		}
+		for _, hook := range w.hooks {
+			hook.tryReplicas(ctx, w.caller, ready)
+		}
+		w.replaced += len(deleted)
+		return nil
+	}
+}
+
+// finish stops the calls once each webhook answers again.
+func (w *rolloutWatch) finish(ctx context.Context) {
+	for _, hook := range w.hooks {
+		hook.stillDown = suite.Within(ctx, wait.WorkloadRolled, hook.series.Call)
+	}
+	w.stop()
+}
+
+func (w *rolloutWatch) report() {
 	ginkgo.GinkgoHelper()
-	hooks, err := apihook.All(ctx, suite.Cluster())
-	suite.Must(err)
-	calls, err := caller.Plan(slices.DeleteFunc(hooks, func(hook apihook.Hook) bool { return hook.Service.Namespace != pods[0].Namespace }))
-	suite.Must(err)
-	for _, call := range calls {
-		if !call.FailsClosed() || slices.ContainsFunc(watched, func(earlier *watchedHook) bool { return earlier.call.Hook.Address == call.Hook.Address }) {
-			continue
-		}
-		service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: call.Hook.Service.Namespace, Name: call.Hook.Service.Name}}
-		switch {
-		case !suite.Find(ctx, service):
-		case !workload.HasSelector(service):
-			suite.Must(fmt.Errorf("%s is not proved: the Service %s %w", call, call.Hook.Service, workload.ErrNoSelector))
-		case slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return workload.OfPod(&pod).Behind(service) }):
-			watched = append(watched, &watchedHook{call: call, service: service})
+	var findings []result.Finding
+	for _, hook := range w.hooks {
+		hook.record()
+		if hook.outage.Longest > 0 {
+			cause, fix := hook.blame(w.pods, w.rollout)
+			findings = append(findings, result.Finding{
+				Message: fmt.Sprintf("%s fails closed, and refused every write for %.1f s while the pods of %s were replaced: %s. The API server said: %v",
+					hook.call.Hook.Title, hook.outage.Longest.Seconds(), w.party, cause, hook.outage.Cause),
+				Fix:     fix,
+				Key:     w.party + " " + hook.call.Hook.Service.String() + " " + hook.call.Hook.Port.String(),
+				Objects: []result.Object{{Kind: w.ref.Kind, Namespace: w.ref.Key.Namespace, Name: w.ref.Key.Name}, hook.call.Hook.Object()},
+			})
 		}
 	}
-	return watched
-}
-
-func (w *watchedHook) tryReplicas(ctx context.Context, caller apicall.Caller, ready []corev1.Pod) {
-	// A Service that leads nowhere shows in the series.
-	replicas, _ := workload.Backends(w.service, w.call.Hook.Port, ready)
-	var calls []apicall.Direct
-	for _, replica := range replicas {
-		calls = append(calls, apicall.Direct{Call: w.call, Replica: replica})
-	}
-	w.readyTooSoon = w.readyTooSoon || slices.ContainsFunc(caller.OnReplicas(ctx, calls), apicall.IsFailure)
-}
-
-func (w *watchedHook) record(outage apicall.Outage) {
-	evidence := &ginkgorun.Current().Evidence
-	evidence.Timings = append(evidence.Timings, result.Timing{What: w.call.Hook.Title + " refused every write", Seconds: outage.Longest.Seconds()})
-	suite.Notef("%d of %d dry runs through the Service %s were refused", outage.Refused, outage.Calls, w.call.Hook.Service)
-	if outage.Unproved != nil {
-		suite.Gap(fmt.Errorf("a part of the restart was not watched: %w", outage.Unproved))
-	}
-}
-
-// blame names all that leaves a Service with no pod that answers, since mending only the first would bring out the next.
-func (w *watchedHook) blame(pods []corev1.Pod, rollout workload.Rollout) (cause, fix string) {
-	var causes, fixes []string
-	add := func(applies bool, cause, fix string) {
-		if applies {
-			causes, fixes = append(causes, cause), append(fixes, fix)
-		}
-	}
-	hasPreStop := slices.ContainsFunc(pods[0].Spec.Containers, func(c corev1.Container) bool { return c.Lifecycle != nil && c.Lifecycle.PreStop != nil })
-	const sleep = "a preStop that sleeps for 5 s, within terminationGracePeriodSeconds"
-	add(len(pods) == 1, "it has one replica", "run two replicas or more, with a PodDisruptionBudget")
-	add(rollout.Recreates || len(pods) > 1 && rollout.AtOnce >= len(pods), "its rollout's strategy takes all its pods down at once",
-		"use the strategy RollingUpdate, with a maxUnavailable below the number of replicas")
-	add(w.service.Spec.PublishNotReadyAddresses, "its Service sends to pods that are not ready", "remove publishNotReadyAddresses from the Service")
-	add(w.readyTooSoon, "a new pod was ready before its webhook answered", "give it a readinessProbe that passes only once the webhook is served")
-	add(!hasPreStop, "it has no preStop, so a pod may stop serving before the Service stops sending to it", "give its container "+sleep)
-	add(len(causes) == 0, "a pod did not answer while the Service sent to it",
-		"give its container "+sleep+"; and have the caBundle verify the old pods and the new")
-	return strings.Join(causes, "; "), strings.Join(fixes, "; ")
+	ginkgorun.Current().Advise(findings...)
 }

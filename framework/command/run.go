@@ -95,7 +95,7 @@ func (p *program) judgingCommand(use, short string, job *clusterJob) *cobra.Comm
 	cli.PluginFlag(command, &job.request.Asked.Plugin, readAsPlugin+" (default: the one that is detected)")
 	flags := command.Flags()
 	flags.BoolVar(&job.options.Keep, "keep", false, "keep the cluster afterwards")
-	flags.Int64Var(&job.request.Filter.Seed, "seed", 0, "shuffle the specs of each phase with this seed")
+	flags.Int64Var(&job.request.Filter.Seed, "seed", 0, "shuffle the specs that run in a row with this seed")
 	flags.StringVar(&job.options.Kubeconfig, "kubeconfig", "", "judge the operator that is installed in this existing cluster")
 	agentFlags(command, &job.options)
 	flags.BoolVar(&job.run.Disruptive, "disruptive", false, "with --kubeconfig: also run the specs that change the subject")

@@ -50,6 +50,7 @@ func Meets[T client.Object](name contract.Name, empty T, check func(T) error) Ch
 }
 
 // Within waits for a check to pass, and says how it last failed if it does not. A dump is checked once.
+// The objects that the check reads with its context are watched, and it is called again as soon as one changes.
 func Within(ctx context.Context, deadline time.Duration, check Check) error {
 	if !Live() {
 		return check(ctx)
@@ -86,9 +87,15 @@ func Throughout(ctx context.Context, window time.Duration, check Check) error {
 		if err := check(ctx); err != nil || time.Now().After(end) {
 			return wait.Final(err)
 		}
+		// A state that lasts must be seen whether or not its source announces it.
+		wait.Poll(ctx)
+		wait.AgainAt(ctx, end)
 		return errors.New("the window has not passed")
 	})
 }
+
+// CheckAgainAt is for a check that fails only because it is too soon. The wait that called it calls it again at that moment.
+func CheckAgainAt(ctx context.Context, moment time.Time) { wait.AgainAt(ctx, moment) }
 
 // Conditions passes when objects have the given conditions, for their current generation.
 func Conditions(wanted ...contract.Condition) Check {

@@ -22,13 +22,7 @@ const (
 
 // Needs decorates a spec or a container. Where a need is not met, the spec is skipped and the summary counts it.
 // A spec that calls Ginkgo's own Skip is inconclusive: it was asked for, and not proved.
-func Needs(needs ...Need) ginkgo.Labels {
-	labels := make(ginkgo.Labels, len(needs))
-	for i, need := range needs {
-		labels[i] = string(need)
-	}
-	return labels
-}
+func Needs(needs ...Need) ginkgo.Labels { return labelsOf("", needs) }
 
 // NotApplicable skips a spec whose requirement does not apply, for a reason that only the subject's settings show.
 // What a broken subject could bring about is no such reason.

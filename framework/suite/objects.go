@@ -73,7 +73,7 @@ func Create(ctx context.Context, manifests string) []*unstructured.Unstructured 
 	ginkgo.GinkgoHelper()
 	cluster, objects := live(), Decode(manifests)
 	var created kube.Objects
-	ginkgo.DeferCleanup(func(ctx context.Context) error {
+	ginkgorun.Current().CleanUp(func(ctx context.Context) error {
 		// A namespace takes seconds to go, and holds nothing of the subject's.
 		namespaces := slices.DeleteFunc(slices.Clone(created), func(object *unstructured.Unstructured) bool { return object.GetKind() != "Namespace" })
 		err := cluster.Uninstall(ctx, slices.DeleteFunc(created, func(object *unstructured.Unstructured) bool { return object.GetKind() == "Namespace" })...)

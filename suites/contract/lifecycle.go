@@ -13,8 +13,13 @@ import (
 	"github.com/wireproof/wireproof/framework/traffic"
 )
 
+// disrupts labels a spec that breaks a subject of which only the contract is known. Its webhooks may stand in the way of any write.
+func disrupts(labels ...string) Labels {
+	return append(Label(labels...), suite.Changes(suite.TheCluster)...)
+}
+
 func lifecycleSpecs(of *contract.Contract) {
-	labels, asked := Label("lifecycle", "required", "disruptive"), of.Lifecycle
+	labels, asked := disrupts("lifecycle", "required"), of.Lifecycle
 
 	for _, name := range slices.Sorted(maps.Keys(asked.Renew)) {
 		It("C-LIF-1 renews the certificate "+name+", and loses no call", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
@@ -32,12 +37,13 @@ func lifecycleSpecs(of *contract.Contract) {
 	}
 
 	for _, party := range asked.Restart {
+		var restart checks.Restart
 		It("C-LIF-3 works as before once the pods of "+party+" are restarted", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
-			checks.ContractHealth().SurvivesRestart(ctx, party, restrictedTraffic(ctx, of)...)
+			restart = checks.ContractHealth().SurvivesRestart(ctx, party, restrictedTraffic(ctx, of)...)
 		})
 		It("C-LIF-5 keeps admitting writes while the pods of "+party+" are replaced in turn",
-			Label("lifecycle", "advisory", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
-				checks.ContractHealth().AdmitsDuringRestart(ctx, party)
+			disrupts("lifecycle", "advisory"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+				checks.ContractHealth().AdmitsDuringRestart(ctx, party, restart)
 			})
 	}
 

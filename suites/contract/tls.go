@@ -27,7 +27,7 @@ func tlsSpecs(of *contract.Contract) {
 		})
 
 		It("C-TLS-5 follows each change of the cluster's TLS profile",
-			labels, Label("disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+			labels, disrupts(), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 				checks.ContractHealth().FollowsClusterTLS(ctx, asked)
 			})
 	}

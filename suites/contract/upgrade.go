@@ -17,7 +17,7 @@ func upgradeSpecs(of *contract.Contract) {
 	if of.Install.UpgradeFrom == nil {
 		return
 	}
-	It("C-UPG-1 keeps each path as it was during an upgrade, and meets the contract after", Label("lifecycle", "required", "disruptive"),
+	It("C-UPG-1 keeps each path as it was during an upgrade, and meets the contract after", disrupts("lifecycle", "required"),
 		suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 			checks.Upgrades(ctx)
 

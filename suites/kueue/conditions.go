@@ -37,7 +37,7 @@ func conditionSpecs() {
 	})
 
 	It("K-CON-6 neither flaps nor rolls the manager once settled",
-		Label("conditions", "expected", "watching"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+		Label("conditions", "expected"), suite.NeedsStill(suite.TheSubject), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			deployment, err := readManager(ctx)
 			suite.Hold(err)
 			settled := standingOf(deployment, suite.Get(ctx, singleton, theKueue()))

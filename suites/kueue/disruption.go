@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,28 +13,6 @@ import (
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
-
-// steadily passes once a check has kept passing for a while, with no change of the manager or the conditions.
-func steadily(check suite.Check) suite.Check {
-	var since time.Time
-	var first standing
-	return func(ctx context.Context) error {
-		now, err := readStanding(ctx)
-		if err == nil {
-			err = check(ctx)
-		}
-		switch {
-		case err != nil:
-			since = time.Time{}
-			return err
-		case since.IsZero() || first.changeTo(now) != nil:
-			since, first = time.Now(), now
-		case time.Since(since) >= staysHealthy:
-			return nil
-		}
-		return errors.New("the manager or the conditions keep changing")
-	}
-}
 
 func certificatesReady() suite.Check {
 	var wanted []contract.Condition
@@ -51,6 +28,9 @@ func health(ctx context.Context) checks.Health {
 	key := contract.Name(configMapName).Key()
 	configuration := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
 	suite.Find(ctx, configuration)
+	// A spec that moves neither the manager nor the conditions has shown by its end that they are steady.
+	var still stillness
+	_ = still.notes(suite.RolledOut(managerDeployment()))(ctx)
 	return checks.Health{
 		Running: suite.RolledOut(managerDeployment()),
 		Signs: []suite.Check{
@@ -64,7 +44,7 @@ func health(ctx context.Context) checks.Health {
 			visibilityAnswers,
 		},
 		Settled: func(ctx context.Context, signs suite.Check) suite.Check {
-			return steadily(checks.InTurn(configuredAgain(ctx, configuration.Data), signs))
+			return still.lasts(checks.InTurn(configuredAgain(ctx, configuration.Data), signs))
 		},
 	}
 }

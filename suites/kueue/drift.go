@@ -17,12 +17,12 @@ func driftSpecs() {
 	closed := []traffic.Selection{traffic.From("neighbour").To(manager).On(healthPort), traffic.From(manager).To("neighbour").On(healthPort)}
 
 	It("K-LIF-2 restores deleted policies, and denies traffic again",
-		Label("lifecycle", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+		Label("lifecycle", "expected"), suite.Changes(thePolicies), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			health(ctx).RestoresDeleted(ctx, policiesToTamperWith(ctx), closed...)
 		})
 
 	It("K-LIF-2 restores widened policies, and denies traffic again",
-		Label("lifecycle", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+		Label("lifecycle", "expected"), suite.Changes(thePolicies), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			health(ctx).RestoresWidened(ctx, policiesToTamperWith(ctx), closed...)
 		})
 }

@@ -36,7 +36,7 @@ const racesToWin = 20
 // experimentSpecs declares the advisories that show only when something is broken on purpose.
 func experimentSpecs() {
 	It("K-ADV-1 admits a host-networked API server without the bridge",
-		Label("traffic", "advisory", "disruptive", alone), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+		Label("traffic", "advisory"), suite.Changes(thePolicies, suite.APIs), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 			bridge, calls := findBridge(ctx), checks.InTurn(webhookAnswers(), visibilityAnswers)
 			bridged := bridge != nil
 			if bridged {
@@ -63,10 +63,13 @@ func experimentSpecs() {
 		})
 
 	It("K-ADV-2 stops saying Available while its webhook and APIService are unreachable",
-		Label("conditions", "advisory", "disruptive", alone), suite.Needs(suite.AnOwnCluster, suite.Cilium), func(ctx SpecContext) {
+		Label("conditions", "advisory"), suite.Changes(thePolicies, theConditions, suite.APIs),
+		suite.Needs(suite.AnOwnCluster, suite.Cilium), func(ctx SpecContext) {
 			policy, available := suite.Decode(barrier)[0], suite.Conditions(kueueIs("Available", "True", ""))
 			health(ctx).WillDisrupt(ctx, func(ctx context.Context) error {
-				return errors.Join(client.IgnoreNotFound(suite.Cluster().Delete(ctx, policy)), recheckAPIServices(ctx, nil))
+				lifted := client.IgnoreNotFound(suite.Cluster().Delete(ctx, policy))
+				checks.ResetStalledConnections(ctx, manager)
+				return errors.Join(lifted, recheckAPIServices(ctx, nil))
 			}, available, webhookAnswers(), visibilityAnswers)
 			suite.Must(suite.Cluster().Create(ctx, policy))
 			if !becomesDenied(ctx, traffic.From("control-plane").To(manager).On(webhookPort, visibilityPort)) {
@@ -83,49 +86,30 @@ func experimentSpecs() {
 				suite.Keyed(singleton, availableWhileUnreachable(suite.Get(ctx, singleton, theKueue()), time.Since(began).Round(time.Second))...)...)
 		})
 
-	It("K-ADV-4 restores its own way to the API server", Label("lifecycle", "advisory", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
-		cluster, policy := suite.Cluster(), thePolicy(apiPolicyName)
-		if _, asked := suite.Contract().Policies[apiPolicyName]; !asked {
-			suite.NotApplicable("the contract has no NetworkPolicy " + apiPolicyName)
-		}
-		toAPIServer := traffic.From(operator).To("control-plane").On(apiServerPort)
-		health(ctx).WillDisrupt(ctx, checks.InTurn(checks.Borrow(ctx, policy), func(ctx context.Context) error {
-			return traffic.Await(ctx, "until the operator reaches the API server again", suite.PolicyOnTheWire, toAPIServer).Err()
-		}))
-		checks.HeldBefore(traffic.Probe(ctx, toAPIServer).Err())
-		restorations := 0
-		for ; restorations < racesToWin; restorations++ {
-			suite.Must(cluster.Delete(ctx, policy))
-			if suite.Throughout(ctx, operatorNotices, checks.Gone(policy)) == nil {
-				break
+	It("K-ADV-4 restores its own way to the API server",
+		Label("lifecycle", "advisory"), suite.Changes(thePolicies), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+			cluster, policy := suite.Cluster(), thePolicy(apiPolicyName)
+			if _, asked := suite.Contract().Policies[apiPolicyName]; !asked {
+				suite.NotApplicable("the contract has no NetworkPolicy " + apiPolicyName)
 			}
-		}
-		suite.Notef("the policy was restored %d times in a row", restorations)
-		restored := restorations == racesToWin
-		suite.Advise("ship the operator's own egress policy with the operator, "+
-			"so that whatever installs it restores it; or keep the operator out of the policies that it manages",
-			operatorCutOff(!restored && becomesDenied(ctx, toAPIServer), restored)...)
-	})
-
-	It("K-ADV-7 keeps admitting while the webhook's certificate is renewed",
-		Label("certificates", "advisory", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
-			call := webhookAnswers()
-			checks.HeldBefore(call(ctx))
-			renewal := willRenew(ctx, webhookCertificate)
-			outcomes := checks.CallsDuring(ctx, call, func() {
-				renewal.Begin(ctx)
-				suite.Await(ctx, "the renewed certificate is served and trusted", suite.CertificateServed, steadily(renewal.Finished))
-			})
-			suite.Notef("%d admission calls were made", len(outcomes))
-			for i, outcome := range outcomes {
-				if endedBeforeTheWebhook(outcome) {
-					suite.Gap(fmt.Errorf("an admission call could not be made: %w", outcome))
-					outcomes[i] = nil
+			toAPIServer := traffic.From(operator).To("control-plane").On(apiServerPort)
+			health(ctx).WillDisrupt(ctx, checks.InTurn(checks.Borrow(ctx, policy), func(ctx context.Context) error {
+				defer checks.ResetStalledConnections(ctx, operator, manager)
+				return traffic.Await(ctx, "until the operator reaches the API server again", suite.PolicyOnTheWire, toAPIServer).Err()
+			}))
+			checks.HeldBefore(traffic.Probe(ctx, toAPIServer).Err())
+			restorations := 0
+			for ; restorations < racesToWin; restorations++ {
+				suite.Must(cluster.Delete(ctx, policy))
+				if suite.Throughout(ctx, operatorNotices, checks.Gone(policy)) == nil {
+					break
 				}
 			}
-			suite.AdviseKeyed("do not roll the manager when a caBundle changes, since it reloads its certificate; "+
-				"or issue from a long-lived CA, so that no caBundle changes",
-				suite.Keyed(webhookCertificate, failedCalls(outcomes)...)...)
+			suite.Notef("the policy was restored %d times in a row", restorations)
+			restored := restorations == racesToWin
+			suite.Advise("ship the operator's own egress policy with the operator, "+
+				"so that whatever installs it restores it; or keep the operator out of the policies that it manages",
+				operatorCutOff(!restored && becomesDenied(ctx, toAPIServer), restored)...)
 		})
 }
 

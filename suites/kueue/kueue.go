@@ -1,7 +1,10 @@
 // Package kueue holds the OpenShift Kueue operator to its requirements.
 package kueue
 
-import "github.com/wireproof/wireproof/framework/checks"
+import (
+	"github.com/wireproof/wireproof/framework/checks"
+	"github.com/wireproof/wireproof/framework/suite"
+)
 
 // Specs declares the suite.
 func Specs() {
@@ -19,6 +22,8 @@ func Specs() {
 	outageSpecs()
 	driftSpecs()
 	lifecycleSpecs()
-	removalSpecs()
+	renewalSpecs()
+	suite.Share(borrowConfiguration, reconfigurationSpecs)
+	suite.Share(deleteKueue, removalSpecs)
 	experimentSpecs()
 }

@@ -2,7 +2,6 @@ package kueue
 
 import (
 	"errors"
-	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -26,23 +25,4 @@ func lifecycleSpecs() {
 			suite.Must(err)
 		}
 	})
-
-	It("K-LIF-3 takes up BatchJob, rolls the manager and then suspends a queued Job",
-		Label("lifecycle", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
-			saved := suite.Get(ctx, singleton, theKueue())
-			if slices.Contains(frameworksOf(saved), "BatchJob") {
-				checks.SkipIfConfiguredDifferently("Kueue/cluster already lists BatchJob")
-			}
-			frameworks := append(frameworksOf(saved), "BatchJob")
-			expected, err := expectedConfiguration(frameworks, expectedTLS(ctx))
-			suite.Must(err)
-			name := newNamespace(ctx, managedNamespace)
-			health(ctx).WillDisrupt(ctx, checks.Borrow(ctx, saved), webhookAnswers(), jobSuspended(name, false))
-			before := suite.Pods(ctx, manager)
-
-			suite.Hold(checks.Merge(ctx, theKueue(), frameworks, "spec", "config", "integrations", "frameworks"))
-			suite.Await(ctx, "batch/job is in the configuration", suite.OperatorReacts, configured("integrations", expected["integrations"].(map[string]any)))
-			suite.Await(ctx, "the manager has rolled", suite.WorkloadRolled, checks.InTurn(checks.Replaced(before), suite.RolledOut(managerDeployment())))
-			suite.Await(ctx, "the webhook suspends a queued Job", suite.OperatorReacts, jobSuspended(name, true))
-		})
 }

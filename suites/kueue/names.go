@@ -28,8 +28,14 @@ const (
 	expectedVersion = "v1beta2"
 )
 
-// alone labels a spec that other subjects would notice. While an APIService is down, discovery fails for every client of the cluster.
-const alone = "alone"
+// What a spec can change of the subject. Each starts and ends with all of its health, and so needs all of it still.
+// One that takes an APIService down also changes suite.APIs, since discovery then fails for every client of the cluster.
+const (
+	theManagers     suite.Part = "managers"
+	theCertificates suite.Part = "certificates"
+	thePolicies     suite.Part = "policies"
+	theConditions   suite.Part = "conditions"
+)
 
 // Certificates of the contract.
 const (

@@ -23,7 +23,8 @@ func outageSpecs() {
 	healthy := suite.Conditions(suite.Contract().Conditions...)
 
 	It("K-CON-3 reports too few replicas, then none, and recovers",
-		Label("conditions", "expected", "disruptive", alone), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+		Label("conditions", "expected"), suite.Changes(theManagers, theConditions, suite.APIs, suite.Nodes),
+		suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 			short := suite.Conditions(kueueIs("Available", "False", "NotEnoughReplicas"),
 				kueueIs("Progressing", "True", "Reconciling"), kueueIs("Degraded", "True", ""))
 			aggregated := apiServiceAvailable("True", "Passed")
@@ -47,7 +48,7 @@ func outageSpecs() {
 		})
 
 	It("K-CON-4 reports that cert-manager is missing, and recovers when it appears",
-		Label("conditions", "expected", "disruptive", alone), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+		Label("conditions", "expected"), suite.Changes(suite.TheSubject, suite.APIs), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 			definitions := certManagerDefinitions(ctx)
 			reinstall := borrowCertManager(ctx, definitions)
 			health(ctx).WillDisrupt(ctx, reinstall, healthy)
@@ -63,9 +64,10 @@ func outageSpecs() {
 		})
 
 	It("K-CON-5 reports the Old TLS profile, and keeps the manager running",
-		Label("conditions", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+		Label("conditions", "expected"), suite.Changes(theConditions), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 			keepsRunning := sameManagers(ctx)
-			setTLSProfile(ctx, contract.TLSSettings{Profile: contract.OldProfile})
+			health(ctx).WillDisrupt(ctx, checks.Borrow(ctx, checks.ClusterTLSObject()))
+			checks.SetClusterTLS(ctx, contract.TLSSettings{Profile: contract.OldProfile})
 			reported := suite.Conditions(kueueIs("Degraded", "True", "UnsupportedTLSProfile"))
 			suite.Await(ctx, "the Kueue refuses the profile, with the manager left running", suite.OperatorReacts, suite.All(reported, keepsRunning))
 			suite.Hold(suite.Throughout(ctx, staysUnchanged, suite.All(reported, keepsRunning)))

@@ -20,43 +20,47 @@ import (
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
-func removalSpecs() {
-	It("K-LIF-4 removes what it made with the Kueue, and installs it again",
-		Label("lifecycle", "expected", "disruptive", alone), suite.Needs(suite.ACluster), func(ctx SpecContext) {
-			operands := append(namedOperands(), checks.WebhookConfigurations(ctx, suite.Contract().Certificates[webhookCertificate].Service)...)
-			bystander := suite.Object("v1", "Namespace", contract.Name(newNamespace(ctx, managedNamespace)))
+// removalSpecs judge one deletion. K-LIF-4 comes last, since it ends that.
+func removalSpecs(deleted func(context.Context) deletion) {
+	labels := append(Label("lifecycle", "expected"), suite.Changes(suite.TheSubject, suite.APIs)...)
 
-			installAgain := deleteKueue(ctx)
-			suite.Await(ctx, "the Kueue and what it made are removed", suite.ObjectsRemoved, checks.Gone(append(operands, theKueue())...))
-			suite.Must(suite.Cluster().Delete(ctx, bystander))
-			suite.Await(ctx, "a namespace can still be deleted", suite.NamespaceRemoved, namespaceGone(bystander.GetName()))
-			installAgain()
-		})
-
-	It("K-LIF-5 removes the certificates, their Secrets and the manager's rights with the Kueue",
-		Label("lifecycle", "expected", "disruptive", alone), suite.Needs(suite.ACluster), func(ctx SpecContext) {
-			made := append(certificateObjects(), managerRights(ctx)...)
-			for _, object := range made {
-				if !suite.Find(ctx, object.DeepCopy()) {
-					Fail(fmt.Sprintf("there is no %s %s to begin with", object.GetKind(), object.GetName()))
-				}
+	It("K-LIF-5 removes the certificates, their Secrets and the manager's rights with the Kueue", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
+		made := append(certificateObjects(), managerRights(ctx)...)
+		for _, object := range made {
+			if !suite.Find(ctx, object.DeepCopy()) {
+				Fail(fmt.Sprintf("there is no %s %s to begin with", object.GetKind(), object.GetName()))
 			}
+		}
+		deleted(ctx)
+		suite.Await(ctx, "the Kueue, the certificates and the rights are removed", suite.ObjectsRemoved, checks.Gone(append(made, theKueue())...))
+	})
 
-			installAgain := deleteKueue(ctx)
-			suite.Await(ctx, "the Kueue, the certificates and the rights are removed", suite.ObjectsRemoved, checks.Gone(append(made, theKueue())...))
-			installAgain()
-		})
+	It("K-LIF-4 removes what it made with the Kueue, and installs it again", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
+		was := deleted(ctx)
+		suite.Await(ctx, "the Kueue and what it made are removed", suite.ObjectsRemoved, checks.Gone(append(was.operands, theKueue())...))
+		suite.Must(suite.Cluster().Delete(ctx, suite.Object("v1", "Namespace", contract.Name(was.bystander))))
+		suite.Await(ctx, "a namespace can still be deleted", suite.NamespaceRemoved, namespaceGone(was.bystander))
+		suite.Hold(was.recreate(ctx))
+		suite.Await(ctx, "a new Kueue works as the old one did", suite.SubjectHealthy, was.healthy)
+	})
 }
 
-// deleteKueue returns what makes it again and waits until it works. A spec that ends sooner gets it back too.
-func deleteKueue(ctx context.Context) (installAgain func()) {
-	recreate := checks.Borrow(ctx, suite.Get(ctx, singleton, theKueue()))
-	healthy := health(ctx).WillDisrupt(ctx, recreate)
+// deletion is what there was before the Kueue was deleted.
+type deletion struct {
+	operands []*unstructured.Unstructured
+	// bystander is a managed namespace.
+	bystander         string
+	recreate, healthy suite.Check
+}
+
+// deleteKueue has it made again when its specs end, if none of them has.
+func deleteKueue(ctx context.Context) (was deletion) {
+	was.operands = append(namedOperands(), checks.WebhookConfigurations(ctx, suite.Contract().Certificates[webhookCertificate].Service)...)
+	was.bystander = newNamespace(ctx, managedNamespace)
+	was.recreate = checks.Borrow(ctx, suite.Get(ctx, singleton, theKueue()))
+	was.healthy = health(ctx).WillDisrupt(ctx, was.recreate)
 	suite.Must(suite.Cluster().Delete(ctx, theKueue()))
-	return func() {
-		suite.Hold(recreate(ctx))
-		suite.Await(ctx, "a new Kueue works as the old one did", suite.SubjectHealthy, healthy)
-	}
+	return was
 }
 
 // certificateObjects leaves out the visibility port's Secret, which may stay.

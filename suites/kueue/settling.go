@@ -46,6 +46,7 @@ func letTheManagerSettle() {
 			if quiet := time.Since(lastProgress(deployment)); err != nil || quiet > stuckRollout {
 				return nil
 			} else if quiet < noFurtherRollout {
+				suite.CheckAgainAt(ctx, lastProgress(deployment).Add(noFurtherRollout))
 				return errors.New("the manager has just rolled")
 			}
 			return suite.RolledOut(managerDeployment())(ctx)
@@ -101,4 +102,38 @@ func (s standing) holds(ctx context.Context) error {
 		return err
 	}
 	return s.changeTo(later)
+}
+
+// stillness knows since when some checks have kept passing, with no change of the manager or the conditions.
+type stillness struct {
+	since time.Time
+	first standing
+}
+
+// notes passes when the check does.
+func (s *stillness) notes(check suite.Check) suite.Check {
+	return func(ctx context.Context) error {
+		now, err := readStanding(ctx)
+		if err == nil {
+			err = check(ctx)
+		}
+		switch {
+		case err != nil:
+			*s = stillness{}
+		case s.since.IsZero() || s.first.changeTo(now) != nil:
+			*s = stillness{since: time.Now(), first: now}
+		}
+		return err
+	}
+}
+
+// lasts passes when the check does, and all has been still for a while.
+func (s *stillness) lasts(check suite.Check) suite.Check {
+	return func(ctx context.Context) error {
+		if err := s.notes(check)(ctx); err != nil || time.Since(s.since) >= staysHealthy {
+			return err
+		}
+		suite.CheckAgainAt(ctx, s.since.Add(staysHealthy))
+		return errors.New("the manager or the conditions keep changing")
+	}
 }

@@ -80,12 +80,6 @@ func negotiates(settings tlsSettings) suite.Check {
 	return checks.SpeaksExactly(contract.TLS{Ports: ports})
 }
 
-// setTLSProfile changes the cluster's profile for the rest of the spec.
-func setTLSProfile(ctx context.Context, profile contract.TLSSettings) {
-	health(ctx).WillDisrupt(ctx, checks.Borrow(ctx, checks.ClusterTLSObject()))
-	checks.SetClusterTLS(ctx, profile)
-}
-
 // warnsAnew passes once the operator's namespace has a Warning event with the reason that it does not have now.
 func warnsAnew(ctx context.Context, reason string) suite.Check {
 	matching := []client.ListOption{client.InNamespace(namespace), client.MatchingFields{"type": corev1.EventTypeWarning, "reason": reason}}

@@ -14,7 +14,7 @@ import (
 )
 
 func conditionSpecs() {
-	required, expected := Label("conditions", "required", "disruptive"), Label("conditions", "expected", "disruptive")
+	required, expected := changesConfig("conditions", "required"), changesConfig("conditions", "expected")
 
 	It("M-CON-1 makes Ready follow the default AITenant and MaasTenantConfig", required, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		readyFollowsTenants(ctx, "", "")

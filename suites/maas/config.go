@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,6 +27,11 @@ const (
 	managed  = "Managed"
 	disabled = "Disabled"
 )
+
+// changesConfig labels a spec that writes Config, and reads nothing but what the controller makes of it. There is one Config, so these take turns.
+func changesConfig(labels ...string) Labels {
+	return slices.Concat(Label(labels...), suite.Changes("config"), suite.NeedsStill(suite.TheSubject))
+}
 
 // settings is a whole spec of Config. It is a map so that it can say what a Go type cannot: empty, absent or invalid.
 type settings map[string]any

@@ -19,7 +19,7 @@ import (
 
 // egressSpecs follow the policy as a whole: its default, its removal and its repair.
 func egressSpecs() {
-	changing := Label("traffic", "required", "disruptive")
+	changing := changesConfig("traffic", "required")
 
 	It("M-NET-1 lets maas-api reach DNS, the API server and all else by default", Label("traffic", "required"), func(ctx SpecContext) {
 		needsDefaultEgress(ctx)
@@ -67,7 +67,7 @@ func egressSpecs() {
 		suite.Hold(egressPolicy().exists(ctx), untouched(own)(ctx))
 	})
 
-	It("M-NET-8 restores a deleted policy", Label("traffic", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+	It("M-NET-8 restores a deleted policy", changesConfig("traffic", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startRestricted(ctx)
 		deleted := egressPolicy().mustRead(ctx)
 		suite.Must(suite.Cluster().Delete(ctx, deleted))
@@ -75,7 +75,7 @@ func egressSpecs() {
 		reachesOnly(ctx, "the restored policy", databasePath)
 	})
 
-	It("M-NET-8 restores an edited policy", Label("traffic", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+	It("M-NET-8 restores an edited policy", changesConfig("traffic", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startRestricted(ctx)
 		suite.Must(checks.Replace(ctx, egressPolicy().object(), "/spec/egress/-", map[string]any{}))
 		suite.Await(ctx, "the added allow-all is taken out", suite.Reconciled, policyMeets(holds(0, rule{})))
@@ -83,7 +83,7 @@ func egressSpecs() {
 	})
 
 	It("M-NET-8 leaves other pods of the namespace unrestricted",
-		Label("traffic", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+		changesConfig("traffic", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			startRestricted(ctx)
 			Expect(traffic.Probe(ctx, destinations(neighbour)...)).To(traffic.BeAsExpected())
 		})

@@ -11,7 +11,7 @@ import (
 
 // ruleSpecs follow the two lists of rules from Config to the wire.
 func ruleSpecs() {
-	labels := Label("traffic", "required", "disruptive")
+	labels := changesConfig("traffic", "required")
 
 	It("M-NET-2 opens only what the replacement rules list", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		startRestricted(ctx)

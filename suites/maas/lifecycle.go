@@ -15,7 +15,8 @@ import (
 const holdFinalizer = "wireproof.dev/hold"
 
 func lifecycleSpecs() {
-	required := Label("lifecycle", "required", "disruptive")
+	// The garbage collector must work, so these also need the cluster's APIs to stay still, as a spec does that declares nothing.
+	required := append(Label("lifecycle", "required"), suite.Changes(suite.TheSubject)...)
 
 	It("M-LIF-1 makes Config the controller owner of namespaced and cluster-scoped operands", required, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		operands := deployEveryOperand(ctx)
@@ -50,7 +51,7 @@ func lifecycleSpecs() {
 	})
 
 	It("M-LIF-1 recreates a deleted Config, and its operands",
-		Label("lifecycle", "expected", "disruptive"), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
+		Label("lifecycle", "expected"), suite.Changes(suite.TheSubject), suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 			startRestricted(ctx)
 			deleted := deleteConfig(ctx)
 			suite.Await(ctx, "there is a new Config", suite.Reconciled, config.meets(succeeds(deleted)))

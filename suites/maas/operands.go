@@ -14,7 +14,7 @@ import (
 const defaultInterval = "30s"
 
 func operandSpecs() {
-	changing := Label("objects", "required", "disruptive")
+	changing := changesConfig("objects", "required")
 
 	It("M-OBJ-1 keeps the expected ServiceMonitor at the configured interval", Label("objects", "expected"), func(ctx SpecContext) {
 		interval, _ := specOf(config.mustRead(ctx))[scrapeInterval].(string)
@@ -33,7 +33,7 @@ func operandSpecs() {
 	})
 
 	It("M-OBJ-2 keeps the expected EnvoyFilter with telemetry on",
-		Label("objects", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+		changesConfig("objects", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			borrowTelemetry(ctx)
 			suite.Await(ctx, "the EnvoyFilter exists", suite.Reconciled, accessLogs().exists)
 		})

@@ -18,7 +18,7 @@ type badRule struct {
 
 func strictnessSpecs() {
 	It("M-NET-5 applies no restricted rule that lacks peers or ports, but for the API rule",
-		Label("traffic", "required", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+		changesConfig("traffic", "required"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			startRestricted(ctx)
 			for _, bad := range []badRule{
 				{"with no peers", portOnly, path(wrongLabel, tcp(5434))},
@@ -32,7 +32,7 @@ func strictnessSpecs() {
 		})
 
 	It("M-NET-5 takes only TCP 443 and 6443 as the API rule, and keeps the last good policy",
-		Label("traffic", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+		changesConfig("traffic", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			startRestricted(ctx)
 			apiServer := path(controlPlane, tcp(6443))
 			for _, bad := range []badRule{
@@ -47,7 +47,7 @@ func strictnessSpecs() {
 			}
 		})
 
-	It("M-NET-5 turns Ready False while a rule is bad", Label("conditions", "expected", "disruptive"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+	It("M-NET-5 turns Ready False while a rule is bad", changesConfig("conditions", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		tenants := borrowTenants(ctx)
 		startRestricted(ctx)
 		tenants.await(ctx, "Ready is True with good rules", configHas(ready, isTrue, ""))

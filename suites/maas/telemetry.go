@@ -10,7 +10,7 @@ import (
 
 // telemetrySpecs change one thing at a time, and each change flips the state, so a stale status cannot pass.
 func telemetrySpecs() {
-	labels := Label("conditions", "required", "disruptive")
+	labels := changesConfig("conditions", "required")
 
 	It("M-CON-3 degrades a tenant with telemetry unless Loki, the collector and Perses are available",
 		labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {

@@ -77,6 +77,7 @@ func (o *Own) Prepare(ctx context.Context, suites []*subject.Suite) error {
 		return err
 	}
 	o.Access.Kubeconfig, o.Access.OutsideCommand, o.Access.Outside = o.Kind.Kubeconfig(), command, addresses[0]
+	o.Access.ControlPlaneCommand = o.Kind.ControlPlaneCommand()
 	if o.IPFamily == netpol.DualStack {
 		o.Access.OutsideOther = addresses[1]
 	}

@@ -1,4 +1,4 @@
-// Package judge runs suites under Ginkgo for any verb: it selects specs, runs them in phases, and accounts for each.
+// Package judge runs suites under Ginkgo for any verb: it selects specs, schedules them by what they touch, and accounts for each.
 package judge
 
 import (
@@ -60,7 +60,7 @@ func (j *Judge) Prepare(ctx context.Context) error {
 }
 
 // RunAll runs every selected spec.
-func (j *Judge) RunAll(ctx context.Context) error { return j.run(ctx, j.Selection.phases()...) }
+func (j *Judge) RunAll(ctx context.Context) error { return j.runIfFit(ctx, j.Selection.Specs) }
 
 // ExplainStall tries the paths of the built-in parties, if set-up ended with a subject that never came to work: one that its
 // policies cut off from DNS or the API server does not. Calls to it are tried only where it is known to run.
@@ -69,69 +69,61 @@ func (j *Judge) ExplainStall(ctx context.Context, setUp error) error {
 	if !is || ctx.Err() != nil {
 		return nil
 	}
-	var paths phase
+	var paths []result.Spec
 	for _, spec := range j.Selection.Specs {
 		if slices.Contains(spec.Labels, "to-role") || stalled.Uncalled && slices.Contains(spec.Labels, "from-role") {
-			paths.specs = append(paths.specs, spec)
+			paths = append(paths, spec)
 		}
 	}
-	if len(paths.specs) == 0 {
+	if len(paths) == 0 {
 		return nil
 	}
-	return j.run(ctx, j.Selection.fitness(), paths)
+	return j.runIfFit(ctx, paths)
 }
 
 // CheckFitness runs the environment suite alone.
-func (j *Judge) CheckFitness(ctx context.Context) error { return j.run(ctx, j.Selection.fitness()) }
+func (j *Judge) CheckFitness(ctx context.Context) error { return j.runIfFit(ctx, nil) }
 
 // RunSuite runs the selected specs of one suite.
 func (j *Judge) RunSuite(ctx context.Context, suite *subject.Suite) error {
-	return j.inParts(ctx, suite, phase{specs: j.Selection.Specs})
+	return j.run(ctx, []*subject.Suite{suite}, j.Selection.Specs)
 }
 
-// run goes through the phases in order, each with its suites side by side.
-func (j *Judge) run(ctx context.Context, phases ...phase) error {
-	for _, next := range phases {
-		before, errs := len(j.ran), make([]error, len(j.Selection.Suites))
-		var group sync.WaitGroup
-		for i, suite := range j.Selection.Suites {
-			group.Go(func() { errs[i] = j.inParts(ctx, suite, next) })
-		}
-		group.Wait()
-		if err := errors.Join(errs...); err != nil {
+// runIfFit runs some specs of the subjects, if all of the environment suite passes. No filter narrows that, but --namespaces leaves it out.
+func (j *Judge) runIfFit(ctx context.Context, specs []result.Spec) error {
+	before, fitness := len(j.ran), j.Selection.specsOf(result.EnvironmentSuite)
+	if len(fitness) > 0 {
+		if err := j.run(ctx, []*subject.Suite{j.Selection.Named(result.EnvironmentSuite)}, fitness); err != nil {
 			return err
 		}
-		notPassed := func(spec result.Spec) bool { return spec.Outcome != result.Passed }
-		if ran := j.ran[before:]; next.gate && (len(ran) < len(next.specs) || slices.ContainsFunc(ran, notPassed)) {
-			return errUnfit
+	}
+	notPassed := func(spec result.Spec) bool { return spec.Outcome != result.Passed }
+	if ran := j.ran[before:]; len(ran) < len(fitness) || slices.ContainsFunc(ran, notPassed) {
+		return errUnfit
+	}
+	if len(specs) > 0 {
+		if err := j.run(ctx, j.Selection.Subjects(), specs); err != nil {
+			return err
 		}
 	}
 	return j.Cluster.Disturbed(slices.ContainsFunc(j.ran, func(spec result.Spec) bool { return spec.LeftChanged }))
 }
 
-func (j *Judge) inParts(ctx context.Context, suite *subject.Suite, of phase) error {
-	run := func(one part) (err error) {
-		if len(one.names) > 0 {
-			_, err = j.Phase(ctx, suite, ginkgorun.Filter{Names: one.names, Seed: j.Selection.Filter.Seed}, one.adjective)
+// run runs those of the specs that belong to some suites, each as soon as none that it conflicts with is in its way.
+func (j *Judge) run(ctx context.Context, suites []*subject.Suite, specs []result.Spec) error {
+	return runBatches(batchesOf(suites, specs), func(next batch) error {
+		if len(next.names) == 0 {
+			j.computePlatforms(ctx, next.suite)
+			return nil
 		}
+		if len(next.changes) > 0 {
+			if err := j.markDisturbed(); err != nil {
+				return err
+			}
+		}
+		_, err := j.RunInARow(ctx, next.suite, ginkgorun.Filter{Names: next.names, Seed: j.Selection.Filter.Seed}, next.adjective())
 		return err
-	}
-	plain, watching, disruptive := of.partsOf(suite.Name())
-	var beside sync.WaitGroup
-	var watchingErr error
-	beside.Go(func() { watchingErr = run(watching) })
-	if !of.gate {
-		beside.Go(func() { j.computePlatforms(ctx, suite) })
-	}
-	plainErr := run(plain)
-	beside.Wait()
-	if err := errors.Join(watchingErr, plainErr); err != nil || len(disruptive.names) == 0 {
-		return err
-	}
-	if err := j.markDisturbed(); err != nil {
-		return err
-	}
-	return run(disruptive)
+	})
 }
 
 func (j *Judge) markDisturbed() error {
@@ -155,8 +147,8 @@ func (j *Judge) Job(suite *subject.Suite) *ginkgorun.Job {
 	}
 }
 
-// Phase runs the specs of one suite that a filter selects, and returns their results.
-func (j *Judge) Phase(ctx context.Context, suite *subject.Suite, filter ginkgorun.Filter, adjective string) (specs []result.Spec, err error) {
+// RunInARow runs the specs of one suite that a filter selects in one process, and returns their results.
+func (j *Judge) RunInARow(ctx context.Context, suite *subject.Suite, filter ginkgorun.Filter, adjective string) (specs []result.Spec, err error) {
 	log, start := j.Cluster.Known().Log, j.Spawn
 	if start == nil {
 		start = spawn

@@ -22,6 +22,8 @@ type Access struct {
 	// OutsideOther is the outside host's IPv6 address on a dual-stack cluster.
 	OutsideOther   netip.Addr `json:"outsideOther,omitzero"`
 	OutsideCommand []string   `json:"outsideCommand,omitempty"`
+	// ControlPlaneCommand, followed by a command, runs that on the API server's node. Only a cluster of wireproof's own has it.
+	ControlPlaneCommand []string `json:"controlPlaneCommand,omitempty"`
 	// Hosts has the outside host's addresses for each name of the contracts, while the cluster's DNS gives those.
 	Hosts map[string][]string `json:"hosts,omitempty"`
 	// Run is set in a cluster that wireproof did not create.

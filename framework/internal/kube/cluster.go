@@ -38,6 +38,8 @@ type Cluster struct {
 	Run *Run
 
 	failures failures
+	// unwatchable has the paths at which a watch was refused.
+	unwatchable sync.Map
 }
 
 // Connect opens the current context of a kubeconfig file.

@@ -80,7 +80,8 @@ func (f *failures) note(request *http.Request, failure *FailedRequest) {
 	}
 }
 
-// transport is the one way from a Cluster's clients to the API server. It keeps a confined run within its namespaces, and records failures.
+// transport is the one way from a Cluster's clients to the API server.
+// It keeps a confined run within its namespaces, records failures, and tells a wait what its check reads.
 type transport struct {
 	next    http.RoundTripper
 	cluster *Cluster
@@ -96,12 +97,11 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		t.cluster.failures.note(request, &FailedRequest{Err: err})
 		return nil, err
 	}
-	// Credentials are added further in, so a request that has some is trying them out.
-	triesCredentials := request.Header.Get("Authorization")+request.Header.Get("Impersonate-User") != ""
+	t.tellWait(request)
 	began := time.Now()
 	response, err := t.next.RoundTrip(request)
 	switch ended := request.Context().Err(); {
-	case triesCredentials:
+	case triesCredentials(request):
 	case err == nil:
 		t.cluster.failures.note(request, failureIn(response, to))
 	case ended == nil:
@@ -111,6 +111,11 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		t.cluster.failures.note(request, &FailedRequest{Err: err, Group: to.group})
 	}
 	return response, err
+}
+
+// triesCredentials reports whether a request has some. Our own are added further in, to a copy.
+func triesCredentials(request *http.Request) bool {
+	return request.Header.Get("Authorization")+request.Header.Get("Impersonate-User") != ""
 }
 
 // failureIn returns nil for a response that answers what was asked, as "not found", "invalid" and "already exists" do.

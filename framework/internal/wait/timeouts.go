@@ -27,7 +27,7 @@ const (
 	SubjectReady   = 4 * time.Minute  // the subject to become ready after it is installed
 	PlatformReady  = 8 * time.Minute  // Cilium, DNS and cert-manager
 	ClusterStart   = 15 * time.Minute // kind to create the nodes
-	SuiteProcess   = 45 * time.Minute // one phase of a suite
+	SuiteProcess   = 45 * time.Minute // one batch of a suite's specs
 	Images         = 90 * time.Minute // building or pulling images
 )
 

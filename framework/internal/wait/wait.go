@@ -26,12 +26,17 @@ func Final(err error) error {
 }
 
 // For calls check until it returns nil or a Final error. Once the scaled timeout has passed it returns what check last said.
+// It calls it again when something that it read has changed. It polls only for what announces no change: see [Reads].
 func For(ctx context.Context, timeout time.Duration, check func(context.Context) error) error {
+	// A wait that this one is part of does not learn what the check reads.
+	Poll(ctx)
 	bounded, cancel := WithTimeout(ctx, timeout)
 	defer cancel()
+	sources := newFollower()
 	var last error
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		err := check(bounded)
+		noting, call := newCall(bounded)
+		err := check(noting)
 		if final, ok := errors.AsType[finalError](err); ok {
 			return final.error
 		}
@@ -43,12 +48,11 @@ func For(ctx context.Context, timeout time.Duration, check func(context.Context)
 			last = err
 		}
 		progress.Notef(ctx, "waiting: %v", last)
-		select {
-		case <-time.After(pause):
-		case <-bounded.Done():
-			if ctx.Err() != nil {
-				return fmt.Errorf("%w while waiting: %w", ctx.Err(), last)
-			}
+		sources.awaitChange(bounded, call, pause)
+		switch {
+		case ctx.Err() != nil:
+			return fmt.Errorf("%w while waiting: %w", ctx.Err(), last)
+		case bounded.Err() != nil:
 			return fmt.Errorf("after %s: %w", Scaled(timeout), last)
 		}
 	}

@@ -84,3 +84,46 @@ func TestAScaleNeverShortens(t *testing.T) {
 		g.Expect(err).To(HaveOccurred(), text)
 	}
 }
+
+func neverChanges(ctx context.Context, _ func()) { <-ctx.Done() }
+
+func TestAWaitThatWatchesStillSeesWhatIsNotAnnounced(t *testing.T) {
+	const after = time.Minute + 100*time.Millisecond
+	for name, c := range map[string]struct {
+		tell func(ctx context.Context, ready time.Time)
+		late time.Duration
+	}{
+		"it tells nothing":    {func(context.Context, time.Time) {}, time.Second},
+		"it tells the moment": {wait.AgainAt, 0},
+		"it sends a packet":   {func(ctx context.Context, _ time.Time) { wait.Poll(ctx) }, 250 * time.Millisecond},
+		"a watch ends":        {func(ctx context.Context, _ time.Time) { wait.Reads(ctx, "other", func(context.Context, func()) {}) }, 250 * time.Millisecond},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			g, ready, check := NewWithT(t), time.Now().Add(after), readyAfter(after)
+			g.Expect(wait.For(t.Context(), time.Hour, func(ctx context.Context) error {
+				wait.Reads(ctx, "object", neverChanges)
+				c.tell(ctx, ready)
+				return check(ctx)
+			})).To(Succeed())
+			g.Expect(time.Since(ready)).To(BeNumerically("<=", c.late), name)
+		})
+	}
+}
+
+func TestAStreamOfChangesLeavesHalfOfTheTimeFree(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		calls := 0
+		_ = wait.For(t.Context(), 10*time.Second, func(ctx context.Context) error {
+			wait.Reads(ctx, "events", func(ctx context.Context, changed func()) {
+				for ; ctx.Err() == nil; time.Sleep(time.Millisecond) {
+					changed()
+				}
+			})
+			calls++
+			time.Sleep(100 * time.Millisecond)
+			return errNotYet
+		})
+		time.Sleep(time.Second)
+		NewWithT(t).Expect(calls).To(BeNumerically("~", 50, 1))
+	})
+}

@@ -121,6 +121,11 @@ func (c *Cluster) nodeNames() []string {
 	return []string{c.kindName() + "-control-plane", c.kindName() + "-worker", c.kindName() + "-worker2"}
 }
 
+// ControlPlaneCommand, followed by a command, runs that on the API server's node.
+func (c *Cluster) ControlPlaneCommand() []string {
+	return []string{c.State.Engine.Program, "exec", c.nodeNames()[0]}
+}
+
 // ShareCgroups readies the nodes for Cilium where cgroup v2 is mounted beside v1, and returns that mount.
 // It returns nothing on a pure cgroup v2 host, where Cilium's defaults work.
 func (c *Cluster) ShareCgroups(ctx context.Context) (string, error) {

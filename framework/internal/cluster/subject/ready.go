@@ -59,6 +59,7 @@ func AwaitSettled(ctx context.Context, cluster *kube.Cluster, of *contract.Contr
 			since, before = time.Now(), generations
 		}
 		if err == nil && len(generations) > 0 && time.Since(since) < settledFor {
+			wait.AgainAt(ctx, since.Add(settledFor))
 			return errors.New("its workloads keep changing")
 		}
 		return err

@@ -19,12 +19,6 @@ import (
 // Disruptive labels a spec that reconfigures, restarts, breaks or removes the subject.
 const Disruptive = result.Disruptive
 
-// Alone labels a disruptive spec that other subjects would notice.
-const Alone = "alone"
-
-// Watching labels a spec that only waits for something not to happen, and so runs beside the others of its suite.
-const Watching = "watching"
-
 // Filter selects specs.
 type Filter struct {
 	Labels string   `json:"labels,omitempty"`

@@ -20,6 +20,8 @@ type Spec struct {
 	Matched error
 
 	began bool
+	// sharing is set while the spec takes a step that others share.
+	sharing *Sharing
 	// limit is why the spec was skipped.
 	limit result.Limit
 	// ended is set if the spec failed with typed causes, and not by an assertion.
@@ -31,6 +33,8 @@ type Spec struct {
 	requests      []kube.FailedRequest
 	apiServerDown error
 }
+
+const cleanUps = types.NodeTypeCleanupAfterEach | types.NodeTypeCleanupAfterAll
 
 var current *Spec
 
@@ -52,7 +56,7 @@ func (s *Spec) result(report types.SpecReport) result.Spec {
 	s.recordEnding(report)
 	spec := describe(report)
 	spec.Unit, spec.Seconds, spec.Evidence = s.Unit, report.RunTime.Seconds(), s.Evidence
-	spec.LeftChanged = len(report.AdditionalFailures) > 0 || report.Failure.FailureNodeType == types.NodeTypeCleanupAfterEach
+	spec.LeftChanged = len(report.AdditionalFailures) > 0 || report.Failure.FailureNodeType.Is(cleanUps)
 	spec.Message = result.Describe(slices.Concat(s.Evidence.Failures, s.Evidence.Findings, s.Evidence.Gaps))
 	switch {
 	case len(s.Evidence.Failures)+len(s.Evidence.Findings) > 0:
@@ -81,7 +85,7 @@ func (s *Spec) recordEnding(report types.SpecReport) {
 		gap("the spec skipped itself, and not for a stated limit: %s", failure.Message)
 	case report.State != types.SpecStateFailed:
 		gap("the spec was %s: %s %s", report.State, failure.Message, failure.ForwardedPanic)
-	case failure.FailureNodeType == types.NodeTypeCleanupAfterEach:
+	case failure.FailureNodeType.Is(cleanUps):
 		gap("the spec ended, but could not put things back: %s", failure.Message)
 	default:
 		s.placeBlame(report)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
+	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 // agent is the stream to one member's agent.
@@ -52,6 +53,7 @@ func (n *Network) Ask(ctx context.Context, member *party.Member, request agentap
 
 // ask forgets an agent that has failed, so that the next spec gets a new stream. This one's cells stay inconclusive.
 func (a *agent) ask(ctx context.Context, request agentapi.Request, each func(agentapi.Outcome)) (reply agentapi.Reply, err error) {
+	wait.Poll(ctx)
 	if err = a.err; err == nil {
 		reply, err = a.client.Ask(ctx, request, each)
 	}

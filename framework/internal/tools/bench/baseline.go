@@ -21,7 +21,7 @@ const (
 	baselineTimeout = time.Second
 )
 
-// baseline probes as most tools do: one exec for each cell, and a timeout for each denial.
+// baseline probes as most tools do: one exec for each cell, and a timeout for each denial that the plugin does not answer.
 func baseline(ctx context.Context, cluster *kube.Cluster, cells []plan.Cell) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(baselineWorkers)
@@ -37,7 +37,8 @@ func baseline(ctx context.Context, cluster *kube.Cluster, cells []plan.Cell) err
 			dial := agentapi.Dial{To: agentapi.Socket{Network: "tcp", Address: cell.To[0].At(cell.Port)}}
 			_, err = agent.Ask(ctx, agentapi.Request{Dials: []agentapi.Dial{dial}, Timeout: baselineTimeout},
 				func(outcome agentapi.Outcome) { ending = outcome.Ending })
-			if err == nil && (ending == agentapi.Silent) != (cell.Expected == result.Closed) {
+			denied := ending == agentapi.Silent || ending == agentapi.Rejected
+			if err == nil && denied != (cell.Expected == result.Closed) {
 				return fmt.Errorf("baseline: %s -> %s was %s", cell.From.Name, cell.To[0].Name, ending)
 			}
 			return err

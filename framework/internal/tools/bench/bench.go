@@ -12,13 +12,15 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/cluster/subject"
 	"github.com/wireproof/wireproof/framework/internal/judge/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/platform"
+	"github.com/wireproof/wireproof/framework/internal/process"
 	"github.com/wireproof/wireproof/framework/internal/progress"
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/tools/bench/sslscan"
 )
 
-// wholeRunCluster is never kept, so that a run on it starts from nothing.
-const wholeRunCluster = "bench-whole-run"
+// shortLivedCluster is never kept, so that a run on it starts from nothing.
+const shortLivedCluster = "bench-whole-run"
 
 // Plan is what to time, and on which cluster.
 type Plan struct {
@@ -33,7 +35,14 @@ func (p Plan) Run(ctx context.Context, log *progress.Log) (figures Figures, err 
 	if p.MatrixOnly {
 		return p.matrix(ctx, log)
 	}
-	// This comes before any cluster loads the machine.
+	// These come before any cluster loads the machine.
+	err = log.Watch(ctx, "build JobSet", func(ctx context.Context) error {
+		_, err := process.Run(ctx, jobSet+"build.sh")
+		return err
+	})
+	if err != nil {
+		return figures, err
+	}
 	scans, err := sslscan.Time(ctx)
 	if err != nil {
 		return figures, err
@@ -59,8 +68,13 @@ func (p Plan) Run(ctx context.Context, log *progress.Log) (figures Figures, err 
 	if err != nil {
 		return figures, err
 	}
-	figures.Runs, figures.Timing = runs, &scans
-	return figures, runs.timeWhole(ctx, do, wholeRunCluster)
+	p.Cluster.Name, p.Cluster.Platform = shortLivedCluster, platform.K3s
+	rejected, err := p.matrix(ctx, log)
+	if err != nil {
+		return figures, err
+	}
+	figures.KubeRouterRatio, figures.Runs, figures.Timing = rejected.Ratio, runs, &scans
+	return figures, runs.timeWhole(ctx, do)
 }
 
 func (p Plan) matrix(ctx context.Context, log *progress.Log) (figures Figures, err error) {

@@ -23,10 +23,12 @@ const firstPort = 7000
 type Figures struct {
 	Version int `json:"version"`
 	// Ratio is the baseline's time for the 81 cells, over ours.
-	Ratio          float64         `json:"ratio"`
-	CellsPerSecond map[int]float64 `json:"cellsPerSecond"`
-	BaselineMillis float64         `json:"baselineMillis"`
-	MatrixMillis   float64         `json:"matrixMillis"`
+	Ratio float64 `json:"ratio"`
+	// KubeRouterRatio is the same under kube-router, whose rejects spare the baseline its timeouts. It is 0 if only one matrix was timed.
+	KubeRouterRatio float64         `json:"kubeRouterRatio,omitempty"`
+	CellsPerSecond  map[int]float64 `json:"cellsPerSecond"`
+	BaselineMillis  float64         `json:"baselineMillis"`
+	MatrixMillis    float64         `json:"matrixMillis"`
 	// FirstMatrixMillis is one run that also opens the streams to the agents and to Hubble.
 	FirstMatrixMillis float64 `json:"firstMatrixMillis"`
 	AgentPeakMiB      float64 `json:"agentPeakMiB"`
@@ -47,19 +49,20 @@ func (f Figures) String() string {
 peak memory: an agent %.1f MiB, wireproof %.0f MiB`, baselineWorkers, baselineTimeout, f.BaselineMillis, f.MatrixMillis, f.Ratio,
 		f.FirstMatrixMillis, f.CellsPerSecond[1000], f.CellsPerSecond[10000], f.AgentPeakMiB, f.HostPeakMiB)
 	if f.Runs != nil {
+		text += fmt.Sprintf("\nunder kube-router, which rejects: %.0f times as fast", f.KubeRouterRatio)
 		text += "\n" + f.Runs.String() + "\n" + f.Timing.String()
 	}
 	return text
 }
 
-// timeMatrix runs the benchmark on a job's nine pods. A run with any verdict but a policy drop is an error, not a time.
+// timeMatrix runs the benchmark on a job's nine pods. A run with any verdict but a policy drop or a reject is an error, not a time.
 func timeMatrix(ctx context.Context, job *ginkgorun.Job) (figures Figures, err error) {
 	members, err := job.Directory().Find(ctx, job.Contract.Expand(contract.Everyone))
 	if err != nil {
 		return figures, err
 	}
 	ours := func(cells []plan.Cell) func() error {
-		return func() error { return allDropped(job.Network().Observe(ctx, cells)) }
+		return func() error { return allDenied(job.Network().Observe(ctx, cells)) }
 	}
 	matrix := onPorts(job.Contract, members, 1)
 	figures = Figures{Version: 1, CellsPerSecond: map[int]float64{}}
@@ -100,10 +103,10 @@ func onPorts(of *contract.Contract, members party.Members, count int) []plan.Cel
 	return plan.Cells(of, members, everyone)
 }
 
-func allDropped(cells []result.Cell) error {
+func allDenied(cells []result.Cell) error {
 	for _, cell := range cells {
-		if cell.Expected == result.Closed && cell.Proof != result.PolicyDrop {
-			return fmt.Errorf("%s -> %s %s was %s %s, and should have been dropped: %s",
+		if cell.Expected == result.Closed && cell.Proof != result.PolicyDrop && cell.Proof != result.Reject {
+			return fmt.Errorf("%s -> %s %s was %s %s, and should have been dropped or rejected: %s",
 				cell.From.Name, cell.To.Name, cell.Port, cell.Verdict, cell.Proof, cell.Reason)
 		}
 	}

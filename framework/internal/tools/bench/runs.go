@@ -21,7 +21,11 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
-const keptRuns = 5
+const (
+	keptRuns = 5
+	// The example whose contract stands for a user's.
+	jobSet = "examples/jobset/"
+)
 
 // Runs are the times of whole commands, in seconds, and their ratios.
 type Runs struct {
@@ -33,14 +37,21 @@ type Runs struct {
 	RunToFloor   float64 `json:"runToFloor"`
 	KeptToFloor  float64 `json:"keptToFloor"`
 	RedToGreen   float64 `json:"redToGreen"`
+	// These are of a whole run of JobSet's contract, with its disruptive specs.
+	ContractFloorSeconds float64 `json:"contractFloorSeconds"`
+	ContractSeconds      float64 `json:"contractSeconds"`
+	ContractToFloor      float64 `json:"contractToFloor"`
 }
 
 func (r Runs) String() string {
 	return fmt.Sprintf(`the floor, from nothing to both subjects ready        %8.1f s
 a whole warm run                                      %8.1f s   runToFloor  %.2f
 all that is not disruptive, on a kept cluster         %8.1f s   keptToFloor %.3f
-the same, with a rule that opens every port           %8.1f s   redToGreen  %.2f`,
-		r.FloorSeconds, r.RunSeconds, r.RunToFloor, r.KeptSeconds, r.KeptToFloor, r.RedSeconds, r.RedToGreen)
+the same, with a rule that opens every port           %8.1f s   redToGreen  %.2f
+the floor of JobSet's contract                        %8.1f s
+a whole warm run of it                                %8.1f s   contractToFloor %.2f`,
+		r.FloorSeconds, r.RunSeconds, r.RunToFloor, r.KeptSeconds, r.KeptToFloor, r.RedSeconds, r.RedToGreen,
+		r.ContractFloorSeconds, r.ContractSeconds, r.ContractToFloor)
 }
 
 // commands runs this program as a user would.
@@ -121,13 +132,22 @@ func (r *Runs) timeKept(ctx context.Context, c commands, name string) (err error
 	return errors.Join(err, api.Delete(ctx, open))
 }
 
-// timeWhole times a run that starts and removes its cluster. It comes after timeKept, so that no build counts toward the floor.
-func (r *Runs) timeWhole(ctx context.Context, c commands, name string) (err error) {
-	if r.RunSeconds, err = c.timed(ctx, "time a whole run", name, 1, result.StatusPassed); err != nil {
+// whole times a run that starts and removes its cluster, and reads its floor.
+func (c commands) whole(ctx context.Context, step string, args ...string) (seconds, floor float64, err error) {
+	if seconds, err = c.timed(ctx, step, shortLivedCluster, 1, result.StatusPassed, args...); err != nil {
+		return 0, 0, err
+	}
+	run, err := report.Read(c.reports)
+	return seconds, run.Ready, err
+}
+
+// timeWhole comes after timeKept, so that no build counts toward a floor.
+func (r *Runs) timeWhole(ctx context.Context, c commands) (err error) {
+	if r.RunSeconds, r.FloorSeconds, err = c.whole(ctx, "time a whole run"); err != nil {
 		return err
 	}
-	whole, err := report.Read(c.reports)
-	r.FloorSeconds = whole.Ready
 	r.RunToFloor, r.KeptToFloor = r.RunSeconds/r.FloorSeconds, r.KeptSeconds/r.FloorSeconds
+	r.ContractSeconds, r.ContractFloorSeconds, err = c.whole(ctx, "time a whole run of JobSet's contract", "--contract", jobSet+"contract.yaml")
+	r.ContractToFloor = r.ContractSeconds / r.ContractFloorSeconds
 	return err
 }

@@ -188,7 +188,7 @@ func (r *campaign) record(ctx context.Context, trial *Trial, began time.Time, in
 // specs runs them as any run does: nothing tells them of the fault.
 func (r *campaign) specs(ctx context.Context, suite string, filter ginkgorun.Filter) ([]result.Spec, error) {
 	quiet := judge.Judge{Cluster: r.cluster, Selection: &judge.Selection{}, Quiet: true}
-	return quiet.Phase(ctx, r.suites[suite], filter, "")
+	return quiet.RunInARow(ctx, r.suites[suite], filter, "")
 }
 
 func (r *campaign) pass(ctx context.Context, suite string, filter ginkgorun.Filter) error {
