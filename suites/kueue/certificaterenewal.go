@@ -51,9 +51,14 @@ func renewWhileAdmitting(ctx context.Context, names ...string) []error {
 	for _, name := range names {
 		work = append(work, servedAndTrusted(name))
 	}
-	renewal := health(ctx).WillRenew(ctx, checks.InTurn(work...), names...)
+	// The time in which all must stay steady is spent with the calls still going, and nothing is put back after it.
+	healthy := health(ctx)
+	healthy.Settled = nil
+	renewal := healthy.WillRenew(ctx, checks.InTurn(work...), names...)
 	return checks.CallsDuring(ctx, webhookAnswers(), func() {
+		var still stillness
 		renewal.Begin(ctx)
-		suite.Await(ctx, "each renewed certificate is served and trusted", suite.CertificateServed, new(stillness).lasts(renewal.Finished))
+		suite.Await(ctx, "each renewed certificate is served and trusted", suite.CertificateServed, still.notes(renewal.Finished))
+		suite.Gap(suite.Within(ctx, suite.SubjectHealthy, still.lasts(renewal.Finished)))
 	})
 }

@@ -119,3 +119,12 @@ func configured(section string, values map[string]any) suite.Check {
 		return checkConfiguration(map[string]any{section: values}, configMap)
 	})
 }
+
+// sectionNow returns one section of the manager's configuration. What keeps that from being read is for K-OBJ-4 to report.
+func sectionNow(ctx context.Context, name string) map[string]any {
+	text, _, _ := unstructured.NestedString(ifPresent(ctx, suite.Object("v1", "ConfigMap", configMapName)).Object, "data", configurationKey)
+	var sections map[string]any
+	_ = yaml.Unmarshal([]byte(text), &sections)
+	section, _ := sections[name].(map[string]any)
+	return section
+}

@@ -28,9 +28,6 @@ func health(ctx context.Context) checks.Health {
 	key := contract.Name(configMapName).Key()
 	configuration := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
 	suite.Find(ctx, configuration)
-	// A spec that moves neither the manager nor the conditions has shown by its end that they are steady.
-	var still stillness
-	_ = still.notes(suite.RolledOut(managerDeployment()))(ctx)
 	return checks.Health{
 		Running: suite.RolledOut(managerDeployment()),
 		Signs: []suite.Check{
@@ -44,7 +41,7 @@ func health(ctx context.Context) checks.Health {
 			visibilityAnswers,
 		},
 		Settled: func(ctx context.Context, signs suite.Check) suite.Check {
-			return still.lasts(checks.InTurn(configuredAgain(ctx, configuration.Data), signs))
+			return new(stillness).lasts(checks.InTurn(configuredAgain(ctx, configuration.Data), signs))
 		},
 	}
 }

@@ -74,11 +74,17 @@ func reconfigurationSpecs(borrowed func(context.Context) *stillness) {
 // borrowConfiguration has the Kueue and, where a spec may change it, the cluster's TLS profile put back.
 func borrowConfiguration(ctx context.Context) *stillness {
 	putBack := []suite.Check{checks.Borrow(ctx, suite.Get(ctx, singleton, theKueue()))}
+	// An operator that ignores the Kueue's change must not be woken by the profile's.
+	if integrations := sectionNow(ctx, "integrations"); len(integrations) > 0 {
+		putBack = append(putBack, func(ctx context.Context) error {
+			return suite.Within(ctx, suite.OperatorReacts, configured("integrations", integrations))
+		})
+	}
 	if profile := checks.ClusterTLSObject(); suite.OwnCluster() && suite.Find(ctx, profile) {
 		putBack = append(putBack, checks.Borrow(ctx, profile))
 	}
 	health(ctx).WillDisrupt(ctx, suite.All(putBack...))
-	// No change of these specs' is under way, so the first need not wait.
+	// Whatever ran before has waited until all was steady.
 	first, err := readStanding(ctx)
 	suite.Must(err)
 	return &stillness{since: time.Now().Add(-staysHealthy), first: first}

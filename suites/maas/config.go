@@ -28,9 +28,14 @@ const (
 	disabled = "Disabled"
 )
 
-// changesConfig labels a spec that writes Config, and reads nothing but what the controller makes of it. There is one Config, so these take turns.
-func changesConfig(labels ...string) Labels {
-	return slices.Concat(Label(labels...), suite.Changes("config"), suite.NeedsStill(suite.TheSubject))
+// changesConfig labels a spec that writes Config. There is one Config, so these take turns.
+func changesConfig(area, level string) Labels {
+	still := []suite.Part{suite.TheSubject}
+	if area == "traffic" {
+		// A witness may have to wait until the namespace of an earlier one is deleted.
+		still = append(still, suite.APIs)
+	}
+	return slices.Concat(Label(area, level), suite.Changes("config"), suite.NeedsStill(still...))
 }
 
 // settings is a whole spec of Config. It is a map so that it can say what a Go type cannot: empty, absent or invalid.
