@@ -29,6 +29,15 @@ cgroup_manager = "cgroupfs"
 events_logger = "file"
 lock_type = "file"
 tmp_dir = %[3]q
+helper_binaries_dir = [%[4]q, "/usr/libexec/podman", "/usr/lib/podman", "/usr/local/libexec/podman", "/usr/local/lib/podman"]
+`
+
+// Podman gives all of root's networks one folder, and so one DNS server, which answers only in the namespace where it was started.
+// No setting moves that folder, so this replaces the first two arguments, which name it.
+const netavark = `#!/bin/sh
+if [ "$1" = --config ]; then shift 2; fi
+mkdir -p %[1]s
+PATH=$PATH:/usr/libexec/podman:/usr/lib/podman:/usr/local/libexec/podman:/usr/local/lib/podman exec netavark --config %[1]s "$@"
 `
 
 const storageConf = `[storage]
@@ -54,15 +63,18 @@ func Private(ctx context.Context, store cache.Dir) (Engine, error) {
 	wrapper := shellescape.QuoteCommand([]string{"env", "CONTAINERS_CONF=" + containers, "CONTAINERS_STORAGE_CONF=" + storage,
 		"nsenter", "--net=" + engine.NamespacePath(), podman})
 
+	helpers := store.Path("podman", "helpers")
 	// kind mounts /lib/modules in every node.
-	if err := errors.Join(os.MkdirAll(filepath.Dir(engine.Program), 0o755), os.MkdirAll("/lib/modules", 0o755)); err != nil {
+	err = errors.Join(os.MkdirAll(filepath.Dir(engine.Program), 0o755), os.MkdirAll(helpers, 0o755), os.MkdirAll("/lib/modules", 0o755))
+	if err != nil {
 		return Engine{}, err
 	}
-	if _, err := os.Stat(engine.Program); err != nil {
+	if _, err := os.Stat(filepath.Join(helpers, "netavark")); err != nil {
 		err = errors.Join(
-			os.WriteFile(containers, fmt.Appendf(nil, containersConf, files.Max, store.Path("podman", "networks"), runtime+"/libpod"), 0o644),
+			os.WriteFile(containers, fmt.Appendf(nil, containersConf, files.Max, store.Path("podman", "networks"), runtime+"/libpod", helpers), 0o644),
 			os.WriteFile(storage, fmt.Appendf(nil, storageConf, store.Path("podman", "storage"), runtime+"/storage"), 0o644),
-			os.WriteFile(engine.Program, fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", wrapper), 0o755))
+			os.WriteFile(engine.Program, fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", wrapper), 0o755),
+			os.WriteFile(filepath.Join(helpers, "netavark"), fmt.Appendf(nil, netavark, runtime+"/networks"), 0o755))
 		if err != nil {
 			return Engine{}, err
 		}
