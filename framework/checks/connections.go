@@ -15,10 +15,10 @@ import (
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
-// ResetStalledConnections is for after a spec has lifted a barrier of its own. It resets the connections between the API server's node
-// and some parties, which TCP would leave stalled for about as long again as the barrier stood.
+// ResetStalledConnections is for after a spec has lifted a barrier of its own. It resets the connections from the API server's node
+// to a party, which TCP would leave stalled for about as long again as the barrier stood.
 // It only saves time, so it says nothing where it cannot: on an existing cluster, or under a kernel that cannot destroy a socket.
-func ResetStalledConnections(ctx context.Context, parties ...string) {
+func ResetStalledConnections(ctx context.Context, party string) {
 	onNode := ginkgorun.Current().ControlPlaneCommand
 	if len(onNode) == 0 {
 		return
@@ -26,11 +26,9 @@ func ResetStalledConnections(ctx context.Context, parties ...string) {
 	ctx, cancel := wait.WithTimeout(ctx, wait.APIServer)
 	defer cancel()
 	var filter []string
-	for _, party := range parties {
-		for _, text := range addressesOf(ctx, party) {
-			if address, err := netip.ParseAddr(text); err == nil {
-				filter = append(filter, "or", "dst", netip.PrefixFrom(address, address.BitLen()).String())
-			}
+	for _, text := range addressesOf(ctx, party) {
+		if address, err := netip.ParseAddr(text); err == nil {
+			filter = append(filter, "or", "dst", netip.PrefixFrom(address, address.BitLen()).String())
 		}
 	}
 	// With no filter it would reset every connection of the node.
