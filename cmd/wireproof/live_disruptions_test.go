@@ -75,4 +75,13 @@ func theTimeInWhichAWebhookRefusedEveryWriteIsFound(t *testing.T, cluster liveCl
 		timed := ContainElement(And(HaveField("What", HaveSuffix("refused every write")), HaveField("Seconds", seconds)))
 		g.Expect(ended.Specs).To(ContainElement(And(HaveField("Outcome", outcome), HaveField("Evidence.Timings", timed))))
 	}
+
+	// Deleting all pods at once is a rollout only for the one replica. Two would be blamed for an outage that no rollout has.
+	ended = run("C-LIF-[35]", "restart: [sound, single]")
+	ended.expect(t, 0)
+	shared := HaveField("Evidence.Notes", ContainElement(ContainSubstring("this was watched while they were restarted")))
+	g.Expect(ended.Specs).To(ContainElements(
+		And(HaveField("Name", MatchRegexp("^C-LIF-5.* single ")), HaveField("Message", ContainSubstring("replaced: it has one replica. ")), shared),
+		And(HaveField("Name", MatchRegexp("^C-LIF-5.* sound ")), HaveField("Outcome", "passed"), Not(shared)),
+	))
 }

@@ -41,7 +41,10 @@ type ending struct {
 
 type spec struct {
 	Suite, ID, Name, Outcome, Message string
-	Evidence                          struct{ Timings []timing }
+	Evidence                          struct {
+		Timings []timing
+		Notes   []string
+	}
 }
 
 type timing struct {

@@ -64,7 +64,8 @@ func TestASharedStepIsPutBackAfterItsLastSpecOrOneThatDoesNotPass(t *testing.T) 
 		g.Expect(strings.Join(events, " ")).To(Equal(want), specs)
 		g.Expect(ended).To(HaveLen(2), specs)
 		for name, spec := range ended {
-			g.Expect(spec.Outcome == result.Passed).To(Equal(strings.HasPrefix(name, "passes")), "%s in %s", name, specs)
+			passed := spec.Outcome == result.Passed
+			g.Expect(passed).To(Equal(strings.HasPrefix(name, "passes")), "%s in %s", name, specs)
 			g.Expect(spec.LeftChanged).To(Equal(strings.HasPrefix(name, "put-back-fails")), "%s in %s", name, specs)
 		}
 	}

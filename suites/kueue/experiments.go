@@ -94,7 +94,7 @@ func experimentSpecs() {
 			}
 			toAPIServer := traffic.From(operator).To("control-plane").On(apiServerPort)
 			health(ctx).WillDisrupt(ctx, checks.InTurn(checks.Borrow(ctx, policy), func(ctx context.Context) error {
-					return traffic.Await(ctx, "until the operator reaches the API server again", suite.PolicyOnTheWire, toAPIServer).Err()
+				return traffic.Await(ctx, "until the operator reaches the API server again", suite.PolicyOnTheWire, toAPIServer).Err()
 			}))
 			checks.HeldBefore(traffic.Probe(ctx, toAPIServer).Err())
 			restorations := 0
