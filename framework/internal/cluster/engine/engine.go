@@ -5,8 +5,11 @@ import (
 	"context"
 	"net/netip"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/wireproof/wireproof/framework/internal/process"
 )
@@ -118,16 +121,17 @@ func (e Engine) Remove(ctx context.Context, network string, labels, nodes []stri
 }
 
 func (e Engine) removeLabelled(ctx context.Context, labels, list, remove []string) error {
+	var removals errgroup.Group
 	for _, label := range labels {
-		found, err := e.Run(ctx, append(list, "--quiet", "--filter", "label="+label)...)
-		if err == nil && found != "" {
-			_, err = e.Run(ctx, append(remove, strings.Fields(found)...)...)
-		}
-		if err != nil {
+		removals.Go(func() error {
+			found, err := e.Run(ctx, slices.Concat(list, []string{"--quiet", "--filter", "label=" + label})...)
+			if err == nil && found != "" {
+				_, err = e.Run(ctx, slices.Concat(remove, strings.Fields(found))...)
+			}
 			return err
-		}
+		})
 	}
-	return nil
+	return removals.Wait()
 }
 
 // UseForKind makes kind's library, which runs the engine by name, use this engine and the given network.
