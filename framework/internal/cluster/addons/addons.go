@@ -3,11 +3,14 @@ package addons
 import (
 	"bytes"
 	"context"
+	"errors"
 	"text/template"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/wireproof/wireproof/framework/internal/cluster/cache"
 	"github.com/wireproof/wireproof/framework/internal/kube"
 	"github.com/wireproof/wireproof/framework/internal/policy/netpol"
 	"github.com/wireproof/wireproof/framework/internal/render"
@@ -76,27 +79,45 @@ func Expand(file string, values any) ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// Objects returns what the addon consists of.
+// Objects returns what the addon consists of, but for its folder of CRDs.
 func (a Addon) Objects() (kube.Objects, error) {
 	text, err := Expand("platform/"+a.file, a.values)
 	if err != nil {
 		return nil, err
 	}
-	objects, err := kube.Decode(text)
-	if err != nil || a.crds == "" {
-		return objects, err
+	return kube.Decode(text)
+}
+
+const digestAnnotation = "wireproof.dev/digest"
+
+// missingCRDs leaves out those that a kept cluster has, since applying a large one is slow even when nothing changes.
+func (a Addon) missingCRDs(ctx context.Context, cluster *kube.Cluster) (missing kube.Objects, err error) {
+	if a.crds == "" {
+		return nil, nil
 	}
 	crds, err := render.Path(a.crds, render.Options{Flat: true})
-	return append(objects, render.Plain(crds.Objects)...), err
+	if err != nil {
+		return nil, err
+	}
+	for _, crd := range render.Plain(crds.Objects) {
+		digest, present := cache.Key(crd.Object), &metav1.PartialObjectMetadata{}
+		present.SetGroupVersionKind(crd.GroupVersionKind())
+		if cluster.Get(ctx, client.ObjectKeyFromObject(crd), present) != nil || present.Annotations[digestAnnotation] != digest {
+			err = errors.Join(err, unstructured.SetNestedField(crd.Object, digest, "metadata", "annotations", digestAnnotation))
+			missing = append(missing, crd)
+		}
+	}
+	return missing, err
 }
 
 // Install applies an addon, and waits until its workloads are ready.
 func (a Addon) Install(ctx context.Context, cluster *kube.Cluster) error {
 	objects, err := a.Objects()
-	if err != nil {
+	crds, crdsErr := a.missingCRDs(ctx, cluster)
+	if err = errors.Join(err, crdsErr); err != nil {
 		return err
 	}
-	return install(ctx, cluster, objects)
+	return install(ctx, cluster, append(objects, crds...))
 }
 
 func install(ctx context.Context, cluster *kube.Cluster, objects kube.Objects) error {

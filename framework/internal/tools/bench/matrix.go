@@ -15,6 +15,7 @@ import (
 	"github.com/wireproof/wireproof/framework/internal/prove/plan"
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/tools/bench/sslscan"
+	"github.com/wireproof/wireproof/framework/internal/wait"
 )
 
 const firstPort = 7000
@@ -66,10 +67,17 @@ func timeMatrix(ctx context.Context, job *ginkgorun.Job) (figures Figures, err e
 	}
 	matrix := onPorts(job.Contract, members, 1)
 	figures = Figures{Version: 1, CellsPerSecond: map[int]float64{}}
+	usual := func() error { return baseline(ctx, job.Cluster(), matrix) }
+	// kube-router enforces a policy only some time after a pod has started.
+	if job.Plugin().EnforcesLate {
+		if err := wait.For(ctx, wait.PolicyOnTheWire, func(context.Context) error { return usual() }); err != nil {
+			return figures, err
+		}
+	}
 	if figures.FirstMatrixMillis, err = medianMillis(1, ours(matrix)); err != nil {
 		return figures, err
 	}
-	if figures.BaselineMillis, err = medianMillis(3, func() error { return baseline(ctx, job.Cluster(), matrix) }); err != nil {
+	if figures.BaselineMillis, err = medianMillis(3, usual); err != nil {
 		return figures, err
 	}
 	if figures.MatrixMillis, err = medianMillis(21, ours(matrix)); err != nil {
