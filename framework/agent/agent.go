@@ -21,7 +21,7 @@ func Main(args []string) error {
 	case "expire":
 		return expire(argument)
 	case "listen":
-		return listen()
+		return listen(argument)
 	case "stream":
 		return Serve(os.Stdin, os.Stdout)
 	case "relay":
@@ -35,7 +35,7 @@ func Main(args []string) error {
 	case "registry":
 		return serveRegistry(argument)
 	default:
-		return errors.New("usage: agent idle [DEADLINE] | expire DEADLINE | listen | stream | relay SOCKET | forward ADDRESS | front ADDRESS | " +
+		return errors.New("usage: agent idle [DEADLINE] | expire DEADLINE | listen [SOCKET] | stream | relay SOCKET | forward ADDRESS | front ADDRESS | " +
 			"hosts ADDRESS... | registry DIR")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -158,4 +159,23 @@ func TestTheRegistryServesWhatWasPublished(t *testing.T) {
 		g.Expect(validate.Image(pulled)).To(Succeed())
 		g.Expect(pulled.Digest()).To(Equal(digest))
 	}
+}
+
+func TestARelayGreetsOrSaysWhyItCannot(t *testing.T) {
+	g, socket := NewWithT(t), filepath.Join(t.TempDir(), "s")
+	relayed := func() ([]byte, error) {
+		ours, theirs := net.Pipe()
+		go func() {
+			greetAndRelay(theirs, socket)
+			_ = theirs.Close()
+		}()
+		return io.ReadAll(ours)
+	}
+	g.Expect(relayed()).To(HavePrefix("dial unix " + socket))
+
+	server, err := net.Listen("unix", socket)
+	g.Expect(err).NotTo(HaveOccurred())
+	defer func() { _ = server.Close() }()
+	go func() { _ = serveEach(server, func(client net.Conn) { _, _ = client.Write([]byte("drops")) }) }()
+	g.Expect(relayed()).To(BeEquivalentTo(agentapi.Greeting + "drops"))
 }

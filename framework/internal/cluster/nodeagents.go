@@ -86,6 +86,8 @@ func (e *Existing) nodeAgents(ctx context.Context) (wanted []client.Object, err 
 		}
 	}
 	spec := set.Spec.Template.Spec
+	// Whatever else runs on a user's node must not reach an agent that is root.
+	spec.Containers[0].Args = []string{"idle"}
 	// A full node would refuse a pod that requests anything.
 	spec.Containers[0].Resources = corev1.ResourceRequirements{}
 	// Root and the node's folder are only for Hubble.

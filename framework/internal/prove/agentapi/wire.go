@@ -12,6 +12,9 @@ import (
 // Port is where an agent that listens takes streams, on its pod's loopback. It is above every source port.
 const Port = 64900
 
+// RelayPort leads to the one Unix socket that such an agent was given, if any.
+const RelayPort = Port + 1
+
 // Greeting is what such an agent says first. A port-forward gives no other sign that it has connected.
 const Greeting = "\n"
 

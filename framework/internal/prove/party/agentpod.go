@@ -28,7 +28,7 @@ const listenCommand = "listen"
 
 // AgentListens reports whether a member's agent takes streams on its pod's loopback.
 func (m *Member) AgentListens() bool {
-	return m.Kind == StandInPod && slices.Contains(m.Pod.Spec.Containers[0].Args, listenCommand)
+	return (m.Kind == StandInPod || m.Kind == Node) && slices.Contains(m.Pod.Spec.Containers[0].Args, listenCommand)
 }
 
 // Restricted is the security context of an agent that is not root. It meets restricted Pod Security.

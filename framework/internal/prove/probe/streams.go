@@ -3,9 +3,11 @@ package probe
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"os/exec"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -30,7 +32,7 @@ func (s Streams) Open(ctx context.Context, member *party.Member) (io.ReadWriteCl
 		return StartCommand(s.OutsideCommand)
 	}
 	if member.AgentListens() {
-		return s.forward(ctx, client.ObjectKeyFromObject(member.Pod))
+		return s.forward(ctx, client.ObjectKeyFromObject(member.Pod), agentapi.Port)
 	}
 	container := kube.Container{Pod: client.ObjectKeyFromObject(member.Pod), Name: party.AgentContainer}
 	if member.Kind == party.RealPod {
@@ -43,15 +45,20 @@ func (s Streams) Open(ctx context.Context, member *party.Member) (io.ReadWriteCl
 }
 
 // forward waits for the greeting, since a container runs a moment before its agent listens.
-func (s Streams) forward(ctx context.Context, pod client.ObjectKey) (stream io.ReadWriteCloser, err error) {
+func (s Streams) forward(ctx context.Context, pod client.ObjectKey, port int) (stream io.ReadWriteCloser, err error) {
 	err = wait.For(ctx, wait.AgentListens, func(ctx context.Context) error {
-		opened, err := s.Cluster.PortForward(pod, agentapi.Port)
+		opened, err := s.Cluster.PortForward(pod, port)
 		if err != nil {
 			return wait.Final(err)
 		}
 		defer context.AfterFunc(ctx, func() { _ = opened.Close() })()
-		if _, err := io.ReadFull(opened, []byte(agentapi.Greeting)); err != nil {
+		first := make([]byte, len(agentapi.Greeting))
+		if _, err := io.ReadFull(opened, first); err != nil {
 			return errors.Join(err, opened.Close())
+		}
+		if string(first) != agentapi.Greeting {
+			rest, _ := io.ReadAll(opened)
+			return wait.Final(errors.Join(fmt.Errorf("the agent in %s: %s%s", pod, first, rest), opened.Close()))
 		}
 		stream = opened
 		return nil
@@ -83,5 +90,21 @@ func (s commandStream) Close() error { return errors.Join(s.WriteCloser.Close(),
 
 // Relay connects to a Unix socket of a node, through its agent.
 func (s Streams) Relay(agent *corev1.Pod, socket string) (net.Conn, error) {
-	return s.Cluster.Exec(kube.Container{Pod: client.ObjectKeyFromObject(agent), Name: party.AgentContainer}, AgentPath, "relay", socket)
+	pod := client.ObjectKeyFromObject(agent)
+	if !slices.Contains(agent.Spec.Containers[0].Args, socket) {
+		return s.Cluster.Exec(kube.Container{Pod: pod, Name: party.AgentContainer}, AgentPath, "relay", socket)
+	}
+	stream, err := s.forward(context.Background(), pod, agentapi.RelayPort)
+	if err != nil {
+		return nil, err
+	}
+	// gRPC needs a connection with deadlines.
+	ours, theirs := net.Pipe()
+	pass := func(to io.WriteCloser, from io.Reader) {
+		_, _ = io.Copy(to, from)
+		_ = to.Close()
+	}
+	go pass(theirs, stream)
+	go pass(stream, theirs)
+	return ours, nil
 }
