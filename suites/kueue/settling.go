@@ -42,6 +42,8 @@ func letTheManagerSettle() {
 		}
 		waited = true
 		_ = suite.Within(ctx, suite.Settled, func(ctx context.Context) error {
+			// This comes first, or a slow rollout that ended between the two readings would pass for one that ended long ago.
+			rolledOut := suite.RolledOut(managerDeployment())(ctx)
 			deployment, err := readManager(ctx)
 			if quiet := time.Since(lastProgress(deployment)); err != nil || quiet > stuckRollout {
 				return nil
@@ -49,7 +51,7 @@ func letTheManagerSettle() {
 				suite.CheckAgainAt(ctx, lastProgress(deployment).Add(noFurtherRollout))
 				return errors.New("the manager has just rolled")
 			}
-			return suite.RolledOut(managerDeployment())(ctx)
+			return rolledOut
 		})
 	})
 }
