@@ -121,7 +121,7 @@ func (c *Cluster) nodeNames() []string {
 	return []string{c.kindName() + "-control-plane", c.kindName() + "-worker", c.kindName() + "-worker2"}
 }
 
-// ControlPlaneCommand, followed by a command, runs that on the API server's node.
+// ControlPlaneCommand runs the command that follows it on the API server's node.
 func (c *Cluster) ControlPlaneCommand() []string {
 	return []string{c.State.Engine.Program, "exec", c.nodeNames()[0]}
 }
