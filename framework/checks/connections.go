@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/judge/ginkgorun"
 	"github.com/wireproof/wireproof/framework/internal/process"
@@ -50,7 +49,7 @@ func addressesOf(ctx context.Context, name string) (addresses []string) {
 	}
 	for _, named := range party.Services {
 		var service corev1.Service
-		if client.IgnoreNotFound(suite.Objects().Get(ctx, named.Name.Key(), &service)) == nil {
+		if suite.Objects().Get(ctx, named.Name.Key(), &service) == nil {
 			addresses = append(addresses, service.Spec.ClusterIPs...)
 		}
 	}

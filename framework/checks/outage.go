@@ -64,11 +64,12 @@ type rolloutWatch struct {
 	party   string
 	ref     workload.Ref
 	rollout workload.Rollout
-	// pods are the old ones, of which so many have been replaced.
-	pods     []corev1.Pod
-	replaced int
-	caller   apicall.Caller
-	hooks    []*watchedHook
+	// pods are the old ones.
+	pods []corev1.Pod
+	// triedNewPods is set once some of those have been replaced, and the new ones called.
+	triedNewPods bool
+	caller       apicall.Caller
+	hooks        []*watchedHook
 }
 
 func planRolloutWatch(ctx context.Context, party string, pods []corev1.Pod) (*rolloutWatch, error) {
@@ -118,7 +119,7 @@ func (w *rolloutWatch) triesNewPods(deleted []corev1.Pod) suite.Check {
 		for _, hook := range w.hooks {
 			hook.tryReplicas(ctx, w.caller, ready)
 		}
-		w.replaced += len(deleted)
+		w.triedNewPods = true
 		return nil
 	}
 }

@@ -28,7 +28,7 @@ func (h Health) SurvivesRestart(ctx context.Context, party string, selections ..
 	defer watch.stop()
 	// It records beside the checks, and fails none of them.
 	records := func(ctx context.Context) error {
-		if len(watch.hooks) > 0 && watch.replaced == 0 {
+		if len(watch.hooks) > 0 && !watch.triedNewPods {
 			_ = watch.triesNewPods(pods)(ctx)
 		}
 		return nil
@@ -40,7 +40,7 @@ func (h Health) SurvivesRestart(ctx context.Context, party string, selections ..
 	suite.Await(ctx, "the subject works as it did before the restart", wait.WorkloadRolled, healthy)
 	watch.finish(ctx)
 	asExpectedAgain(ctx, "until the new pods' traffic is as expected", selections)
-	if watch.replaced == 0 {
+	if !watch.triedNewPods {
 		return Restart{}
 	}
 	return Restart{watch}
