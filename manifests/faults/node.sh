@@ -41,8 +41,8 @@ cut-busy-hubble)
 	dials_before=$(dials "/proc/$pid")
 	await_agent listen has_dialled
 	mv "$hubble" "$hubble.hidden"
-	# This is the port on which the node's agent relays it.
-	ss --kill --tcp state established sport = :64901
+	# The value is the port on which the node's agent relays it.
+	ss --kill --tcp state established sport = ":$value"
 	;;
 kill-dialling-agent)
 	await_agent listen awaits_an_answer

@@ -10,10 +10,12 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/yaml"
 
+	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/suite"
 )
 
@@ -73,13 +75,28 @@ func expectedConfiguration(frameworks []string, settings tlsSettings) (map[strin
 	return expected, unstructured.SetNestedStringSlice(expected, names, "integrations", "frameworks")
 }
 
-func checkConfiguration(expected map[string]any, configMap *corev1.ConfigMap) error {
-	var got map[string]any
-	if err := yaml.Unmarshal([]byte(configMap.Data[configurationKey]), &got); err != nil {
-		return fmt.Errorf("%s of the ConfigMap %s cannot be read: %w", configurationKey, configMap.Name, err)
+// configMapNow has no data where the cluster has no such ConfigMap.
+func configMapNow(ctx context.Context) *corev1.ConfigMap {
+	key := contract.Name(configMapName).Key()
+	configMap := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
+	suite.Find(ctx, configMap)
+	return configMap
+}
+
+func configurationIn(configMap *corev1.ConfigMap) (sections map[string]any, err error) {
+	if err := yaml.Unmarshal([]byte(configMap.Data[configurationKey]), &sections); err != nil {
+		return nil, fmt.Errorf("%s of the ConfigMap %s cannot be read: %w", configurationKey, configMap.Name, err)
 	}
-	if len(got) == 0 {
-		return fmt.Errorf("the ConfigMap %s has no %s", configMap.Name, configurationKey)
+	if len(sections) == 0 {
+		return nil, fmt.Errorf("the ConfigMap %s has no %s", configMap.Name, configurationKey)
+	}
+	return sections, nil
+}
+
+func checkConfiguration(expected map[string]any, configMap *corev1.ConfigMap) error {
+	got, err := configurationIn(configMap)
+	if err != nil {
+		return err
 	}
 	return holdsValues(configMap.Name+": ", expected, got)
 }
@@ -122,9 +139,7 @@ func configured(section string, values map[string]any) suite.Check {
 
 // sectionNow returns one section of the manager's configuration. What keeps that from being read is for K-OBJ-4 to report.
 func sectionNow(ctx context.Context, name string) map[string]any {
-	text, _, _ := unstructured.NestedString(ifPresent(ctx, suite.Object("v1", "ConfigMap", configMapName)).Object, "data", configurationKey)
-	var sections map[string]any
-	_ = yaml.Unmarshal([]byte(text), &sections)
+	sections, _ := configurationIn(configMapNow(ctx))
 	section, _ := sections[name].(map[string]any)
 	return section
 }

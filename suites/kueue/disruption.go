@@ -7,7 +7,6 @@ import (
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/wireproof/wireproof/framework/checks"
 	"github.com/wireproof/wireproof/framework/contract"
@@ -25,9 +24,7 @@ func certificatesReady() suite.Check {
 
 // health is read before a spec's first change.
 func health(ctx context.Context) checks.Health {
-	key := contract.Name(configMapName).Key()
-	configuration := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
-	suite.Find(ctx, configuration)
+	configuration := configMapNow(ctx)
 	return checks.Health{
 		Running: suite.RolledOut(managerDeployment()),
 		Signs: []suite.Check{

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"al.essio.dev/pkg/shellescape"
@@ -29,15 +30,18 @@ cgroup_manager = "cgroupfs"
 events_logger = "file"
 lock_type = "file"
 tmp_dir = %[3]q
-helper_binaries_dir = [%[4]q, "/usr/libexec/podman", "/usr/lib/podman", "/usr/local/libexec/podman", "/usr/local/lib/podman"]
+helper_binaries_dir = [%[4]q, "%[5]s"]
 `
+
+// podmanHelpers are where Podman looks for its helpers by default.
+var podmanHelpers = []string{"/usr/libexec/podman", "/usr/lib/podman", "/usr/local/libexec/podman", "/usr/local/lib/podman"}
 
 // Podman gives all of root's networks one folder, and so one DNS server, which answers only in the namespace where it was started.
 // No setting moves that folder, so this replaces the first two arguments, which name it.
 const netavark = `#!/bin/sh
 if [ "$1" = --config ]; then shift 2; fi
 mkdir -p %[1]s
-PATH=$PATH:/usr/libexec/podman:/usr/lib/podman:/usr/local/libexec/podman:/usr/local/lib/podman exec netavark --config %[1]s "$@"
+PATH=$PATH:%[2]s exec netavark --config %[1]s "$@"
 `
 
 const storageConf = `[storage]
@@ -70,11 +74,13 @@ func Private(ctx context.Context, store cache.Dir) (Engine, error) {
 		return Engine{}, err
 	}
 	if _, err := os.Stat(filepath.Join(helpers, "netavark")); err != nil {
+		settings := fmt.Appendf(nil, containersConf,
+			files.Max, store.Path("podman", "networks"), runtime+"/libpod", helpers, strings.Join(podmanHelpers, `", "`))
 		err = errors.Join(
-			os.WriteFile(containers, fmt.Appendf(nil, containersConf, files.Max, store.Path("podman", "networks"), runtime+"/libpod", helpers), 0o644),
+			os.WriteFile(containers, settings, 0o644),
 			os.WriteFile(storage, fmt.Appendf(nil, storageConf, store.Path("podman", "storage"), runtime+"/storage"), 0o644),
 			os.WriteFile(engine.Program, fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", wrapper), 0o755),
-			os.WriteFile(filepath.Join(helpers, "netavark"), fmt.Appendf(nil, netavark, runtime+"/networks"), 0o755))
+			os.WriteFile(filepath.Join(helpers, "netavark"), fmt.Appendf(nil, netavark, runtime+"/networks", strings.Join(podmanHelpers, ":")), 0o755))
 		if err != nil {
 			return Engine{}, err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/wireproof/wireproof/framework/internal/judge/ginkgorun"
+	"github.com/wireproof/wireproof/framework/internal/prove/agentapi"
 	"github.com/wireproof/wireproof/framework/internal/prove/party"
 	"github.com/wireproof/wireproof/framework/internal/result"
 	"github.com/wireproof/wireproof/framework/internal/wait"
@@ -57,7 +59,7 @@ func clusterFaults() []outage {
 var hubbleLoss = outage{
 	title: "A node's Hubble is lost in mid-run",
 	suite: kueueSuite, standIn: deniedParty, filter: focusOn("K-NET-3", "K-NET-4", "K-NET-6"),
-	during: nodeAction("cut-busy-hubble"), undo: nodeAction("restore-hubble"),
+	during: nodeAction("cut-busy-hubble", strconv.Itoa(agentapi.RelayPort)), undo: nodeAction("restore-hubble"),
 }
 
 // killDiallingAgent returns once the kubelet has started the agent again.
