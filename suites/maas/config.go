@@ -28,14 +28,16 @@ const (
 	disabled = "Disabled"
 )
 
+// A witness may have to wait until the namespace of an earlier one is deleted.
+var probesTraffic = suite.NeedsStill(suite.APIs)
+
 // changesConfig labels a spec that writes Config. There is one Config, so these take turns.
 func changesConfig(area, level string) Labels {
-	still := []suite.Part{suite.TheSubject}
+	labels := slices.Concat(Label(area, level), suite.Changes("config"), suite.NeedsStill(suite.TheSubject))
 	if area == "traffic" {
-		// A witness may have to wait until the namespace of an earlier one is deleted.
-		still = append(still, suite.APIs)
+		labels = append(labels, probesTraffic...)
 	}
-	return slices.Concat(Label(area, level), suite.Changes("config"), suite.NeedsStill(still...))
+	return labels
 }
 
 // settings is a whole spec of Config. It is a map so that it can say what a Go type cannot: empty, absent or invalid.

@@ -47,7 +47,8 @@ func strictnessSpecs() {
 			}
 		})
 
-	It("M-NET-5 turns Ready False while a rule is bad", changesConfig("conditions", "expected"), suite.Needs(suite.ACluster), func(ctx SpecContext) {
+	labels := append(changesConfig("conditions", "expected"), probesTraffic...)
+	It("M-NET-5 turns Ready False while a rule is bad", labels, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 		tenants := borrowTenants(ctx)
 		startRestricted(ctx)
 		tenants.await(ctx, "Ready is True with good rules", configHas(ready, isTrue, ""))
