@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
@@ -25,29 +23,24 @@ import (
 const issuing = `[{"op": "add", "path": "/status/conditions/-", "value":
 	{"type": "Issuing", "status": "True", "reason": "ManuallyTriggered", "message": "wireproof asked for a renewal", "lastTransitionTime": %q}}]`
 
-// Renewal is the renewal of some of the contract's certificates.
+// Renewal is the renewal of one of the contract's certificates.
 type Renewal struct {
-	before         map[string]certificate.Seen
+	name           string
+	before         certificate.Seen
 	running, works suite.Check
 }
 
-// WillRenew is WillDisrupt for a renewal of the named certificates. The check works says that they are served and trusted.
-func (h Health) WillRenew(ctx context.Context, works suite.Check, names ...string) Renewal {
+// WillRenew is WillDisrupt for a renewal of the named certificate. The check works says that it is served and trusted.
+func (h Health) WillRenew(ctx context.Context, works suite.Check, name string) Renewal {
 	ginkgo.GinkgoHelper()
-	renewal := Renewal{before: map[string]certificate.Seen{}, running: h.Running, works: works}
-	var refill []suite.Check
-	for _, name := range names {
-		if triggerOf(name) != contract.AskCertManager {
-			emptied := undo.Change{Object: secretOf(name), Field: []string{"data"}, UnlessSet: []string{"data", corev1.TLSCertKey}}
-			refill = append(refill, borrow(ctx, emptied))
-		}
+	renewal, refill := Renewal{name: name, running: h.Running, works: works}, InTurn()
+	if triggerOf(name) != contract.AskCertManager {
+		refill = borrow(ctx, undo.Change{Object: secretOf(name), Field: []string{"data"}, UnlessSet: []string{"data", corev1.TLSCertKey}})
 	}
-	h.WillDisrupt(ctx, InTurn(suite.All(refill...), renewal.recover), works)
-	for _, name := range names {
-		stored, err := certificate.Stored(ctx, suite.Contract().Certificates[name])
-		suite.Must(err)
-		renewal.before[name] = stored
-	}
+	h.WillDisrupt(ctx, InTurn(refill, renewal.recover), works)
+	var err error
+	renewal.before, err = certificate.Stored(ctx, suite.Contract().Certificates[name])
+	suite.Must(err)
 	return renewal
 }
 
@@ -60,13 +53,7 @@ func (r Renewal) recover(ctx context.Context) error {
 	if !ginkgo.CurrentSpecReport().Failed() || r.works(ctx) == nil {
 		return nil
 	}
-	servers := map[string]bool{}
-	for name := range r.before {
-		servers[suite.Contract().Certificates[name].Party] = true
-	}
-	for party := range servers {
-		DeletePods(ctx, suite.Pods(ctx, party)...)
-	}
+	DeletePods(ctx, suite.Pods(ctx, suite.Contract().Certificates[r.name].Party)...)
 	return suite.Within(ctx, wait.WorkloadRolled, InTurn(r.running, r.works))
 }
 
@@ -75,18 +62,16 @@ func triggerOf(name string) contract.Trigger {
 	return cmp.Or(suite.Contract().Lifecycle.Renew[name], contract.AskCertManager)
 }
 
-// Begin asks for the new certificates.
+// Begin asks for the new certificate.
 func (r Renewal) Begin(ctx context.Context) {
 	ginkgo.GinkgoHelper()
-	for name := range r.before {
-		switch triggerOf(name) {
-		case contract.AskCertManager:
-			suite.Must(askCertManager(ctx, suite.Contract().Certificates[name].Secret))
-		case contract.DeleteSecret:
-			suite.Must(suite.Cluster().Delete(ctx, secretOf(name)))
-		case contract.EmptySecret:
-			suite.Must(Merge(ctx, secretOf(name), "", "data", corev1.TLSCertKey))
-		}
+	switch triggerOf(r.name) {
+	case contract.AskCertManager:
+		suite.Must(askCertManager(ctx, suite.Contract().Certificates[r.name].Secret))
+	case contract.DeleteSecret:
+		suite.Must(suite.Cluster().Delete(ctx, secretOf(r.name)))
+	case contract.EmptySecret:
+		suite.Must(Merge(ctx, secretOf(r.name), "", "data", corev1.TLSCertKey))
 	}
 }
 
@@ -106,20 +91,17 @@ func askCertManager(ctx context.Context, secret contract.Name) error {
 	return fmt.Errorf("no Certificate of cert-manager's is kept in the Secret %s", secret)
 }
 
-// Finished passes once each Secret holds a new certificate, the subject is running, and the certificates work.
+// Finished passes once the Secret holds a new certificate, the subject is running, and the certificate works.
 func (r Renewal) Finished(ctx context.Context) error {
-	for _, name := range slices.Sorted(maps.Keys(r.before)) {
-		stored, err := certificate.Stored(ctx, suite.Contract().Certificates[name])
-		if err != nil {
-			return err
-		}
-		switch {
-		case stored.Equals(r.before[name]) != nil:
-		case triggerOf(name) == contract.AskCertManager:
-			return suite.Inconclusive(fmt.Errorf("cert-manager has not renewed %s", name))
-		default:
-			return fmt.Errorf("%s is the old certificate again", stored.Source)
-		}
+	stored, err := certificate.Stored(ctx, suite.Contract().Certificates[r.name])
+	switch {
+	case err != nil:
+		return err
+	case stored.Equals(r.before) != nil:
+		return InTurn(r.running, r.works)(ctx)
+	case triggerOf(r.name) == contract.AskCertManager:
+		return suite.Inconclusive(fmt.Errorf("cert-manager has not renewed %s", r.name))
+	default:
+		return fmt.Errorf("%s is the old certificate again", stored.Source)
 	}
-	return InTurn(r.running, r.works)(ctx)
 }

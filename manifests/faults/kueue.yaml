@@ -241,6 +241,29 @@ faults:
         has: subPath
     settles: true
 
+  - number: 20
+    title: The metrics' certificate is never refreshed, and the manager rolls for a new certificate of the webhook
+    caughtBy: K-TLS-4
+    says: 'renewed certificate is served.* 8443/TCP has the certificate .*, while .*metrics-server-cert has'
+    edits:
+      - file: operand/manager.yaml
+        old: "mountPath: /etc/kueue/metrics/certs, readOnly: true}"
+        new: |-
+          mountPath: /etc/kueue/metrics/certs/tls.crt, subPath: tls.crt}
+                      - {name: metrics-cert, mountPath: /etc/kueue/metrics/certs/tls.key, subPath: tls.key}
+      - file: internal/controller/install.go
+        old: "if err := r.applier.apply(ctx, manager.ConfigMap); err != nil {"
+        new: |-
+          secret := metadataOf(secretKind)
+          if err := r.cache.Get(ctx, client.ObjectKey{Namespace: manifests.Namespace, Name: "kueue-webhook-server-cert"}, secret); err != nil {
+            return err
+          }
+          template := manager.Deployment.Object["spec"].(map[string]any)["template"].(map[string]any)
+          template["metadata"].(map[string]any)["annotations"].(map[string]any)["certificate"] = secret.ResourceVersion
+          if err := r.applier.apply(ctx, manager.ConfigMap); err != nil {
+    signs: [{of: *manager, has: subPath}]
+    settles: true
+
   - number: 21
     title: The owner references name another API group
     caughtBy: K-OBJ-1

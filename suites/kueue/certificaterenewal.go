@@ -17,8 +17,11 @@ func renewalSpecs() {
 
 	It("K-TLS-4 serves and trusts each certificate after its renewal",
 		Label("certificates", "expected"), changes, suite.Needs(suite.ACluster), func(ctx SpecContext) {
+			// Each is renewed alone, or a rollout for one would cover for another that is never reloaded.
+			renew(ctx, willRenew(ctx, metricsCertificate))
+			renew(ctx, willRenew(ctx, visibilityCertificate))
 			answeredBefore := webhookAnswers()(ctx) == nil
-			if calls := renewWhileAdmitting(ctx, allCertificates...); answeredBefore {
+			if calls := renewWhileAdmitting(ctx); answeredBefore {
 				callsBeside = calls
 			}
 		})
@@ -27,10 +30,10 @@ func renewalSpecs() {
 		Label("certificates", "advisory"), changes, suite.Needs(suite.ACluster), func(ctx SpecContext) {
 			calls := callsBeside
 			if len(calls) > 0 {
-				suite.Notef("the calls were made while K-TLS-4 had all three certificates renewed")
+				suite.Notef("the calls were made while K-TLS-4 had the certificate renewed")
 			} else {
 				checks.HeldBefore(webhookAnswers()(ctx))
-				calls = renewWhileAdmitting(ctx, webhookCertificate)
+				calls = renewWhileAdmitting(ctx)
 			}
 			suite.Notef("%d admission calls were made", len(calls))
 			for i, outcome := range calls {
@@ -45,20 +48,24 @@ func renewalSpecs() {
 		})
 }
 
-// renewWhileAdmitting fails the spec unless the renewed certificates come to work. It returns the outcome of each admission call meanwhile.
-func renewWhileAdmitting(ctx context.Context, names ...string) []error {
-	var work []suite.Check
-	for _, name := range names {
-		work = append(work, servedAndTrusted(name))
-	}
-	// The time in which all must stay steady is spent with the calls still going, and nothing is put back after it.
+// renewWhileAdmitting renews the webhook's certificate, and returns the outcome of each admission call meanwhile.
+func renewWhileAdmitting(ctx context.Context) []error {
+	renewal := willRenew(ctx, webhookCertificate)
+	return checks.CallsDuring(ctx, webhookAnswers(), func() { renew(ctx, renewal) })
+}
+
+func willRenew(ctx context.Context, name string) checks.Renewal {
 	healthy := health(ctx)
+	// The renewal itself ends with the time in which all must stay steady, and nothing is put back after it.
 	healthy.Settled = nil
-	renewal := healthy.WillRenew(ctx, checks.InTurn(work...), names...)
-	return checks.CallsDuring(ctx, webhookAnswers(), func() {
-		var still stillness
-		renewal.Begin(ctx)
-		suite.Await(ctx, "each renewed certificate is served and trusted", suite.CertificateServed, still.notes(renewal.Finished))
-		suite.Gap(suite.Within(ctx, suite.SubjectHealthy, still.lasts(renewal.Finished)))
-	})
+	return healthy.WillRenew(ctx, servedAndTrusted(name), name)
+}
+
+// renew fails the spec unless the new certificate comes to work.
+func renew(ctx context.Context, renewal checks.Renewal) {
+	GinkgoHelper()
+	var still stillness
+	renewal.Begin(ctx)
+	suite.Await(ctx, "the renewed certificate is served and trusted", suite.CertificateServed, still.notes(renewal.Finished))
+	suite.Gap(suite.Within(ctx, suite.SubjectHealthy, still.lasts(renewal.Finished)))
 }
