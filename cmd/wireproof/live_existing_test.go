@@ -168,3 +168,23 @@ func theBuiltInSuitesPassInAnExistingCluster(t *testing.T, cluster liveCluster) 
 		})
 	}
 }
+
+func theDisruptiveSpecsPutAnExistingClusterBack(t *testing.T, cluster liveCluster) {
+	g := NewWithT(t)
+	settings := func() string {
+		return cluster.kubectl(t, "", "get", "kueues.kueue.openshift.io,configs.maas.opendatahub.io", "--output=jsonpath={.items[*].spec}")
+	}
+	before := settings()
+	g.Expect(before).To(ContainSubstring("integrations"))
+	tester := cluster.as(t, []string{"wireproof", "wireproof-kueue", "wireproof-kueue-disruptive", "wireproof-maas", "wireproof-maas-disruptive"})
+	ended := wireproof(t, "", tester.run("--disruptive", "--label-filter=disruptive")...)
+	t.Log(ended.Output)
+	ended.expect(t, 0)
+	for _, id := range []string{"K-TLS-4", "K-LIF-3", "K-LIF-4", "M-NET-5"} {
+		ended.expectSpec(t, id, "passed", "")
+	}
+	// The TLS profile is the whole cluster's.
+	ended.expectSpec(t, "K-TLS-5", "skipped", "")
+	g.Expect(settings()).To(Equal(before))
+	g.Eventually(func() []string { return cluster.objects(t, "wireproof.dev/run") }, derivedGone, time.Second).Should(BeEmpty())
+}

@@ -52,6 +52,7 @@ func TestLiveOnOpenShift(t *testing.T) {
 		whatOthersPutInARunsNamespacesStays,
 		whatAKilledSpecChangedIsPutBack,
 		theBuiltInSuitesPassInAnExistingCluster,
+		theDisruptiveSpecsPutAnExistingClusterBack,
 		theBuiltInSuitesPassAsGoTests,
 		aSubjectFollowsTheClustersTLSProfile,
 		aPortThatSpeaksOnlyTLS13FollowsNoProfile,
