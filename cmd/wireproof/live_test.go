@@ -56,6 +56,7 @@ func TestLiveOnOpenShift(t *testing.T) {
 		theBuiltInSuitesPassAsGoTests,
 		aSubjectFollowsTheClustersTLSProfile,
 		aPortThatSpeaksOnlyTLS13FollowsNoProfile,
+		aSubjectThatMissesAChangeOfOnlyTheSuitesFails,
 	)
 }
 

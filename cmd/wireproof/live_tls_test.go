@@ -65,3 +65,8 @@ func aPortThatSpeaksOnlyTLS13FollowsNoProfile(t *testing.T, cluster liveCluster)
 	ended.expectSpec(t, "C-TLS-3", "missed", "port 8443 of the Deployment follower/follower accepts TLS 1.2")
 	ended.expectSpec(t, "C-TLS-5", "missed", "port 9443 of the Deployment follower/follower refuses TLS 1.2")
 }
+
+func aSubjectThatMissesAChangeOfOnlyTheSuitesFails(t *testing.T, cluster liveCluster) {
+	ended := cluster.judgeFollower(t, "ciphers", "{follows: cluster}")
+	ended.expectSpec(t, "C-TLS-5", "missed", "AES_256_GCM_SHA384")
+}

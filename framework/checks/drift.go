@@ -26,17 +26,26 @@ import (
 // widenedLabel is on no pod.
 const widenedLabel = "wireproof.dev/widened"
 
-// RestoresDeleted deletes policies. It fails the spec unless the operator brings them back as they were, and the traffic with them.
+// RestoresDeleted deletes policies, all at once and then each alone.
+// It fails the spec unless the operator brings them back as they were, and the traffic with them.
 func (h Health) RestoresDeleted(ctx context.Context, names []contract.Name, closed ...traffic.Selection) {
 	ginkgo.GinkgoHelper()
 	policies := h.willTamper(ctx, names, closed, []string{"spec"})
+	remove := func(policy *networkingv1.NetworkPolicy) bool {
+		suite.Must(suite.Cluster().Delete(ctx, policy.DeepCopy()))
+		return true
+	}
 	began := time.Now()
 	for _, policy := range policies {
-		suite.Must(suite.Cluster().Delete(ctx, policy.DeepCopy()))
+		remove(policy)
 	}
-	suite.Await(ctx, "the operator restores the policies", wait.OperatorReacts, restored(policies))
+	suite.Await(ctx, "the operator restores the policies", wait.OperatorReacts, restored(policies...))
 	asExpectedAgain(ctx, "until the restored policies deny traffic", closed)
 	suite.Took("open, at most", began)
+	if len(policies) > 1 {
+		restoresEachAlone(ctx, "deleted", policies, remove)
+		asExpectedAgain(ctx, "until the restored policies deny traffic", closed)
+	}
 }
 
 // RestoresWidened is RestoresDeleted for policies that are widened, to a peer that only wireproof could be.
@@ -49,23 +58,59 @@ func (h Health) RestoresWidened(ctx context.Context, names []contract.Name, clos
 		NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: ginkgorun.Current().Run.Name("wireproof")}},
 		PodSelector:       &metav1.LabelSelector{MatchLabels: map[string]string{widenedLabel: "true"}},
 	}
+	widen := func(policy *networkingv1.NetworkPolicy, way widening) bool {
+		widened := policy.DeepCopy()
+		fits := way.apply(&widened.Spec, nobody)
+		if fits {
+			suite.Must(suite.Cluster().Patch(ctx, widened, client.MergeFrom(policy)))
+		}
+		return fits
+	}
 	tried := false
 	for _, way := range widenings {
 		var changed []*networkingv1.NetworkPolicy
 		for _, policy := range policies {
-			if widened := policy.DeepCopy(); way.apply(&widened.Spec, nobody) {
-				suite.Must(suite.Cluster().Patch(ctx, widened, client.MergeFrom(policy)))
+			if widen(policy, way) {
 				changed, tried = append(changed, policy), true
 			}
 		}
 		if len(changed) > 0 {
-			suite.Await(ctx, "the operator restores the policies that were given "+way.name, wait.OperatorReacts, restored(changed))
+			suite.Await(ctx, "the operator restores the policies that were given "+way.name, wait.OperatorReacts, restored(changed...))
 		}
 	}
 	if !tried {
 		suite.NotApplicable("the policies allow everything, so none can be widened")
 	}
+	if len(policies) > 1 {
+		restoresEachAlone(ctx, "widened", policies, func(policy *networkingv1.NetworkPolicy) bool {
+			return slices.ContainsFunc(widenings, func(way widening) bool { return widen(policy, way) })
+		})
+	}
 	asExpectedAgain(ctx, "until the restored policies deny traffic", closed)
+}
+
+// A policy that the operator does not watch may be restored by luck twice: by the rest of the reconciliation that restored
+// the one before, and by the next, which that write starts. A restoration that was slow came from neither.
+const (
+	timesAlone      = 3
+	slowRestoration = 10 * time.Second
+)
+
+// restoresEachAlone finds a policy that comes back only when another one wakes the operator. tamper reports whether it changed the policy.
+func restoresEachAlone(ctx context.Context, how string, policies []*networkingv1.NetworkPolicy, tamper func(*networkingv1.NetworkPolicy) bool) {
+	ginkgo.GinkgoHelper()
+	for _, policy := range policies {
+		for range timesAlone {
+			began := time.Now()
+			if !tamper(policy) {
+				break
+			}
+			suite.Await(ctx, fmt.Sprintf("the operator restores %s when only that is %s", policy.Name, how), wait.OperatorReacts, restored(policy))
+			if time.Since(began) > wait.Scaled(slowRestoration) {
+				break
+			}
+		}
+	}
 }
 
 type widening struct {
@@ -120,7 +165,7 @@ func (h Health) willTamper(ctx context.Context, names []contract.Name, closed []
 	return all
 }
 
-func restored(originals []*networkingv1.NetworkPolicy) suite.Check {
+func restored(originals ...*networkingv1.NetworkPolicy) suite.Check {
 	var all []suite.Check
 	for _, original := range originals {
 		name := contract.Name(client.ObjectKeyFromObject(original).String())

@@ -114,8 +114,8 @@ func SetClusterTLS(ctx context.Context, settings contract.TLSSettings) {
 	suite.Must(Merge(ctx, ClusterTLSObject(), map[string]any{"tlsSecurityProfile": profile, "tlsAdherence": "StrictAllComponents"}, "spec"))
 }
 
-// FollowsClusterTLS sets two profiles in turn and then the cluster's own, and fails the spec unless the ports that are to follow do.
-// No fixed settings pass: the first profile needs TLS 1.2, and the second refuses it.
+// FollowsClusterTLS sets three profiles in turn and then the cluster's own, and fails the spec unless the ports that are to follow do.
+// No fixed settings pass: the first profile needs TLS 1.2, the second differs only in its suites, and the third refuses TLS 1.2.
 func (h Health) FollowsClusterTLS(ctx context.Context, asked contract.TLS) {
 	ginkgo.GinkgoHelper()
 	original, _ := clusterProfile(ctx)
@@ -137,7 +137,12 @@ func (h Health) FollowsClusterTLS(ctx context.Context, asked contract.TLS) {
 
 	// Go serves HTTP/2 only if it has these suites.
 	narrow := []string{"ECDHE-ECDSA-AES128-GCM-SHA256", "ECDHE-RSA-AES128-GCM-SHA256"}
-	for _, settings := range []contract.TLSSettings{{MinVersion: "VersionTLS12", CipherSuites: narrow}, {Profile: contract.ModernProfile}} {
+	wider := append(slices.Clone(narrow), "ECDHE-ECDSA-AES256-GCM-SHA384", "ECDHE-RSA-AES256-GCM-SHA384")
+	for _, settings := range []contract.TLSSettings{
+		{MinVersion: "VersionTLS12", CipherSuites: wider},
+		{MinVersion: "VersionTLS12", CipherSuites: narrow},
+		{Profile: contract.ModernProfile},
+	} {
 		SetClusterTLS(ctx, settings)
 		profile, _ := clusterProfile(ctx)
 		profile.Exact = true

@@ -319,6 +319,26 @@ faults:
         old: "\twatched := slices.Contains("
         new: "\tif id.kind.Kind == \"NetworkPolicy\" && a.cache.Get(ctx, id.key, metadataOf(id.kind)) == nil {\n\t\treturn true, nil\n\t}\n\twatched := slices.Contains("
 
+  - number: 27
+    title: One policy is not watched, and comes back only with another
+    caughtBy: K-LIF-2
+    spec: restores deleted
+    says: 'restores kueue-deny-all when only that is deleted'
+    edits: &unwatchedPolicy
+      - {file: internal/controller/reconciler.go, old: "resyncPeriod = 30 * time.Second", new: "resyncPeriod = time.Hour"}
+      - file: internal/controller/register.go
+        old: "WatchesMetadata(metadataOf(kind), toSingleton)"
+        new: |-
+          WatchesMetadata(metadataOf(kind), toSingleton,
+            builder.WithPredicates(predicate.NewPredicateFuncs(func(o client.Object) bool { return o.GetName() != "kueue-deny-all" })))
+
+  - number: 27
+    title: One policy is not watched, and is narrowed again only with another
+    caughtBy: K-LIF-2
+    spec: restores widened
+    says: 'restores kueue-deny-all when only that is widened'
+    edits: *unwatchedPolicy
+
   - number: 28
     title: Uninstalling forgets the ConfigMap
     caughtBy: K-LIF-4
@@ -370,6 +390,22 @@ faults:
     says: 'tls.cipherSuites is .*TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA.*, expected'
     edits:
       - {file: operand/cipher-names.yaml, old: "TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA\n", new: "TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA\n"}
+
+  - number: 44
+    title: The profile is read again only when its type changes
+    caughtBy: K-TLS-6
+    says: 'the known ones of the new suites'
+    edits:
+      - file: internal/controller/tls.go
+        old: "\treturn apiServer.Spec.Profile, nil\n}"
+        new: |-
+          if apiServer.Spec.Profile.Type != lastProfile.Type {
+            lastProfile = apiServer.Spec.Profile
+          }
+          return lastProfile, nil
+          }
+
+          var lastProfile manifests.TLSProfile
 
   - number: 45
     title: Uninstalling forgets the certificates' Secrets

@@ -122,6 +122,16 @@ faults:
     edits:
       - {file: internal/operand/accesslogs.go, old: "if spec.UsageLogging {", new: "if !spec.UsageLogging {"}
 
+  - number: 37
+    title: A change of usageLogging is noticed only with one of the interval
+    caughtBy: M-OBJ-2
+    says: 'exports to \[usage-logs-collector\], expected only data-science-usage-logs-collector'
+    edits:
+      - {file: internal/operand/accesslogs.go, old: "func accessLogs(", new: "var noticed v1alpha1.ConfigSpec\n\nfunc accessLogs("}
+      - file: internal/operand/accesslogs.go
+        old: "if spec.UsageLogging {"
+        new: "if spec.LimitadorScrapeInterval != noticed.LimitadorScrapeInterval {\nnoticed = spec\n}\nif noticed.UsageLogging {"
+
   - number: 38
     title: The ClusterRole has no owner
     caughtBy: M-LIF-1

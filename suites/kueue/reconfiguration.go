@@ -46,15 +46,18 @@ func reconfigurationSpecs(borrowed func(context.Context) *stillness) {
 	It("K-TLS-6 accepts only the suites of a Custom profile, and warns of an unknown one",
 		Label("certificates", "expected"), changes, suite.Needs(suite.AnOwnCluster), func(ctx SpecContext) {
 			rolledOut, warns := whenSteady(ctx), warnsAnew(ctx, "InvalidTLSCipherSuites")
-			// Go serves HTTP/2 only with the first two. The default profile lacks the next two, and has four that are not here.
-			checks.SetClusterTLS(ctx, contract.TLSSettings{MinVersion: fromTLS12, CipherSuites: []string{
-				"ECDHE-ECDSA-AES128-GCM-SHA256", "ECDHE-RSA-AES128-GCM-SHA256", "ECDHE-ECDSA-AES256-SHA", "ECDHE-RSA-AES256-SHA", generatedName(),
-			}})
+			// Go serves HTTP/2 only with the first two. The default profile lacks the other two, and has four that are not here.
+			ciphers := []string{"ECDHE-ECDSA-AES128-GCM-SHA256", "ECDHE-RSA-AES128-GCM-SHA256", "ECDHE-ECDSA-AES256-SHA", "ECDHE-RSA-AES256-SHA"}
 			expected := tlsSettings{MinVersion: fromTLS12, CipherSuites: []string{
 				"TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256", "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256",
 				"TLS_ECDHE_ECDSA_WITH_AES_256_CBC_SHA", "TLS_ECDHE_RSA_WITH_AES_256_CBC_SHA",
 			}}
-			suite.Await(ctx, "the configuration has the known suites, by IANA's names", suite.OperatorReacts, configured("tls", expected.section()))
+			// The first change is also one of the profile's type, which must not cover for the second.
+			checks.SetClusterTLS(ctx, contract.TLSSettings{MinVersion: fromTLS12, CipherSuites: ciphers[:2]})
+			first := tlsSettings{MinVersion: fromTLS12, CipherSuites: expected.CipherSuites[:2]}
+			suite.Await(ctx, "the configuration has the suites, by IANA's names", suite.OperatorReacts, configured("tls", first.section()))
+			checks.SetClusterTLS(ctx, contract.TLSSettings{MinVersion: fromTLS12, CipherSuites: append(ciphers, generatedName())})
+			suite.Await(ctx, "the configuration has the known ones of the new suites", suite.OperatorReacts, configured("tls", expected.section()))
 			suite.Await(ctx, "the operator warns of the unknown suite", suite.OperatorReacts, warns)
 			suite.Await(ctx, "each port accepts just those in TLS 1.2", suite.WorkloadRolled, checks.InTurn(rolledOut, negotiates(expected)))
 		})

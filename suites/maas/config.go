@@ -107,14 +107,17 @@ func awaitSeen(ctx context.Context) {
 }
 
 // catchUp configures a spec and waits until the controller has seen it, and so all that came before: until then,
-// what a spec reads may be left from the one before. The interval differs each time, to make a new generation.
+// what a spec reads may be left from the one before. Another interval comes first, to make a new generation.
+// It goes again at once, or its change would cover for a field that the controller ignores in the next.
 func catchUp(ctx context.Context, spec settings) {
 	GinkgoHelper()
 	distinct := settings{}
 	maps.Copy(distinct, spec)
 	distinct[scrapeInterval] = fmt.Sprintf("30s%dms", config.mustRead(ctx).GetGeneration()%1000)
-	configure(ctx, distinct)
-	awaitSeen(ctx)
+	for _, next := range []settings{distinct, spec} {
+		configure(ctx, next)
+		awaitSeen(ctx)
+	}
 }
 
 // remains fails the spec unless a check passes throughout the quiet window.

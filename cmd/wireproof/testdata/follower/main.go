@@ -1,4 +1,5 @@
 // Command follower serves TLS on two ports, as OpenShift's APIServer/cluster says. The port in $IGNORES speaks only TLS 1.3, whatever it says.
+// If that is "ciphers", it does not notice a change of only those.
 package main
 
 import (
@@ -11,6 +12,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"regexp"
 	"time"
 )
 
@@ -41,6 +43,19 @@ func read(client *http.Client) string {
 	return string(object.Spec)
 }
 
+var suites = map[string]uint16{
+	"ECDHE-ECDSA-AES128-GCM-SHA256": tls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,
+	"ECDHE-ECDSA-AES256-GCM-SHA384": tls.TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,
+}
+
+// noticed is the part of a spec whose change makes it listen anew.
+func noticed(spec string) string {
+	if os.Getenv("IGNORES") == "ciphers" {
+		return regexp.MustCompile(`"ciphers":\[.*?\]`).ReplaceAllString(spec, "")
+	}
+	return spec
+}
+
 // configFor keeps Go's defaults until the cluster tells every component to heed its profile.
 func configFor(spec string) *tls.Config {
 	var cluster settings
@@ -53,8 +68,8 @@ func configFor(spec string) *tls.Config {
 		config.MinVersion = tls.VersionTLS13
 	}
 	for _, name := range cluster.TLSSecurityProfile.Custom.Ciphers {
-		if name == "ECDHE-ECDSA-AES128-GCM-SHA256" {
-			config.CipherSuites = []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256}
+		if suite, known := suites[name]; known {
+			config.CipherSuites = append(config.CipherSuites, suite)
 		}
 	}
 	return config
@@ -74,7 +89,7 @@ func main() {
 	var servers []*http.Server
 	for last := "none"; ; time.Sleep(time.Second) {
 		spec := read(client)
-		if spec == last {
+		if noticed(spec) == noticed(last) {
 			continue
 		}
 		for _, server := range servers {
