@@ -40,9 +40,8 @@ test:
 	go -C reference test $(ARGS) ./...
 
 # The tests that need clusters, which they start and remove. ARGS=-short runs the most valuable.
-# The tests take turns by themselves, so -parallel must not hold one back.
 test-live:
-	go test -tags live -count=1 -v -timeout 4h -parallel 10 ./cmd/wireproof -run '^TestLive' $(ARGS)
+	go test -tags live -count=1 -v -timeout 4h ./cmd/wireproof -run '^TestLive' $(ARGS)
 
 # The packages that start goroutines. The race detector needs a C compiler.
 CONCURRENT := agent internal/run internal/judge internal/progress internal/process internal/wait internal/prove/... internal/cluster/lease

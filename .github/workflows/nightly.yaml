@@ -22,7 +22,7 @@ jobs:
     with:
       name: ${{ matrix.kubernetes }}
       args: --node-image kindest/node:${{ matrix.kubernetes }}@${{ matrix.digest }}
-  # The runner has Docker and kubectl, and inotify limits that are high enough for two clusters.
+  # The runner has Docker and kubectl.
   live:
     runs-on: ubuntu-24.04
     timeout-minutes: 255

@@ -11,8 +11,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-
-	. "github.com/onsi/gomega"
 )
 
 var keep = flag.Bool("keep", false, "keep each cluster, so that the next run need not start it")
@@ -63,7 +61,9 @@ func (c liveCluster) kubectl(t *testing.T, stdin string, args ...string) string 
 	kubectl := lasting(t, append([]string{"exec", "--name", c.name, "--", "kubectl"}, args...)...)
 	kubectl.Stdin, kubectl.Stderr = strings.NewReader(stdin), &complaints
 	output, err := kubectl.Output()
-	NewWithT(t).Expect(err).NotTo(HaveOccurred(), complaints.String())
+	if err != nil {
+		t.Fatalf("kubectl %s: %v\n%s", strings.Join(args, " "), err, &complaints)
+	}
 	return strings.TrimSpace(string(output))
 }
 
@@ -77,6 +77,8 @@ func (c liveCluster) apply(t *testing.T, manifests string) {
 func succeeds(t *testing.T, command *exec.Cmd) string {
 	t.Helper()
 	output, err := command.CombinedOutput()
-	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "%s:\n%s", command, output)
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", command, err, output)
+	}
 	return string(output)
 }

@@ -22,9 +22,7 @@ import (
 // Root runs it as such a user, on the machine that tools/dockerhost imitates.
 func TestLiveOnDocker(t *testing.T) {
 	skipIfShort(t)
-	// Only root has a Docker to itself. A user's test runs alone, so that all that appears there is its own.
 	if os.Geteuid() == 0 {
-		takeTurn(t)
 		runAsDockerUser(t)
 		return
 	}

@@ -3,23 +3,14 @@
 package main
 
 import (
-	"sync"
 	"testing"
 
 	. "github.com/onsi/gomega"
 )
 
-// Two cores bear two clusters. TestLiveOnKubernetes takes as long as all the others, which take turns beside it.
-var secondCluster sync.Mutex
-
-func takeTurn(t *testing.T) {
-	t.Parallel()
-	secondCluster.Lock()
-	t.Cleanup(secondCluster.Unlock)
-}
+// None of these tests is parallel: on two cores, a second cluster starves the first one's API server.
 
 func TestLiveOnKubernetes(t *testing.T) {
-	t.Parallel()
 	cluster := up(t, "kubernetes", "--platform=kubernetes", noSubject)
 	cluster.test(t, hostsAreLearntAndProved)
 	if testing.Short() {
@@ -42,7 +33,6 @@ func TestLiveOnKubernetes(t *testing.T) {
 }
 
 func TestLiveOnOpenShift(t *testing.T) {
-	takeTurn(t)
 	cluster := up(t, "openshift")
 	cluster.test(t, anExistingClusterComesToNoHarm)
 	if testing.Short() {
@@ -63,7 +53,6 @@ func TestLiveOnOpenShift(t *testing.T) {
 // What is learnt on gke, where webhooks are called from pods, must hold on every platform.
 func TestLiveOnEveryPlatform(t *testing.T) {
 	skipIfShort(t)
-	takeTurn(t)
 	folder := t.TempDir()
 	var sets []learntSet
 	for _, platform := range []string{"gke", "k3s", "kubernetes"} {
@@ -84,7 +73,6 @@ func TestLiveOnEveryPlatform(t *testing.T) {
 
 func TestLiveOnDualStack(t *testing.T) {
 	skipIfShort(t)
-	takeTurn(t)
 	up(t, "dual", "--ip-family=dual").test(t, aRuleForOneFamilyFailsOnTheWire)
 }
 

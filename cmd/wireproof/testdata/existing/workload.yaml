@@ -1,4 +1,5 @@
 # Someone else's workload, in namespaces that admit no more than OpenShift's do. AGENT is an image that can serve HTTP.
+# There is no List: kubectl checks one against the whole of /openapi/v2, which a busy API server may not build in time.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -34,56 +35,74 @@ kind: ValidatingAdmissionPolicyBinding
 metadata: {name: till}
 spec: {policyName: till, validationActions: [Deny]}
 ---
-apiVersion: v1
-kind: List
-items:
-  - apiVersion: apps/v1
-    kind: Deployment
-    metadata: {name: web, namespace: till}
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, namespace: till}
+spec:
+  replicas: 2
+  selector: {matchLabels: &web {app: web, role: server}}
+  template:
+    metadata: {labels: *web}
     spec:
-      replicas: 2
-      selector: {matchLabels: &web {app: web, role: server}}
-      template:
-        metadata: {labels: *web}
-        spec:
-          terminationGracePeriodSeconds: 1
-          securityContext: &pod
-            seccompProfile: {type: RuntimeDefault}
-            # As CRI-O leaves it.
-            sysctls: &privileged-ports [{name: net.ipv4.ip_unprivileged_port_start, value: "1024"}]
-          containers:
-            - name: web
-              image: AGENT
-              args: [registry, /]
-              ports: [{containerPort: 5000}]
-              securityContext: &container {runAsUser: 1000680000, runAsNonRoot: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
-  - apiVersion: apps/v1
-    kind: Deployment
-    metadata: {name: shopper, namespace: till}
+      terminationGracePeriodSeconds: 1
+      securityContext:
+        seccompProfile: {type: RuntimeDefault}
+        # As CRI-O leaves it, here and below.
+        sysctls: [{name: net.ipv4.ip_unprivileged_port_start, value: "1024"}]
+      containers:
+        - name: web
+          image: AGENT
+          args: [registry, /]
+          ports: [{containerPort: 5000}]
+          securityContext: {runAsUser: 1000680000, runAsNonRoot: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: shopper, namespace: till}
+spec:
+  selector: {matchLabels: {app: shopper}}
+  template:
+    metadata: {labels: {app: shopper}}
     spec:
-      selector: {matchLabels: {app: shopper}}
-      template:
-        metadata: {labels: {app: shopper}}
-        spec: &idle
-          securityContext: *pod
-          containers: [{name: idle, image: AGENT, args: [idle], securityContext: *container}]
-  - apiVersion: apps/v1
-    kind: ReplicaSet
-    metadata: {name: spare, namespace: till}
+      securityContext:
+        seccompProfile: {type: RuntimeDefault}
+        sysctls: [{name: net.ipv4.ip_unprivileged_port_start, value: "1024"}]
+      containers:
+        - name: idle
+          image: AGENT
+          args: [idle]
+          securityContext: {runAsUser: 1000680000, runAsNonRoot: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+---
+apiVersion: apps/v1
+kind: ReplicaSet
+metadata: {name: spare, namespace: till}
+spec:
+  replicas: 0
+  selector: {matchLabels: {tier: spare}}
+  template:
+    metadata: {labels: {tier: spare}}
     spec:
-      replicas: 0
-      selector: {matchLabels: {tier: spare}}
-      template: {metadata: {labels: {tier: spare}}, spec: *idle}
-  - apiVersion: apps/v1
-    kind: Deployment
-    metadata: {name: prometheus, namespace: till-monitoring}
+      securityContext:
+        seccompProfile: {type: RuntimeDefault}
+        sysctls: [{name: net.ipv4.ip_unprivileged_port_start, value: "1024"}]
+      containers:
+        - name: idle
+          image: AGENT
+          args: [idle]
+          securityContext: {runAsUser: 1000680000, runAsNonRoot: true, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: prometheus, namespace: till-monitoring}
+spec:
+  selector: {matchLabels: {app: prometheus}}
+  template:
+    metadata: {labels: {app: prometheus}}
     spec:
-      selector: {matchLabels: {app: prometheus}}
-      template:
-        metadata: {labels: {app: prometheus}}
-        spec:
-          securityContext: {runAsUser: 65534, sysctls: *privileged-ports}
-          containers: [{name: idle, image: AGENT, args: [idle], securityContext: {runAsNonRoot: true}}]
+      securityContext:
+        runAsUser: 65534
+        sysctls: [{name: net.ipv4.ip_unprivileged_port_start, value: "1024"}]
+      containers: [{name: idle, image: AGENT, args: [idle], securityContext: {runAsNonRoot: true}}]
 ---
 apiVersion: v1
 kind: Service
