@@ -67,6 +67,8 @@ func keepPolicies() {
 	policy := func(name string) string {
 		return fmt.Sprintf(`{"apiVersion": "networking.k8s.io/v1", "kind": "NetworkPolicy", "metadata": {"name": %q}, "spec": %s}`, name, spec)
 	}
+	// Like an operator that is ready before it leads.
+	time.Sleep(5 * time.Second)
 	for range time.Tick(time.Second) {
 		for _, name := range []string{"created", "merged", "replaced"} {
 			call("POST", path, "application/json", policy(name), nil)

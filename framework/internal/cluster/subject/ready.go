@@ -7,6 +7,8 @@ import (
 	"maps"
 	"time"
 
+	networkingv1 "k8s.io/api/networking/v1"
+
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/conditions"
 	"github.com/wireproof/wireproof/framework/internal/kube"
@@ -46,7 +48,16 @@ func (p Prepared) awaitReady(ctx context.Context, cluster *kube.Cluster, of *con
 	}
 	// A webhook that never answers is a failure, which the specs report with its cause.
 	_ = wait.For(ctx, wait.WebhooksServed, func(ctx context.Context) error { return served(ctx, cluster, p.Manifests) })
+	// An operator is often ready before it leads and makes its policies. One that never comes is for the specs to report.
+	_ = wait.For(ctx, wait.OperatorReacts, func(ctx context.Context) error { return policiesExist(ctx, cluster, of.Lifecycle.Restore) })
 	return notReady(AwaitSettled(ctx, cluster, of))
+}
+
+func policiesExist(ctx context.Context, cluster *kube.Cluster, names []contract.Name) (err error) {
+	for _, name := range names {
+		err = errors.Join(err, cluster.Get(ctx, name.Key(), &networkingv1.NetworkPolicy{}))
+	}
+	return err
 }
 
 // AwaitSettled waits until a subject's conditions hold and its restricted workloads are rolled out, and that lasts.
