@@ -12,6 +12,7 @@ import (
 	"github.com/wireproof/wireproof/framework/contract"
 	"github.com/wireproof/wireproof/framework/internal/conditions"
 	"github.com/wireproof/wireproof/framework/internal/kube"
+	"github.com/wireproof/wireproof/framework/internal/prove/apicall"
 	"github.com/wireproof/wireproof/framework/internal/wait"
 	"github.com/wireproof/wireproof/framework/internal/workload"
 )
@@ -46,8 +47,9 @@ func (p Prepared) awaitReady(ctx context.Context, cluster *kube.Cluster, of *con
 	if err := awaitWorkloads(ctx, cluster, p.Manifests); err != nil {
 		return err
 	}
+	caller := apicall.NewCaller(cluster, of)
 	// A webhook that never answers is a failure, which the specs report with its cause.
-	_ = wait.For(ctx, wait.WebhooksServed, func(ctx context.Context) error { return served(ctx, cluster, p.Manifests) })
+	_ = wait.For(ctx, wait.WebhooksServed, func(ctx context.Context) error { return served(ctx, caller, p.Manifests) })
 	// An operator is often ready before it leads and makes its policies. One that never comes is for the specs to report.
 	_ = wait.For(ctx, wait.OperatorReacts, func(ctx context.Context) error { return policiesExist(ctx, cluster, of.Lifecycle.Restore) })
 	return notReady(AwaitSettled(ctx, cluster, of))
