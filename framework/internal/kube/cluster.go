@@ -42,6 +42,14 @@ type Cluster struct {
 	unwatchable sync.Map
 }
 
+// NewScheme knows the kinds that wireproof reads as Go types.
+func NewScheme() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme)
+	utilruntime.Must(types.AddToScheme(scheme))
+	return scheme
+}
+
 // Connect opens the current context of a kubeconfig file.
 func Connect(kubeconfig string) (*Cluster, error) { return Access{Kubeconfig: kubeconfig}.Connect() }
 
@@ -66,16 +74,13 @@ func (a Access) Connect() (*Cluster, error) {
 	config.UserAgent = "wireproof"
 	config.WarningHandler = rest.NoWarnings{}
 
-	scheme := runtime.NewScheme()
-	types := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme)
-	utilruntime.Must(types.AddToScheme(scheme))
 	plain, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err
 	}
 	cluster := &Cluster{Kubeconfig: a.Kubeconfig, Config: config}
 	recorded := &http.Client{Transport: transport{next: cmp.Or(plain.Transport, http.DefaultTransport), cluster: cluster}}
-	if cluster.WithWatch, err = client.NewWithWatch(config, client.Options{Scheme: scheme, HTTPClient: recorded}); err != nil {
+	if cluster.WithWatch, err = client.NewWithWatch(config, client.Options{Scheme: NewScheme(), HTTPClient: recorded}); err != nil {
 		return nil, err
 	}
 	cluster.Clientset, err = kubernetes.NewForConfigAndClient(config, recorded)

@@ -7,11 +7,8 @@ import (
 
 	. "github.com/onsi/gomega"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	fakeclientset "k8s.io/client-go/kubernetes/fake"
-	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -21,9 +18,7 @@ import (
 )
 
 // callingShop imitates an API server whose calls to the Service of the webhook "shop" fail for a cause, if there is one.
-func callingShop(t *testing.T, cause string) apicall.Caller {
-	scheme, kinds := runtime.NewScheme(), runtime.NewSchemeBuilder(admissionv1.AddToScheme, apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme)
-	NewWithT(t).Expect(kinds.AddToScheme(scheme)).To(Succeed())
+func callingShop(cause string) apicall.Caller {
 	shop := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: "shop"}, Webhooks: []admissionv1.ValidatingWebhook{
 		{Name: "till.shop.test", ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Namespace: "shop", Name: "till"}}},
 	}}
@@ -44,16 +39,16 @@ func callingShop(t *testing.T, cause string) apicall.Caller {
 		}
 		return nil
 	}
-	server := fake.NewClientBuilder().WithScheme(scheme).WithObjects(shop).WithInterceptorFuncs(interceptor.Funcs{Create: create}).Build()
+	server := fake.NewClientBuilder().WithScheme(kube.NewScheme()).WithObjects(shop).WithInterceptorFuncs(interceptor.Funcs{Create: create}).Build()
 	return apicall.Caller{Cluster: &kube.Cluster{WithWatch: server, Clientset: fakeclientset.NewClientset()}}
 }
 
 func TestAWebhookIsServedOnlyOnceACallThroughItsServiceIsAnswered(t *testing.T) {
 	g := NewWithT(t)
 	shipped := kube.Objects{kube.Object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", client.ObjectKey{Name: "shop"})}
-	g.Expect(served(t.Context(), callingShop(t, ""), shipped)).To(Succeed())
+	g.Expect(served(t.Context(), callingShop(""), shipped)).To(Succeed())
 	for _, cause := range []string{"connect: connection refused", "x509: certificate signed by unknown authority"} {
-		g.Expect(served(t.Context(), callingShop(t, cause), shipped)).To(MatchError(ContainSubstring(cause)))
-		g.Expect(served(t.Context(), callingShop(t, cause), nil)).To(Succeed(), "another's webhook is not waited for")
+		g.Expect(served(t.Context(), callingShop(cause), shipped)).To(MatchError(ContainSubstring(cause)))
+		g.Expect(served(t.Context(), callingShop(cause), nil)).To(Succeed(), "another's webhook is not waited for")
 	}
 }
